@@ -1,0 +1,27 @@
+//! Cells and where they are kept.
+//!
+//! On a board, coordinates start at its top left cell. On the unbounded plane they are Golly's.
+
+pub(crate) mod bits;
+mod canvas;
+mod cells;
+mod field;
+mod geometry;
+mod growing;
+mod packed;
+mod shape;
+mod soup;
+mod storage;
+
+pub(crate) use canvas::Canvas;
+pub(crate) use cells::Cells;
+pub(crate) use field::Field;
+pub(crate) use geometry::FARTHEST;
+pub use geometry::{Rect, Size};
+pub(crate) use growing::GrowingBoard;
+pub(crate) use packed::{Board, row_ends};
+pub(crate) use shape::Shape;
+pub use shape::{Edges, Topology};
+pub(crate) use soup::Soup;
+pub(crate) use storage::HEADER_ROOM;
+pub use storage::Workspace;

@@ -1,0 +1,293 @@
+//! How a board's edges join, and Golly's notation for it.
+
+use std::fmt::{self, Display};
+
+use super::Size;
+use crate::error::{Error, Result, quote};
+
+/// One of a board's two pairs of opposite edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edges {
+    /// The top and the bottom.
+    Horizontal,
+    /// The left and the right.
+    Vertical,
+}
+
+/// What lies beyond a board's edges. These are the bounded grids of Golly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Topology {
+    /// Every cell outside is dead, in every generation.
+    #[default]
+    Plane,
+    /// Opposite edges are joined.
+    Torus,
+    /// A torus on which leaving by the bottom (or right) edge also moves a cell along that edge.
+    ShiftedTorus {
+        /// The edges that are shifted against each other.
+        edges: Edges,
+        /// How far, rightward or downward.
+        shift: i64,
+    },
+    /// A torus with one pair of edges reversed.
+    KleinBottle {
+        /// The edges that are reversed.
+        twisted: Edges,
+        /// Whether they are also shifted by one cell. Edges of odd length never are.
+        shifted: bool,
+    },
+    /// Both pairs of edges are joined and reversed.
+    CrossSurface,
+    /// The top edge is joined to the left and the bottom to the right. The board must be square.
+    Sphere,
+}
+
+impl Display for Topology {
+    /// The family's name, without shifts or the choice of edges.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Plane => "plane",
+            Self::Torus => "torus",
+            Self::ShiftedTorus { .. } => "shifted-torus",
+            Self::KleinBottle { .. } => "klein-bottle",
+            Self::CrossSurface => "cross-surface",
+            Self::Sphere => "sphere",
+        })
+    }
+}
+
+/// A size and a topology that suit each other, with any shift in its canonical form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub size: Size,
+    pub topology: Topology,
+}
+
+impl Shape {
+    pub fn new(size: Size, topology: Topology) -> Result<Self> {
+        let length =
+            |edges| if edges == Edges::Horizontal { size.width() } else { size.height() } as i64;
+        let topology = match topology {
+            Topology::ShiftedTorus { edges, shift } => match shift % length(edges) {
+                0 => Topology::Torus,
+                shift => Topology::ShiftedTorus { edges, shift },
+            },
+            Topology::KleinBottle { twisted, shifted } => {
+                Topology::KleinBottle { twisted, shifted: shifted && length(twisted) % 2 == 0 }
+            }
+            Topology::Sphere if size.width() != size.height() => {
+                return Err(Error::invalid(format!("a sphere must be square, not {size}")));
+            }
+            other => other,
+        };
+        Ok(Self { size, topology })
+    }
+
+    pub fn plane(size: Size) -> Self {
+        Self { size, topology: Topology::Plane }
+    }
+
+    /// Reads what follows the colon in a rule. `None` is the unbounded plane.
+    pub fn from_suffix(suffix: &str) -> Result<Option<Self>> {
+        parse_suffix(&suffix.replace(char::is_whitespace, ""))
+            .map_err(|error| Error::invalid(format!("in the board {}: {error}", quote(suffix))))
+    }
+
+    /// The cell that stands in for (`x`, `y`), which is at most one cell outside the board.
+    pub fn resolve(self, x: i64, y: i64) -> Option<(i64, i64)> {
+        let (width, height) = (self.size.width() as i64, self.size.height() as i64);
+        // Each is -1, 0 or 1: which edge has been crossed.
+        let (across, down) = (x.div_euclid(width), y.div_euclid(height));
+        let (x, y) = match self.topology {
+            _ if (across, down) == (0, 0) => (x, y),
+            Topology::Plane => return None,
+            Topology::Torus => (x, y),
+            Topology::ShiftedTorus { edges: Edges::Horizontal, shift } => (x + down * shift, y),
+            Topology::ShiftedTorus { edges: Edges::Vertical, shift } => (x, y + across * shift),
+            Topology::KleinBottle { twisted, shifted } => match twisted {
+                Edges::Horizontal if down != 0 => (i64::from(shifted) - 1 - x, y),
+                Edges::Vertical if across != 0 => (x, i64::from(shifted) - 1 - y),
+                _ => (x, y),
+            },
+            // In the last two, a corner cell is its own diagonal neighbour.
+            _ if across != 0 && down != 0 => (x - across, y - down),
+            Topology::CrossSurface if down != 0 => (-1 - x, y),
+            Topology::CrossSurface => (x, -1 - y),
+            Topology::Sphere => (y - down, x - across),
+        };
+        Some((x.rem_euclid(width), y.rem_euclid(height)))
+    }
+}
+
+impl Display for Shape {
+    /// Golly's canonical suffix, without the colon.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (width, height) = (self.size.width(), self.size.height());
+        let (letter, edges, mark) = match self.topology {
+            Topology::Plane => ('P', Edges::Vertical, String::new()),
+            Topology::Torus => ('T', Edges::Vertical, String::new()),
+            Topology::ShiftedTorus { edges, shift } => ('T', edges, format!("{shift:+}")),
+            Topology::KleinBottle { twisted, shifted } => {
+                ('K', twisted, if shifted { "*+1" } else { "*" }.into())
+            }
+            Topology::CrossSurface => ('C', Edges::Vertical, String::new()),
+            Topology::Sphere => return write!(out, "S{width}"),
+        };
+        match edges {
+            Edges::Horizontal => write!(out, "{letter}{width}{mark},{height}"),
+            Edges::Vertical => write!(out, "{letter}{width},{height}{mark}"),
+        }
+    }
+}
+
+/// One side in a suffix, such as `30*+1`.
+#[derive(Clone, Copy)]
+struct Side {
+    length: u64,
+    twisted: bool,
+    shift: i64,
+}
+
+fn parse_side(text: &str) -> Result<Side> {
+    let (length, marks) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let shift = marks.strip_prefix('*').unwrap_or(marks);
+    let shift = match shift.as_bytes().first() {
+        None => Some(0),
+        Some(b'+' | b'-') => shift.parse().ok(),
+        Some(_) => None,
+    };
+    match (length.parse(), shift) {
+        (Ok(length), Some(shift)) => Ok(Side { length, twisted: marks.starts_with('*'), shift }),
+        _ => Err(Error::invalid(format!("{} is not a side such as 30, 30+5 or 30*", quote(text)))),
+    }
+}
+
+fn parse_suffix(suffix: &str) -> Result<Option<Shape>> {
+    let refuse = |cause: &str| Err(Error::invalid(cause));
+    let mut characters = suffix.chars();
+    let Some(letter) = characters.next().map(|letter| letter.to_ascii_uppercase()) else {
+        return Ok(None);
+    };
+    if !"PTKCS".contains(letter) {
+        return refuse(
+            "it must start with P (plane), T (torus), K (Klein bottle), C (cross-surface) or S (sphere)",
+        );
+    }
+    let (across, down) = match characters.as_str().split_once(',') {
+        Some((across, down)) => (parse_side(across)?, parse_side(down)?),
+        None => {
+            let side = parse_side(characters.as_str())?;
+            (side, Side { twisted: false, shift: 0, ..side })
+        }
+    };
+    let edges = |horizontal| if horizontal { Edges::Horizontal } else { Edges::Vertical };
+    let topology = match (letter, across.shift, down.shift) {
+        ('K', ..) if across.twisted && down.twisted => {
+            return refuse(
+                "a Klein bottle has one twisted pair of edges; with two it is a cross-surface (C)",
+            );
+        }
+        ('K', shift, 0) if across.twisted => {
+            Topology::KleinBottle { twisted: edges(true), shifted: shift != 0 }
+        }
+        ('K', 0, shift) if !across.twisted => {
+            Topology::KleinBottle { twisted: edges(false), shifted: shift != 0 }
+        }
+        ('K', ..) => return refuse("a Klein bottle can be shifted only on its twisted edges"),
+        _ if across.twisted || down.twisted => {
+            return refuse("only a Klein bottle (K) takes a `*`");
+        }
+        ('P', 0, 0) => Topology::Plane,
+        ('T', 0, 0) => Topology::Torus,
+        ('C', 0, 0) => Topology::CrossSurface,
+        ('S', 0, 0) => Topology::Sphere,
+        ('T', shift, 0) | ('T', 0, shift) => {
+            Topology::ShiftedTorus { edges: edges(across.shift != 0), shift }
+        }
+        ('T', ..) => return refuse("a torus can be shifted on one pair of edges, not both"),
+        _ => return refuse("only a torus or a Klein bottle can be shifted"),
+    };
+    match (across.length, down.length) {
+        (0, 0) if matches!(topology, Topology::Plane | Topology::Torus) => Ok(None),
+        (0, _) | (_, 0) => refuse(
+            "a side of 0 is infinite, which is not supported; give both with --size and --topology",
+        ),
+        (width, height) => Shape::new(Size::new(width, height)?, topology).map(Some),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shape(suffix: &str) -> Shape {
+        Shape::from_suffix(suffix).unwrap().unwrap()
+    }
+
+    #[test]
+    fn suffixes_print_in_canonical_form() {
+        for (given, canonical) in [
+            ("p30,20", "P30,20"),
+            ("T30", "T30,30"),
+            ("T30+35, 20", "T30+5,20"),
+            ("T30,20-2", "T30,20-2"),
+            ("T30+30,20", "T30,20"),
+            ("K30,20", "K30,20*"),
+            ("K30*+3,20", "K30*+1,20"),
+            ("K31*+1,20", "K31*,20"),
+            ("C3,4", "C3,4"),
+            ("S30", "S30"),
+        ] {
+            assert_eq!(shape(given).to_string(), canonical);
+        }
+        assert_eq!(Shape::from_suffix("T0,0").unwrap(), None);
+    }
+
+    #[test]
+    fn wrong_suffixes_say_why() {
+        for (given, cause) in [
+            ("Q3,3", "must start with"),
+            ("T0,68", "infinite"),
+            ("T3,x", "`x` is not a side"),
+            ("T3,3,3", "`3,3` is not a side"),
+            ("T3+1,3+1", "not both"),
+            ("K4+1,4*", "twisted edges"),
+            ("K4*,4*", "cross-surface"),
+            ("P4*,4", "only a Klein"),
+            ("C4+1,4", "can be shifted"),
+            ("S4,5", "square"),
+            ("T99999999999999,1", "2^40"),
+        ] {
+            let message = Shape::from_suffix(given).unwrap_err().to_string();
+            assert!(message.contains(cause), "{given}: {message}");
+        }
+    }
+
+    /// Cells are lettered row by row, and each picture has a ring of stand-ins around the board.
+    #[test]
+    fn edges_join_as_in_golly() {
+        for (suffix, picture) in [
+            ("P2,1", ".... .AB. ...."),
+            ("T4,3", "LIJKLI DABCDA HEFGHE LIJKLI DABCDA"),
+            ("T4+1,3", "KLIJKL DABCDA HEFGHE LIJKLI ABCDAB"),
+            ("T4,3+1", "HIJKLA LABCDE DEFGHI HIJKLA LABCDE"),
+            ("K4*,3", "ILKJIL DABCDA HEFGHE LIJKLI ADCBAD"),
+            ("K4,3*", "DIJKLA LABCDI HEFGHE DIJKLA LABCDI"),
+            ("K4*+1,3", "JILKJI DABCDA HEFGHE LIJKLI BADCBA"),
+            ("K3,4*+1", "FJKLD CABCA LDEFJ IGHIG FJKLD CABCA"),
+            ("C4,3", "ALKJID LABCDI HEFGHE DIJKLA IDCBAL"),
+            ("S3", "AADGC AABCG BDEFH CGHII GCFII"),
+        ] {
+            let shape = shape(suffix);
+            let (width, height) = (shape.size.width() as i64, shape.size.height() as i64);
+            let letter = |x, y| {
+                shape.resolve(x, y).map_or('.', |(x, y)| (b'A' + (y * width + x) as u8) as char)
+            };
+            let rows: Vec<String> =
+                (-1..=height).map(|y| (-1..=width).map(|x| letter(x, y)).collect()).collect();
+            assert_eq!(rows.join(" "), picture, "{suffix}");
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Stepping: the engines, and the choice among them. Engines read no file and print nothing.
+
+mod control;
+mod reference;
+mod simulation;
+mod stripes;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+pub use self::control::Control;
+pub use self::simulation::Simulation;
+use crate::board::Workspace;
+use crate::error::{Error, Result, quote};
+use crate::kernel::Backend;
+use crate::rule::Rule;
+
+/// A way of stepping. All give the same cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Whichever is fastest.
+    #[default]
+    Auto,
+    /// Every cell, on vectors and in parallel, many generations a pass.
+    Stripes,
+    /// Every cell, one at a time: very slow, and plainly right.
+    Reference,
+}
+
+const NAMES: [(Engine, &str); 3] =
+    [(Engine::Auto, "auto"), (Engine::Stripes, "stripes"), (Engine::Reference, "reference")];
+
+impl Display for Engine {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        NAMES.iter().filter(|(engine, _)| engine == self).try_for_each(|(_, name)| out.pad(name))
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let known = NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(text));
+        let names = NAMES.map(|(_, name)| name).join(", ");
+        known.map(|(engine, _)| *engine).ok_or_else(|| {
+            Error::invalid(format!("{} is not an engine; choose from {names}", quote(text)))
+        })
+    }
+}
+
+/// What every engine needs besides the cells.
+#[derive(Clone)]
+struct Context {
+    rule: Rule,
+    backend: Backend,
+    threads: usize,
+    workspace: Workspace,
+    control: Control,
+}

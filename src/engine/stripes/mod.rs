@@ -1,0 +1,129 @@
+//! The dense engine.
+//!
+//! A *pass* takes the whole board through up to 128 generations, reading and writing it once. Each
+//! thread takes a *stripe* of whole rows, with a halo of one row a generation above and below, and
+//! streams it through one ring for each *strip* of the width.
+
+mod plan;
+mod strip;
+mod stripe;
+
+use rayon::prelude::*;
+
+use self::plan::{Constraints, Plan};
+use self::stripe::{Pass, Source, Stripe};
+use super::Context;
+use crate::board::{Board, Topology};
+use crate::error::Result;
+
+/// Working memory stays within this, or a tenth of the board, unless that would starve the plan.
+const MODEST_MEMORY: u64 = 48 << 20;
+/// Working memory that is used even if the budget leaves less.
+const LEAST_MEMORY: u64 = 12 << 20;
+
+/// The rings and halos of the passes over one board, kept from pass to pass.
+pub(crate) struct Stripes {
+    plan: Plan,
+    stripes: Vec<Stripe>,
+    deepest: usize,
+}
+
+impl Stripes {
+    /// Prepares for passes of at most `generations`.
+    pub(super) fn new(board: &Board, generations: u64, context: &Context) -> Result<Self> {
+        let limits = Self::constraints(board, generations, context);
+        let modest = MODEST_MEMORY.max((board.size().bytes() / 10) as u64).min(limits.memory);
+        let plan = match Plan::choose(&Constraints { memory: modest, ..limits }) {
+            Ok(plan) if !plan.is_starved(&limits) => plan,
+            _ => Plan::choose(&limits)?,
+        };
+        Ok(Self::with_plan(plan, &limits))
+    }
+
+    /// Uses the given depth and number of stripes, however unwise.
+    #[cfg(test)]
+    pub(super) fn forced(board: &Board, depth: usize, stripes: usize, context: &Context) -> Self {
+        let limits = Self::constraints(board, depth as u64, context);
+        Self::with_plan(
+            Plan::new(&limits, depth, stripes.min(board.size().height() as usize)),
+            &limits,
+        )
+    }
+
+    fn constraints(board: &Board, generations: u64, context: &Context) -> Constraints {
+        let size = board.size();
+        let resident = if context.workspace.holds(size) { size.bytes() as u64 } else { 0 };
+        Constraints {
+            size,
+            joined: board.shape().topology == Topology::Torus,
+            backend: context.backend,
+            threads: context.threads,
+            memory: (context.workspace.budget() - resident).max(LEAST_MEMORY),
+            paged: resident == 0 || !board.is_writable(),
+            deepest: generations.min(u32::MAX.into()) as usize,
+        }
+    }
+
+    fn with_plan(plan: Plan, limits: &Constraints) -> Self {
+        let boundary =
+            |index: usize| (limits.size.height() * index as u64 / plan.stripes as u64) as i64;
+        let stripe =
+            |index| Stripe::new(boundary(index)..boundary(index + 1), &plan, limits.backend);
+        Self { stripes: (0..plan.stripes).map(stripe).collect(), plan, deepest: limits.deepest }
+    }
+
+    /// Whether a new plan would do no better for runs of `generations`.
+    pub fn suits(&self, generations: u64) -> bool {
+        self.plan.depth < self.deepest || generations <= self.deepest as u64
+    }
+
+    /// Makes the first of the fewest, evenly deep passes that step `generations`, and returns its
+    /// depth. A board that is a view of a saved file moves to new storage on the way.
+    pub(super) fn pass(
+        &mut self,
+        board: &mut Board,
+        generations: u64,
+        context: &Context,
+    ) -> Result<u64> {
+        let depth = generations.div_ceil(generations.div_ceil(self.plan.depth as u64)) as usize;
+        if board.is_writable() {
+            for stripe in &mut self.stripes {
+                stripe.copy_halos(board.words(), board.pager(), board.size(), depth);
+            }
+            self.sweep(Source::InPlace, board, depth, context);
+        } else {
+            let mut target = Board::empty(board.shape(), &context.workspace)?;
+            self.sweep(Source::Board(board.words(), board.pager()), &mut target, depth, context);
+            context.control.check()?;
+            *board = target;
+        }
+        Ok(depth as u64)
+    }
+
+    fn sweep(&mut self, source: Source<'_>, target: &mut Board, depth: usize, context: &Context) {
+        let (size, joined) = (target.size(), target.shape().topology == Topology::Torus);
+        let habitable = if joined { i64::MIN / 2..i64::MAX / 2 } else { 0..size.height() as i64 };
+        let (mut words, target) = target.words_mut();
+        let pass = Pass {
+            plan: &self.plan,
+            depth,
+            size,
+            joined,
+            habitable,
+            source,
+            target,
+            control: &context.control,
+        };
+        if let [only] = &mut self.stripes[..] {
+            return only.run(&pass, words);
+        }
+        let mut jobs = Vec::new();
+        for stripe in &mut self.stripes {
+            let (own, rest) =
+                words.split_at_mut((stripe.rows.end - stripe.rows.start) as usize * size.stride());
+            jobs.push((stripe, own));
+            words = rest;
+        }
+        jobs.into_par_iter().with_max_len(1).for_each(|(stripe, own)| stripe.run(&pass, own));
+    }
+}

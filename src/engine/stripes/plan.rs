@@ -1,0 +1,112 @@
+//! How deep a pass goes and how many stripes share it, given the board and the memory.
+
+use super::strip::{self, Strip};
+use crate::board::Size;
+use crate::error::{Error, Result, bytes};
+use crate::kernel::{Backend, Ring};
+use crate::system::Sweep;
+
+/// Deeper rings would outgrow the L2 cache.
+const DEPTHS: [usize; 12] = [128, 96, 64, 48, 32, 24, 16, 12, 8, 4, 2, 1];
+/// Reading, weaving, unweaving and writing a row cost about this many generations.
+const PASS_COST: f64 = 8.0;
+/// Waking a thread costs about as much as stepping this many vectors.
+const THREAD_COST: f64 = 60_000.0;
+
+const LONG_SLAB: usize = 64;
+
+/// What a plan must live with.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Constraints {
+    pub size: Size,
+    /// Whether the left and right edges are joined.
+    pub joined: bool,
+    pub backend: Backend,
+    pub threads: usize,
+    /// Bytes for rings, halos and mapped pages.
+    pub memory: u64,
+    /// Whether the board is read from or written to a mapped file.
+    pub paged: bool,
+    /// The most generations in a pass.
+    pub deepest: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Plan {
+    pub depth: usize,
+    pub stripes: usize,
+    pub strips: Vec<Strip>,
+    /// The rows that enter the rings at a time.
+    pub slab: usize,
+}
+
+impl Plan {
+    pub fn new(limits: &Constraints, depth: usize, stripes: usize) -> Self {
+        let strips = strip::divide(limits.size, limits.joined, depth, limits.backend);
+        let batch = Ring::batch(limits.backend, strips[0].columns);
+        // Several strips take turns in the cache, and narrow ones like long batches.
+        let slab =
+            if strips.len() > 1 { batch * (LONG_SLAB / batch) } else { batch }.min(depth.max(4));
+        Self { depth, stripes, strips, slab }
+    }
+
+    /// The fastest plan that fits in the memory.
+    pub fn choose(limits: &Constraints) -> Result<Self> {
+        let height = limits.size.height() as usize;
+        let threads = limits.threads.min(height);
+        let mut best: Option<(f64, Self)> = None;
+        let mut depths = DEPTHS.map(|depth| depth.min(limits.deepest)).to_vec();
+        depths.dedup();
+        for depth in depths {
+            let mut plan = Self::new(limits, depth, 1);
+            if plan.bytes_per_stripe(limits) > limits.memory {
+                plan.slab = 1;
+            }
+            let affordable = (limits.memory / plan.bytes_per_stripe(limits)).min(threads as u64);
+            for stripes in 1..=affordable as usize {
+                let time = plan.time_per_generation(height, stripes);
+                if best.as_ref().is_none_or(|(least, _)| time < *least) {
+                    plan.stripes = stripes;
+                    best = Some((time, plan.clone()));
+                }
+            }
+        }
+        best.map(|(_, plan)| plan).ok_or_else(|| {
+            let least = bytes(Self { slab: 1, ..Self::new(limits, 1, 1) }.bytes_per_stripe(limits));
+            Error::too_large(format!(
+                "rows of {} cells need {least} of working memory, but the budget leaves {}; raise --memory",
+                limits.size.width(),
+                bytes(limits.memory)
+            ))
+        })
+    }
+
+    /// Whether the memory that `limits` allow would make passes a tenth faster.
+    pub fn is_starved(&self, limits: &Constraints) -> bool {
+        let time =
+            |plan: &Self| plan.time_per_generation(limits.size.height() as usize, plan.stripes);
+        Self::choose(limits).is_ok_and(|best| time(self) > 1.1 * time(&best))
+    }
+
+    pub fn slots(&self) -> usize {
+        2 * self.depth + self.slab
+    }
+
+    fn time_per_generation(&self, height: usize, stripes: usize) -> f64 {
+        // Each stripe also steps a triangle of halo above and below it.
+        let (rows, depth) = ((height.div_ceil(stripes) + self.depth) as f64, self.depth as f64);
+        let threads = if stripes > 1 { THREAD_COST * (stripes as f64).log2() } else { 0.0 };
+        (rows * strip::cost(&self.strips) * (depth + PASS_COST) + threads) / depth
+    }
+
+    fn bytes_per_stripe(&self, limits: &Constraints) -> u64 {
+        let slot: usize =
+            self.strips.iter().map(|strip| Ring::slot_bytes(limits.backend, strip.columns)).sum();
+        let row = limits.size.stride() * 8;
+        let halos = 2 * self.depth * row;
+        // The front reads one file and the tail writes another, or the same one `depth` rows back.
+        let pages = 2 * Sweep::RESIDENT_BYTES + (2 * self.slab + self.depth) * row;
+        let pages = (pages as u128).min(2 * limits.size.bytes()) as usize;
+        (self.slots() * slot + halos + if limits.paged { pages } else { 0 }) as u64
+    }
+}

@@ -1,0 +1,116 @@
+//! The division of a board's width into strips, each as wide as a [`Ring`].
+//!
+//! A strip that does not span the board reads a margin on each side. Errors creep in from its ends
+//! at one cell a generation, and are thrown away with the margin.
+
+use std::ops::Range;
+
+use crate::board::{Size, bits};
+use crate::kernel::{Backend, Ring, Sides};
+
+/// What a row costs besides its vectors, in vectors: ghosts and the start of the loop.
+const ROW_OVERHEAD: f64 = 1.5;
+
+#[derive(Clone, Debug)]
+pub(super) struct Strip {
+    pub columns: usize,
+    pub sides: Sides,
+    /// The words of a board's row that this strip computes.
+    owned: Range<usize>,
+    /// Words of margin on the left, and on the right.
+    margins: [usize; 2],
+}
+
+/// The cheapest strips for passes of `depth`, on a board whose sides are `joined` or dead.
+pub(super) fn divide(size: Size, joined: bool, depth: usize, backend: Backend) -> Vec<Strip> {
+    let (lanes, most) = (backend.words(), Ring::most_columns(backend));
+    let (stride, width) = (size.stride(), size.width() as usize);
+    let columns = stride / lanes;
+    if joined && width == columns * lanes * 64 && columns.is_power_of_two() && columns <= most {
+        return vec![Strip { columns, sides: Sides::Joined, owned: 0..stride, margins: [0, 0] }];
+    }
+
+    let margin = depth.div_ceil(64);
+    // A plane's own edges need no margin.
+    let outer = if joined { margin } else { 0 };
+    let mut strips = Vec::new();
+    let mut start = 0;
+    while start < stride {
+        let left = if start == 0 { outer } else { margin };
+        let rest = left + stride - start + outer;
+        let columns = cheapest(rest, 2 * margin, lanes, most).0;
+        let (end, right) = match columns * lanes {
+            words if words >= rest => (stride, outer),
+            words => (start + words - left - margin, margin),
+        };
+        let wall = width + 64 * left - 64 * start;
+        let walled = !joined && wall < columns * lanes * 64;
+        let sides = if walled { Sides::DeadFrom(wall) } else { Sides::Dead };
+        strips.push(Strip { columns, sides, owned: start..end, margins: [left, right] });
+        start = end;
+    }
+    strips
+}
+
+/// The columns of the first strip, and the cost of all, to cover `words` when each cut adds `overlap`.
+fn cheapest(words: usize, overlap: usize, lanes: usize, most: usize) -> (usize, f64) {
+    let whole = words.div_ceil(lanes).next_power_of_two();
+    if whole > most {
+        return (most, f64::INFINITY);
+    }
+    let (half, cost) = (whole / 2, whole as f64 + ROW_OVERHEAD);
+    if half * lanes > 2 * overlap {
+        let rest = cheapest(words - half * lanes + overlap, overlap, lanes, most).1;
+        if half as f64 + ROW_OVERHEAD + rest < cost {
+            return (half, half as f64 + ROW_OVERHEAD + rest);
+        }
+    }
+    (whole, cost)
+}
+
+/// The time that these strips take for one row and generation, in vectors.
+pub(super) fn cost(strips: &[Strip]) -> f64 {
+    strips.iter().map(|strip| strip.columns as f64 + ROW_OVERHEAD).sum()
+}
+
+impl Strip {
+    /// A contiguous part of `rows` rows, in proportion to this strip's part of one.
+    pub fn share_of_slab(&self, rows: usize) -> Range<usize> {
+        self.owned.start * rows..self.owned.end * rows
+    }
+
+    /// Copies this strip's cells and margins out of a board's row. The rest of `target` is stale,
+    /// but too far away to matter.
+    #[inline]
+    pub fn gather(&self, target: &mut [u64], row: &[u64], width: usize, joined: bool) {
+        let [left, right] = self.margins;
+        let end = self.owned.end + right;
+        if self.owned.start >= left && (!joined || 64 * end <= width) {
+            let words = &row[self.owned.start - left..end.min(row.len())];
+            let (used, unused) = target.split_at_mut(words.len());
+            used.copy_from_slice(words);
+            if let Some(wall) = unused.first_mut() {
+                *wall = 0;
+            }
+            return;
+        }
+        let cells = 64 * (left + self.owned.len() + right);
+        let mut from =
+            (64 * (self.owned.start as i64 - left as i64)).rem_euclid(width as i64) as usize;
+        let mut to = 0;
+        while to < cells {
+            let count = (cells - to).min(width - from);
+            bits::copy(target, to, row, from, count);
+            (to, from) = (to + count, 0);
+        }
+    }
+
+    /// Copies this strip's own cells into a board's row.
+    #[inline]
+    pub fn scatter(&self, source: &[u64], row: &mut [u64], last_word_mask: u64) {
+        row[self.owned.clone()].copy_from_slice(&source[self.margins[0]..][..self.owned.len()]);
+        if self.owned.end == row.len() {
+            row[self.owned.end - 1] &= last_word_mask;
+        }
+    }
+}

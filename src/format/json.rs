@@ -1,0 +1,74 @@
+//! A JSON array of rows, each an array of numbers or truth values.
+
+use std::io::Write;
+
+use super::Loader;
+use super::raster::Speller;
+use super::scanner::Scanner;
+use super::text::{is_blank, value};
+use crate::board::{Board, GrowingBoard};
+use crate::error::{Result, quote};
+use crate::universe::Universe;
+
+/// Also reads what Python and NumPy print: `True`, no commas, a comma at the end.
+pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Board> {
+    let (mut board, mut token) = (GrowingBoard::new(&loader.workspace), Vec::new());
+    open(input, "`[`, the start of an array of rows")?;
+    while !close(input, board.height() > 0)? {
+        open(input, "`[`, the start of a row")?;
+        while !close(input, board.column() > 0)? {
+            input.take(&mut token, |byte| !is_blank(byte) && !b",[]{}/#".contains(&byte))?;
+            if token.is_empty() {
+                return Err(input.unexpected("a cell or `]`"));
+            }
+            let cause =
+                || format!("{} is not a cell; use 0 and 1, or false and true", quote(&token));
+            board.push(value(&token).ok_or_else(|| input.fault(cause()))? != 0.0)?;
+        }
+        board.end_row().map_err(|error| input.locate(error))?;
+    }
+    if next(input)?.is_some() && !(input.accept(b';')? && next(input)?.is_none()) {
+        return Err(input.unexpected("nothing after the matrix"));
+    }
+    board.finish()
+}
+
+/// Peeks at the next byte that is not blank or in a comment.
+#[inline]
+fn next(input: &mut Scanner<'_>) -> Result<Option<u8>> {
+    loop {
+        match input.skip(is_blank)? {
+            Some(b'#') => {}
+            Some(b'/') if input.ahead(2)?.starts_with(b"//") => {}
+            other => return Ok(other),
+        }
+        input.skip(|byte| byte != b'\n')?;
+    }
+}
+
+fn open(input: &mut Scanner<'_>, expected: &str) -> Result<()> {
+    next(input)?;
+    if input.accept(b'[')? { Ok(()) } else { Err(input.unexpected(expected)) }
+}
+
+/// Passes over the comma after an item, and then over the end of the array if it is next.
+#[inline]
+fn close(input: &mut Scanner<'_>, after_item: bool) -> Result<bool> {
+    if next(input)? == Some(b',') && after_item {
+        input.advance(1);
+        next(input)?;
+    }
+    input.accept(b']')
+}
+
+pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    let mut speller = Speller::new([*b"0,", *b"1,"]);
+    universe.cells.row_parts(|part| {
+        if part.starts_row {
+            out.write_all(if part.y == 0 { b"[[" } else { b",[" })?;
+        }
+        speller.write(part.words, 2 * part.cells - usize::from(part.ends_row), out)?;
+        Ok(out.write_all(if part.ends_row { b"]" } else { b"" })?)
+    })?;
+    Ok(writeln!(out, "]")?)
+}

@@ -1,0 +1,156 @@
+//! Reading runs.
+//!
+//! In a soup no branch on the kind of a byte can be predicted, so the inner loop has none: a table
+//! gives masks and factors that make one formula right for digits, blanks and both kinds of cell.
+
+use super::super::drawing::Drawing;
+use super::super::scanner::Scanner;
+use super::super::text::is_blank;
+use super::header::{States, add_note};
+use crate::board::bits::low_bits;
+use crate::error::Result;
+
+/// The inner loop leaves counts from this size up to checked arithmetic.
+const LARGE_COUNT: u64 = 1 << 32;
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Meaning {
+    /// The pending count becomes `count * factor + digit`.
+    factor: u64,
+    digit: u64,
+    /// All ones for a cell.
+    cell: u64,
+    /// All ones for a live cell.
+    alive: u64,
+}
+
+const BLANK: Meaning = Meaning { factor: 1, digit: 0, cell: 0, alive: 0 };
+const DEAD: Meaning = Meaning { factor: 0, digit: 0, cell: u64::MAX, alive: 0 };
+const ALIVE: Meaning = Meaning { alive: u64::MAX, ..DEAD };
+/// Its digit makes the count large, which ends the inner loop at no extra cost.
+const OTHER: Meaning = Meaning { digit: LARGE_COUNT, ..BLANK };
+
+fn meanings(states: States) -> [Meaning; 256] {
+    std::array::from_fn(|byte| match (byte as u8, states) {
+        (digit @ b'0'..=b'9', _) => Meaning { factor: 10, digit: u64::from(digit - b'0'), ..BLANK },
+        (b'b' | b'.', _) | (b'B', States::Two | States::History) | (b'D', States::History) => DEAD,
+        // Old files highlight some live cells as x, y or z.
+        (b'o' | b'A', _) | (b'O' | b'x'..=b'z', States::Two) | (b'C' | b'E', States::History) => {
+            ALIVE
+        }
+        (byte, _) if is_blank(byte) => BLANK,
+        _ => OTHER,
+    })
+}
+
+/// The pen's state: `filled` cells from (`x`, `y`) on are in `word`, and `count` awaits its tag.
+#[derive(Default)]
+struct Pen {
+    x: i64,
+    y: i64,
+    word: u64,
+    filled: u64,
+    count: u64,
+}
+
+impl Pen {
+    /// Reads bytes until one needs more than the current word, and returns how many it read.
+    #[inline]
+    fn read_easy(&mut self, bytes: &[u8], meanings: &[Meaning; 256]) -> usize {
+        let Self { mut word, mut filled, mut count, .. } = *self;
+        if count >= LARGE_COUNT {
+            return 0;
+        }
+        let hard = bytes.iter().position(|&byte| {
+            let meaning = &meanings[usize::from(byte)];
+            let end = filled + (count.max(1) & meaning.cell);
+            let next_count = count * meaning.factor + meaning.digit;
+            if end >= 64 || next_count >= LARGE_COUNT {
+                return true;
+            }
+            word |= ((1 << end) - (1 << filled)) & meaning.alive;
+            (filled, count) = (end, next_count);
+            false
+        });
+        (self.word, self.filled, self.count) = (word, filled, count);
+        hard.unwrap_or(bytes.len())
+    }
+
+    fn take_count(&mut self) -> u64 {
+        std::mem::take(&mut self.count).max(1)
+    }
+
+    fn flush(&mut self, drawing: &mut Drawing<'_>) -> Result<()> {
+        drawing.or_word(self.x, self.y, std::mem::take(&mut self.word))?;
+        self.x = self.x.saturating_add_unsigned(std::mem::take(&mut self.filled));
+        Ok(())
+    }
+
+    fn run(&mut self, alive: u64, drawing: &mut Drawing<'_>) -> Result<()> {
+        let length = self.take_count();
+        self.flush(drawing)?;
+        if length < 64 {
+            (self.word, self.filled) = (low_bits(length as usize) & alive, length);
+            return Ok(());
+        }
+        drawing.or_run(self.x, self.y, length & alive)?;
+        self.x = self.x.saturating_add_unsigned(length);
+        Ok(())
+    }
+}
+
+/// Draws the runs, and says whether they ended with `!`.
+pub(super) fn runs(
+    input: &mut Scanner<'_>,
+    drawing: &mut Drawing<'_>,
+    states: States,
+) -> Result<bool> {
+    let (meanings, mut pen, mut line) = (meanings(states), Pen::default(), Vec::new());
+    loop {
+        let bytes = input.ahead(1)?;
+        if bytes.is_empty() {
+            return pen.flush(drawing).map(|()| false);
+        }
+        let easy = pen.read_easy(bytes, &meanings);
+        let hard = bytes.get(easy).copied();
+        input.advance(easy);
+        let Some(byte) = hard else { continue };
+        let meaning = &meanings[usize::from(byte)];
+        match byte {
+            _ if meaning.cell != 0 => {
+                pen.run(meaning.alive, drawing).map_err(|error| input.locate(error))?
+            }
+            _ if meaning.digit != OTHER.digit => {
+                let count = pen
+                    .count
+                    .checked_mul(meaning.factor)
+                    .and_then(|count| count.checked_add(meaning.digit));
+                let count = count.filter(|&count| count <= i64::MAX as u64);
+                pen.count =
+                    count.ok_or_else(|| input.fault("the run count exceeds the limit of 2^63"))?;
+            }
+            b'$' => {
+                pen.flush(drawing)?;
+                (pen.x, pen.y) = (0, pen.y.saturating_add_unsigned(pen.take_count()));
+            }
+            b'!' => {
+                input.advance(1);
+                return pen.flush(drawing).map(|()| true);
+            }
+            b'#' => {
+                input.line(&mut line)?;
+                add_note(&mut drawing.heading.notes, &line).map_err(|error| input.locate(error))?;
+                continue;
+            }
+            b'F' if states == States::History => {
+                return Err(input.fault("the boundary state `F` changes how the pattern evolves, so it cannot be read as two states"));
+            }
+            b'B'..=b'X' | b'p'..=b'y' => {
+                return Err(input.unexpected("b or o: multi-state patterns cannot run"));
+            }
+            _ => return Err(input.unexpected("a count, b, o, $ or !")),
+        }
+        input.advance(1);
+    }
+}

@@ -1,0 +1,124 @@
+//! Writing a pattern as runs, cropped to its live cells.
+
+use std::io::Write;
+
+use crate::board::bits;
+use crate::error::Result;
+use crate::universe::{Note, Universe};
+
+/// The longest line that the format recommends.
+const LINE: usize = 70;
+const BUFFER: usize = 1 << 16;
+
+pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    let cells = &universe.cells;
+    let (bounds, origin) = match cells.bounding_box() {
+        Some(bounds) => (bounds, cells.origin()),
+        None => Default::default(),
+    };
+    write!(out, "#CXRLE Pos={},{}", origin.0 + bounds.x, origin.1 + bounds.y)?;
+    if universe.generation > 0 {
+        write!(out, " Gen={}", universe.generation)?;
+    }
+    writeln!(out)?;
+    for (kind, text) in universe.notes.iter() {
+        let marker = match kind {
+            Note::Name => "#N",
+            Note::Author => "#O",
+            Note::Comment => "#C",
+        };
+        writeln!(out, "{}", format!("{marker} {text}").trim_end())?;
+    }
+    let rule = universe.rule.with_suffix(cells.shape());
+    writeln!(out, "x = {}, y = {}, rule = {rule}", bounds.width, bounds.height)?;
+
+    let mut tokens = Tokens::new();
+    // The current run began at `start`. If it is alive, it reaches `end`, the end of a word.
+    let (mut row, mut start, mut end, mut alive) = (bounds.y, bounds.x, bounds.x, false);
+    cells.live_words(|x, y, word| {
+        if alive && (y, x) != (row, end) {
+            tokens.push(end.abs_diff(start), b'o');
+            (start, alive) = (end, false);
+        }
+        if y != row {
+            tokens.push(y.abs_diff(row), b'$');
+            (row, start) = (y, bounds.x);
+        }
+        let mut changes = word ^ (word << 1 | u64::from(alive));
+        if !alive && x + i64::from(word.trailing_zeros()) == start {
+            (changes, alive) = (changes & (changes - 1), true);
+        }
+        let mut tag = if alive { b'o' } else { b'b' };
+        let mut from = start;
+        for change in bits::ones(changes).map(|bit| x + i64::from(bit)) {
+            tokens.push(change.wrapping_sub(from) as u64, tag);
+            (from, tag) = (change, tag ^ b'o' ^ b'b');
+        }
+        (start, end, alive) = (from, x + 64, tag == b'o');
+        if tokens.len >= BUFFER { tokens.flush(out) } else { Ok(()) }
+    })?;
+    if alive {
+        tokens.push(end.abs_diff(start), b'o');
+    }
+    tokens.push(1, b'!');
+    tokens.flush(out)?;
+    Ok(writeln!(out)?)
+}
+
+/// Tokens on their way out, in lines that break only between them.
+struct Tokens {
+    /// With room past [`BUFFER`] for the tokens of one word.
+    bytes: Vec<u8>,
+    len: usize,
+    column: usize,
+    /// The digits of each small count, and how many there are. A count of 1 has none.
+    counts: [([u8; 2], u8); 100],
+}
+
+impl Tokens {
+    fn new() -> Self {
+        let counts = std::array::from_fn(|count| match count as u8 {
+            0 | 1 => ([0, 0], 0),
+            count @ ..10 => ([b'0' + count, 0], 1),
+            count => ([b'0' + count / 10, b'0' + count % 10], 2),
+        });
+        Self { bytes: vec![0; BUFFER + 1024], len: 0, column: 0, counts }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, count: u64, tag: u8) {
+        let Some(&(digits, length)) = self.counts.get(count as usize) else {
+            return self.push_long(count, tag);
+        };
+        let token = self.claim(usize::from(length) + 1);
+        token[..2].copy_from_slice(&digits);
+        token[usize::from(length)] = tag;
+    }
+
+    #[inline(never)]
+    fn push_long(&mut self, count: u64, tag: u8) {
+        let length = count.ilog10() as usize + 1;
+        let token = self.claim(length + 1);
+        token[..length].iter_mut().rfold(count, |rest, digit| {
+            *digit = b'0' + (rest % 10) as u8;
+            rest / 10
+        });
+        token[length] = tag;
+    }
+
+    /// The place for a token of `length` bytes, and the free space after it.
+    #[inline(always)]
+    fn claim(&mut self, length: usize) -> &mut [u8] {
+        if self.column + length > LINE {
+            self.bytes[self.len] = b'\n';
+            (self.len, self.column) = (self.len + 1, 0);
+        }
+        let start = self.len;
+        (self.len, self.column) = (start + length, self.column + length);
+        &mut self.bytes[start..start + 24]
+    }
+
+    fn flush(&mut self, out: &mut dyn Write) -> Result<()> {
+        Ok(out.write_all(&self.bytes[..std::mem::take(&mut self.len)])?)
+    }
+}

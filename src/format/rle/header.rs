@@ -1,0 +1,212 @@
+//! The lines before an RLE's runs.
+
+use super::super::Loader;
+use super::super::drawing::{Heading, generation};
+use super::super::scanner::{Scanner, WINDOW};
+use super::super::text::{integer, is_blank, pair, trim};
+use crate::error::{Error, Result, quote};
+use crate::rule::Rule;
+use crate::universe::{Note, Notes};
+
+/// How the file's rule makes its tags read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum States {
+    Two,
+    /// LifeHistory and its kin, whose odd states are alive.
+    History,
+    /// A rule that has been overridden, in which `B` may be a third state.
+    Unknown,
+}
+
+/// Whether a line starts as `x = ` does.
+pub(crate) fn is_header(line: &[u8]) -> bool {
+    matches!(trim(line), [b'x' | b'X', rest @ ..] if trim(rest).starts_with(b"="))
+}
+
+/// Whether a line has only runs, up to any closing `!`, and something that only RLE has.
+pub(crate) fn is_runs(line: &[u8]) -> bool {
+    let runs = line.split(|&byte| byte == b'!').next().unwrap_or_default();
+    let tagged = runs.iter().any(|byte| b"boBO$".contains(byte));
+    let marked = runs.len() < line.len() || runs.iter().any(|byte| b"b$23456789".contains(byte));
+    tagged
+        && marked
+        && runs
+            .iter()
+            .all(|&byte| byte.is_ascii_digit() || b"boBO$.A".contains(&byte) || is_blank(byte))
+}
+
+pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<(Heading, States)> {
+    let mut header =
+        Header { loader, heading: Heading::default(), states: States::Two, sized: false };
+    let (mut line, mut titles) = (Vec::new(), None);
+    while let Some(first) = input.skip(is_blank)? {
+        if first == b'#' {
+            input.line(&mut line)?;
+            header.comment(&line).map_err(|error| input.locate(error))?;
+            continue;
+        }
+        let ahead = input.ahead(WINDOW)?;
+        let mut lines = ahead.split(|&byte| byte == b'\n');
+        let this_line = lines.next().unwrap_or_default();
+        if header.sized {
+            // Some programs put the rule on a line of its own.
+            if !this_line.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"rule")) {
+                break;
+            }
+        } else if !is_header(this_line) {
+            // Text above the header is a title.
+            let mut before_runs = lines.take_while(|line| !is_runs(line));
+            if is_runs(this_line) || !*titles.get_or_insert_with(|| before_runs.any(is_header)) {
+                break;
+            }
+            input.line(&mut line)?;
+            header.heading.notes.add(Note::Comment, &line)?;
+            continue;
+        }
+        let length = header_length(this_line);
+        let text = String::from_utf8_lossy(&this_line[..length]).into_owned();
+        header.settings(&text).map_err(|error| input.locate(error))?;
+        input.advance(length);
+    }
+    Ok((header.heading, header.states))
+}
+
+/// How much of a header's line is header. Runs follow on it when line ends were lost in a paste.
+fn header_length(line: &[u8]) -> usize {
+    let line = line.split(|&byte| byte == b'#').next().unwrap_or_default();
+    let after_equals = |equals: usize| {
+        let value =
+            equals + 1 + line[equals + 1..].iter().take_while(|&&byte| is_blank(byte)).count();
+        value + line[value..].iter().take_while(|&&byte| !is_blank(byte)).count()
+    };
+    let end = line.iter().rposition(|&byte| byte == b'=').map(after_equals);
+    end.filter(|&end| line[end..].iter().any(|byte| b"$!".contains(byte))).unwrap_or(line.len())
+}
+
+struct Header<'a> {
+    loader: &'a Loader,
+    heading: Heading,
+    states: States,
+    sized: bool,
+}
+
+impl Header<'_> {
+    fn comment(&mut self, line: &[u8]) -> Result<()> {
+        if line.get(..6).is_some_and(|start| start.eq_ignore_ascii_case(b"#CXRLE")) {
+            return self.extension(&String::from_utf8_lossy(&line[6..]));
+        }
+        match line {
+            [_, b'P' | b'p' | b'R' | b'r', rest @ ..] if pair(rest).is_some() => {
+                // `#CXRLE` wins, wherever it stands.
+                self.heading.position = self.heading.position.or(pair(rest));
+                Ok(())
+            }
+            [_, b'r', b' ' | b'\t' | b'0'..=b'9', ..] => {
+                self.rule(&String::from_utf8_lossy(&line[2..]))
+            }
+            [_, b'R', b' ', rest @ ..] if String::from_utf8_lossy(rest).parse::<Rule>().is_ok() => {
+                self.rule(&String::from_utf8_lossy(rest))
+            }
+            _ => add_note(&mut self.heading.notes, line),
+        }
+    }
+
+    /// Reads `Pos=x,y Gen=n`.
+    fn extension(&mut self, text: &str) -> Result<()> {
+        for (key, value) in settings(text) {
+            if key == "pos" {
+                let wrong = || {
+                    Error::invalid(format!(
+                        "the position {} is not two whole numbers",
+                        quote(value)
+                    ))
+                };
+                self.heading.position = Some(pair(value.as_bytes()).ok_or_else(wrong)?);
+            } else if key == "gen" {
+                self.heading.generation = generation(value)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads `x = 3, y = 2, rule = B3/S23`.
+    fn settings(&mut self, text: &str) -> Result<()> {
+        let mut extent = [None; 2];
+        let settings = settings(text);
+        if settings.is_empty() {
+            return Err(Error::invalid(format!("the header {} has no `=`", quote(text))));
+        }
+        for (key, value) in settings {
+            match key.as_str() {
+                "x" | "y" => {
+                    let wrong = || {
+                        Error::invalid(format!(
+                            "{key} = {} in the header is not a size",
+                            quote(value)
+                        ))
+                    };
+                    let side = integer(value)
+                        .and_then(|side| u64::try_from(side).ok())
+                        .ok_or_else(wrong)?;
+                    extent[usize::from(key == "y")] = Some(side);
+                }
+                "rule" | "rules" => self.rule(value)?,
+                _ => self.heading.warnings.push(format!("{} in the header is ignored", quote(key))),
+            }
+        }
+        // Programs that do not know the size write zeros.
+        if let [Some(width @ 1..), Some(height @ 1..)] = extent {
+            self.heading.extent = Some((width, height));
+        }
+        self.sized = true;
+        Ok(())
+    }
+
+    fn rule(&mut self, text: &str) -> Result<()> {
+        let text = text.trim().trim_matches(['"', '\'']);
+        let (name, suffix) = text.split_at(text.find(':').unwrap_or(text.len()));
+        let base = name
+            .to_ascii_lowercase()
+            .trim_end()
+            .strip_suffix("history")
+            .map(|base| &name[..base.len()]);
+        self.states = match base {
+            Some(_) => States::History,
+            None if name.is_empty() || name.parse::<Rule>().is_ok() => States::Two,
+            None => States::Unknown,
+        };
+        self.heading.world = Some(self.loader.world(&format!("{}{suffix}", base.unwrap_or(name)))?);
+        Ok(())
+    }
+}
+
+/// The `key = value` pairs of a line, with keys in lower case. A value runs up to the next key.
+fn settings(text: &str) -> Vec<(String, &str)> {
+    // The only other `=` is the padding of a MAP rule.
+    let equals = text.match_indices('=').map(|(at, _)| at);
+    let key_before = |at: usize| {
+        let before = text[..at].trim_end();
+        let start = before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
+        let padding = text[at + 1..].starts_with('=') || start == before.len();
+        (!padding).then(|| (start, before[start..].to_ascii_lowercase(), at + 1))
+    };
+    let keys: Vec<_> = equals.filter_map(key_before).collect();
+    let ends = keys.iter().skip(1).map(|key| key.0).chain([text.len()]);
+    let separator = |c: char| c.is_whitespace() || c == ',' || c == ';';
+    keys.iter()
+        .zip(ends)
+        .map(|((_, key, start), end)| (key.clone(), text[*start..end].trim_matches(separator)))
+        .collect()
+}
+
+/// Keeps a line that starts with `#`.
+pub(crate) fn add_note(notes: &mut Notes, line: &[u8]) -> Result<()> {
+    let (kind, text) = match line {
+        [_, b'N' | b'n', b' ', text @ ..] => (Note::Name, text),
+        [_, b'O' | b'o', b' ', text @ ..] => (Note::Author, text),
+        [_, b'C' | b'c' | b'D', b' ', text @ ..] | [_, b' ', text @ ..] => (Note::Comment, text),
+        [_, b'C' | b'c' | b'D' | b'N' | b'O'] => (Note::Comment, &[][..]),
+        _ => (Note::Comment, line.get(1..).unwrap_or_default()),
+    };
+    notes.add(kind, text)
+}

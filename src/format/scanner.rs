@@ -1,0 +1,205 @@
+//! Buffered input with look-ahead, which can say where in the file it is.
+
+use std::fmt::Display;
+use std::io::{self, BufRead, Cursor, Read};
+
+use crate::error::{Error, Result};
+
+/// The furthest that a reader may look ahead.
+pub(super) const WINDOW: usize = 1 << 17;
+/// The limit on lines that are read whole: headers, comments and the like. Rows have none.
+const LONGEST_LINE: usize = 16 << 20;
+
+pub(super) struct Scanner<'a> {
+    reader: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    /// The unread part of the buffer.
+    start: usize,
+    end: usize,
+    /// The line and column, from 0, of the start of the buffer.
+    origin: (u64, u64),
+    /// Where in the buffer the last call of [`line`](Self::line) stopped.
+    after_line: Option<usize>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(reader: impl Read + 'a) -> Self {
+        Self {
+            reader: Box::new(reader),
+            buffer: vec![0; 2 * WINDOW],
+            start: 0,
+            end: 0,
+            origin: (0, 0),
+            after_line: None,
+        }
+    }
+
+    /// The unread bytes, without this buffer's bookkeeping.
+    pub fn into_reader(mut self) -> impl Read + 'a {
+        self.buffer.truncate(self.end);
+        self.buffer.drain(..self.start);
+        Cursor::new(self.buffer).chain(self.reader)
+    }
+
+    /// At least `wanted` unread bytes, or all that are left. `wanted` is at most [`WINDOW`].
+    #[inline]
+    pub fn ahead(&mut self, wanted: usize) -> Result<&[u8]> {
+        if self.end - self.start < wanted {
+            self.refill(wanted).map_err(read_failure)?;
+        }
+        Ok(&self.buffer[self.start..self.end])
+    }
+
+    #[cold]
+    fn refill(&mut self, wanted: usize) -> io::Result<()> {
+        if self.start + wanted > self.buffer.len() {
+            self.origin = self.position();
+            self.buffer.copy_within(self.start..self.end, 0);
+            self.after_line = self.after_line.and_then(|at| at.checked_sub(self.start));
+            (self.start, self.end) = (0, self.end - self.start);
+        }
+        while self.end - self.start < wanted {
+            match self.reader.read(&mut self.buffer[self.end..]) {
+                // A terminal would wait for more after its end of input.
+                Ok(0) => return Ok(self.reader = Box::new(io::empty())),
+                Ok(count) => self.end += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes over bytes that [`ahead`](Self::ahead) has shown.
+    #[inline]
+    pub fn advance(&mut self, count: usize) {
+        self.start += count;
+        debug_assert!(self.start <= self.end);
+    }
+
+    #[inline]
+    pub fn peek(&mut self) -> Result<Option<u8>> {
+        Ok(self.ahead(1)?.first().copied())
+    }
+
+    /// Passes over the next byte if it is `byte`.
+    #[inline]
+    pub fn accept(&mut self, byte: u8) -> Result<bool> {
+        let found = self.peek()? == Some(byte);
+        self.advance(usize::from(found));
+        Ok(found)
+    }
+
+    /// Passes over the bytes that are `unwanted`, and peeks at the next.
+    #[inline]
+    pub fn skip(&mut self, unwanted: impl Fn(u8) -> bool) -> Result<Option<u8>> {
+        loop {
+            match self.peek()? {
+                Some(byte) if unwanted(byte) => self.advance(1),
+                other => return Ok(other),
+            }
+        }
+    }
+
+    /// Replaces `token` by the bytes that are `wanted`.
+    #[inline]
+    pub fn take(&mut self, token: &mut Vec<u8>, wanted: impl Fn(u8) -> bool) -> Result<()> {
+        token.clear();
+        while let Some(byte) = self.peek()?.filter(|&byte| wanted(byte)) {
+            if token.len() == LONGEST_LINE {
+                return Err(self.fault("a header, comment or value exceeds the limit of 16 MiB"));
+            }
+            token.push(byte);
+            self.advance(1);
+        }
+        Ok(())
+    }
+
+    /// Replaces `line` by the rest of this line, and says whether there was one.
+    pub fn line(&mut self, line: &mut Vec<u8>) -> Result<bool> {
+        self.take(line, |byte| byte != b'\n')?;
+        let ended = self.accept(b'\n')?;
+        self.after_line = ended.then_some(self.start);
+        Ok(ended || !line.is_empty())
+    }
+
+    /// Fills `bytes`, or returns how many there were.
+    pub fn fill(&mut self, bytes: &mut [u8]) -> Result<usize> {
+        let mut filled = 0;
+        while filled < bytes.len() {
+            match self.read(&mut bytes[filled..]) {
+                Ok(0) => break,
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(read_failure(error)),
+            }
+        }
+        Ok(filled)
+    }
+
+    fn position(&self) -> (u64, u64) {
+        let (read, (line, column)) = (&self.buffer[..self.start], self.origin);
+        match memchr::memrchr(b'\n', read) {
+            Some(last) => (
+                line + memchr::memchr_iter(b'\n', read).count() as u64,
+                (read.len() - last - 1) as u64,
+            ),
+            None => (line, column + read.len() as u64),
+        }
+    }
+
+    /// Places `error` at the line that was just read whole, or else at the next byte.
+    pub fn locate(&self, error: Error) -> Error {
+        let (line, column) = self.position();
+        if self.after_line == Some(self.start) {
+            error.at(format_args!("line {line}"))
+        } else {
+            error.at(format_args!("line {}, column {}", line + 1, column + 1))
+        }
+    }
+
+    pub fn fault(&self, cause: impl Display) -> Error {
+        self.locate(Error::invalid(cause))
+    }
+
+    /// An error at the next character, which is not what was `expected`.
+    pub fn unexpected(&mut self, expected: impl Display) -> Error {
+        self.after_line = None;
+        let found = match self
+            .ahead(4)
+            .map(|bytes| String::from_utf8_lossy(&bytes[..bytes.len().min(4)]).chars().next())
+        {
+            Ok(Some(character)) => crate::error::quote(character.to_string()),
+            Ok(None) => "the end of the file".into(),
+            Err(error) => return error,
+        };
+        self.fault(format_args!("found {found}, but expected {expected}"))
+    }
+}
+
+fn read_failure(error: io::Error) -> Error {
+    Error::io("cannot read it", error)
+}
+
+impl Read for Scanner<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        // Large reads are for binary formats, which count no lines.
+        if self.start == self.end && bytes.len() >= WINDOW {
+            return self.reader.read(bytes);
+        }
+        let count = self.fill_buf()?.read(bytes)?;
+        self.advance(count);
+        Ok(count)
+    }
+}
+
+impl BufRead for Scanner<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.refill(1)?;
+        Ok(&self.buffer[self.start..self.end])
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.advance(count);
+    }
+}

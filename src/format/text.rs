@@ -1,0 +1,100 @@
+//! Text as people save it, turned into UTF-8 with `\n` line ends before any reader sees it.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::scanner::{Scanner, WINDOW};
+use crate::error::Result;
+
+pub(super) fn decode(mut input: Scanner<'_>) -> Result<Scanner<'_>> {
+    // Without a byte-order mark, UTF-16 shows in the zero bytes of its first two characters.
+    let unmarked = match input.ahead(4)? {
+        [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
+        [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
+        _ => None,
+    };
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(unmarked).bom_override(true).utf8_passthru(true).strip_bom(true);
+    let decoded = BufReader::with_capacity(WINDOW, decoder.build(input.into_reader()));
+    Ok(Scanner::new(LineEnds { input: decoded, returns: 0 }))
+}
+
+/// Turns CR, CR LF and the CR CR LF of a twice-converted file into LF.
+struct LineEnds<R> {
+    input: R,
+    /// Carriage returns whose meaning depends on the next byte.
+    returns: usize,
+}
+
+impl<R: BufRead> Read for LineEnds<R> {
+    fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
+        let mut written = 0;
+        while written < output.len() {
+            let available = self.input.fill_buf()?;
+            match available.first() {
+                Some(b'\r') => {
+                    self.returns += 1;
+                    self.input.consume(1);
+                }
+                Some(b'\n') if self.returns > 0 => self.returns = 0,
+                _ if self.returns > 0 => {
+                    output[written] = b'\n';
+                    (written, self.returns) = (written + 1, self.returns - 1);
+                }
+                None => break,
+                Some(_) => {
+                    let available = &available[..available.len().min(output.len() - written)];
+                    let count = memchr::memchr(b'\r', available).unwrap_or(available.len());
+                    output[written..][..count].copy_from_slice(&available[..count]);
+                    written += count;
+                    self.input.consume(count);
+                }
+            }
+        }
+        Ok(written)
+    }
+}
+
+/// Spaces, line ends, the two bytes of a no-break space, and the DOS end-of-file mark.
+pub(super) const fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r' | 0x1A | 0xC2 | 0xA0)
+}
+
+pub(super) fn trim(text: &[u8]) -> &[u8] {
+    let start = text.iter().position(|&byte| !is_blank(byte)).unwrap_or(text.len());
+    &text[start..text.iter().rposition(|&byte| !is_blank(byte)).map_or(start, |last| last + 1)]
+}
+
+/// A whole number, which a spreadsheet may have written as `3.0` or `3e0`.
+pub(super) fn integer(token: &str) -> Option<i64> {
+    let token = token.trim_matches(['"', '\'']).replace('−', "-");
+    let exact = |number: &f64| number.fract() == 0.0 && number.abs() <= 2f64.powi(53);
+    token.parse().ok().or_else(|| token.parse().ok().filter(exact).map(|number| number as i64))
+}
+
+/// Exactly two whole numbers, with any of the usual separators and brackets.
+pub(super) fn pair(text: &[u8]) -> Option<(i64, i64)> {
+    let separator = |c: char| c.is_whitespace() || ",;|()[]\x1a".contains(c);
+    let mut tokens = str::from_utf8(text).ok()?.split(separator).filter(|token| !token.is_empty());
+    let pair = (integer(tokens.next()?)?, integer(tokens.next()?)?);
+    tokens.next().is_none().then_some(pair)
+}
+
+/// The number or truth value in a matrix's cell.
+#[inline]
+pub(super) fn value(token: &[u8]) -> Option<f64> {
+    if let [digit @ b'0'..=b'9'] = token {
+        return Some(f64::from(digit - b'0'));
+    }
+    let token =
+        str::from_utf8(trim(token)).ok()?.trim_matches(['"', '\'']).trim().to_ascii_lowercase();
+    match token.as_str() {
+        "true" | "t" | "yes" | "y" | "on" | "alive" | "live" | "wahr" | "vrai" | "verdadero" => {
+            Some(1.0)
+        }
+        "false" | "f" | "no" | "n" | "off" | "dead" | "falsch" | "faux" | "falso" => Some(0.0),
+        number => number.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite()),
+    }
+}

@@ -1,0 +1,180 @@
+//! The few operations that the kernels ask of a machine's vectors.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+/// Truth tables of the three inputs of [`Vector::logic`]. An expression in them is its own table.
+pub(crate) const A: i32 = 0xF0;
+pub(crate) const B: i32 = 0xCC;
+pub(crate) const C: i32 = 0xAA;
+
+/// A vector of `WORDS` u64 lanes.
+///
+/// A value exists only if the CPU has the instructions behind it, so every method is safe and new
+/// values come from old ones ([`splat`](Self::splat), [`view`](Self::view)).
+///
+/// # Safety
+///
+/// The type must have the layout of `[u64; WORDS]`, apart from an alignment of at most 64 bytes.
+pub(crate) unsafe trait Vector:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+    const WORDS: usize;
+    /// Whether [`logic`](Self::logic) is one instruction.
+    const TERNARY: bool = false;
+
+    fn splat(self, word: u64) -> Self;
+    /// `self & !other`.
+    fn and_not(self, other: Self) -> Self;
+    /// Shifts each lane by `bits`, which is below 64.
+    fn shl(self, bits: u32) -> Self;
+    fn shr(self, bits: u32) -> Self;
+    /// Moves each lane to the next one up, and the last to the first.
+    fn lanes_up(self) -> Self;
+    fn lanes_down(self) -> Self;
+    /// The same value, in a register, with its origin hidden from the optimiser.
+    fn opaque(self) -> Self;
+
+    /// Bit `4a + 2b + c` of `TABLE`, at each bit position.
+    #[inline(always)]
+    fn logic<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        let low = two_input(TABLE & 15, b, c);
+        low ^ (a & two_input((TABLE ^ TABLE >> 4) & 15, b, c))
+    }
+
+    /// `yes` where `self` is set and `no` elsewhere.
+    #[inline(always)]
+    fn select(self, yes: Self, no: Self) -> Self {
+        Self::logic::<{ A & B | !A & C }>(self, yes, no)
+    }
+
+    /// Moves each `BITS`-bit element to the next one up. The last lands on the first, one bit
+    /// higher; its own top bit comes round to bit 0 if `WRAP`.
+    #[inline(always)]
+    fn elements_up<const BITS: u32, const WRAP: bool>(self) -> Self {
+        let below = self.lanes_up();
+        let moved = if BITS == 64 { below } else { self.shl(BITS % 64) | below.shr(64 - BITS) };
+        let first = u64::MAX >> (64 - BITS);
+        let raised = moved.shl(1) & self.in_lane(0, first);
+        let result = moved.and_not(self.in_lane(0, first)) | raised;
+        if WRAP { result | moved.shr(BITS - 1) & self.in_lane(0, 1) } else { result }
+    }
+
+    /// The mirror image of [`elements_up`](Self::elements_up).
+    #[inline(always)]
+    fn elements_down<const BITS: u32, const WRAP: bool>(self) -> Self {
+        let above = self.lanes_down();
+        let moved = if BITS == 64 { above } else { self.shr(BITS % 64) | above.shl(64 - BITS) };
+        let (lane, last) = (Self::WORDS - 1, u64::MAX << (64 - BITS));
+        let lowered = moved.shr(1) & self.in_lane(lane, last);
+        let result = moved.and_not(self.in_lane(lane, last)) | lowered;
+        if WRAP { result | moved.shl(BITS - 1) & self.in_lane(lane, 1 << 63) } else { result }
+    }
+
+    /// Reads a vector from the first `WORDS` words, at any alignment.
+    #[inline(always)]
+    fn load(self, words: &[u64]) -> Self {
+        // SAFETY: the slice is checked to hold one vector, and any bits are a valid vector.
+        unsafe { words[..Self::WORDS].as_ptr().cast::<Self>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        // SAFETY: the slice is checked to hold one vector.
+        unsafe { words[..Self::WORDS].as_mut_ptr().cast::<Self>().write_unaligned(self) }
+    }
+
+    /// `word` in one lane and zero in the others.
+    #[inline(always)]
+    fn in_lane(self, lane: usize, word: u64) -> Self {
+        let mut words = [0; MAX_WORDS];
+        words[lane] = word;
+        self.load(&words)
+    }
+
+    /// The same memory as vectors. It must be aligned for them, as [`Aligned`] memory is.
+    ///
+    /// [`Aligned`]: super::Aligned
+    #[inline(always)]
+    fn view(self, words: &mut [u64]) -> &mut [Self] {
+        let start = words.as_mut_ptr().cast::<Self>();
+        assert!(start.is_aligned());
+        // SAFETY: the memory is aligned, stays borrowed, and is valid as either type.
+        unsafe { std::slice::from_raw_parts_mut(start, words.len() / Self::WORDS) }
+    }
+}
+
+/// Words in the widest vector.
+pub(crate) const MAX_WORDS: usize = 8;
+
+/// Bit `2b + c` of `table`. The match folds away, since `table` is always a constant.
+#[inline(always)]
+fn two_input<V: Vector>(table: i32, b: V, c: V) -> V {
+    let invert = b.splat(if table & 1 == 1 { u64::MAX } else { 0 });
+    invert
+        ^ match (if table & 1 == 1 { !table } else { table }) & 15 {
+            0b0000 => b.splat(0),
+            0b0010 => c.and_not(b),
+            0b0100 => b.and_not(c),
+            0b0110 => b ^ c,
+            0b1000 => b & c,
+            0b1010 => c,
+            0b1100 => b,
+            _ => b | c,
+        }
+}
+
+/// Implements the bit operators of a vector type from three unsafe intrinsics.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! bit_operators {
+    ($vector:ident: $and:ident, $or:ident, $xor:ident) => {
+        bit_operators!($vector, BitAnd, bitand, $and);
+        bit_operators!($vector, BitOr, bitor, $or);
+        bit_operators!($vector, BitXor, bitxor, $xor);
+    };
+    ($vector:ident, $operator:ident, $method:ident, $intrinsic:ident) => {
+        impl std::ops::$operator for $vector {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                // SAFETY: a value of this type proves that the CPU has the instruction.
+                Self(unsafe { $intrinsic(self.0, other.0) })
+            }
+        }
+    };
+}
+
+/// Defines methods of a vector type that are each one expression in unsafe intrinsics.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! intrinsic_methods {
+    ($(fn $name:ident($($arguments:tt)*) $body:block)*) => {$(
+        #[inline(always)]
+        fn $name($($arguments)*) -> Self {
+            // SAFETY: a value of this type proves that the CPU has the instructions.
+            Self(unsafe { $body })
+        }
+    )*};
+}
+
+/// Defines [`Vector::opaque`] for a type that lives in registers of the given class.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! opaque_in {
+    ($class:ident, $feature:literal, $raw:ty) => {
+        #[inline(always)]
+        fn opaque(self) -> Self {
+            #[inline]
+            #[target_feature(enable = $feature)]
+            fn hide(mut raw: $raw) -> $raw {
+                // SAFETY: the assembly is only a comment.
+                unsafe {
+                    std::arch::asm!("/* {0} */", inout($class) raw, options(pure, nomem, nostack, preserves_flags));
+                }
+                raw
+            }
+            // SAFETY: a value of this type proves that the CPU has the feature.
+            Self(unsafe { hide(self.0) })
+        }
+    };
+}
+
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(super) use {bit_operators, intrinsic_methods, opaque_in};

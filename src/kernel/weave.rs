@@ -1,0 +1,76 @@
+//! The change of layout that frees the kernel from shifts.
+//!
+//! A plain row of K vectors holds cell `b·N + e·K + j` in vector `b`, element `e`, bit `j`, where a
+//! vector has N bits in elements of K. Weaving swaps `b` and `j`. A cell's left and right
+//! neighbours are then the same bit of the previous and next vector, except at the two ends of the
+//! row, where they are one element away. Weaving twice gives the plain row back.
+
+use std::cell::Cell;
+
+use super::vector::Vector;
+
+/// Weaves or unweaves `row`, whose length is a power of two up to 64.
+#[inline(always)]
+pub(super) fn weave<V: Vector>(row: &[Cell<V>]) {
+    match row.len() {
+        1 => {}
+        2 => one_stage::<V, 1>(row),
+        4 => two_stages::<V, 1>(row),
+        columns => {
+            two_stages::<V, 1>(row);
+            if columns == 8 {
+                return one_stage::<V, 4>(row);
+            }
+            two_stages::<V, 4>(row);
+            match columns {
+                32 => one_stage::<V, 16>(row),
+                64 => two_stages::<V, 16>(row),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Where cell `x` of a row of `columns` vectors, `bits` wide each, is once woven: vector and bit.
+pub(super) fn woven_place(x: usize, columns: usize, bits: usize) -> (usize, usize) {
+    (x % columns, x % bits / columns * columns + x / bits)
+}
+
+/// Trades the bits of `low` whose position has `step` set for those of `high` that have it clear.
+#[inline(always)]
+fn exchange<V: Vector>(low: V, high: V, step: usize) -> (V, V) {
+    let clear = low.splat(u64::MAX / ((1 << step) + 1));
+    if V::TERNARY {
+        (clear.select(low, high.shl(step as u32)), clear.select(low.shr(step as u32), high))
+    } else {
+        let differ = (low.shr(step as u32) ^ high) & clear;
+        (low ^ differ.shl(step as u32), high ^ differ)
+    }
+}
+
+#[inline(always)]
+fn one_stage<V: Vector, const STEP: usize>(row: &[Cell<V>]) {
+    for i in 0..STEP {
+        let (low, high) = exchange(row[i].get(), row[i + STEP].get(), STEP);
+        row[i].set(low);
+        row[i + STEP].set(high);
+    }
+}
+
+/// Stages `STEP` and `2·STEP` in one trip through memory.
+#[inline(always)]
+fn two_stages<V: Vector, const STEP: usize>(row: &[Cell<V>]) {
+    for block in row.chunks_exact(4 * STEP) {
+        for i in 0..STEP {
+            let at = [i, i + STEP, i + 2 * STEP, i + 3 * STEP];
+            let (a, b) = exchange(block[at[0]].get(), block[at[1]].get(), STEP);
+            let (c, d) = exchange(block[at[2]].get(), block[at[3]].get(), STEP);
+            let (a, c) = exchange(a, c, 2 * STEP);
+            let (b, d) = exchange(b, d, 2 * STEP);
+            block[at[0]].set(a);
+            block[at[1]].set(b);
+            block[at[2]].set(c);
+            block[at[3]].set(d);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! SSE2, AVX2 and AVX-512 vectors.
+
+use std::arch::x86_64::*;
+
+use super::Job;
+use super::vector::{Vector, bit_operators, intrinsic_methods, opaque_in};
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Sse2(__m128i);
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Avx2(__m256i);
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Avx512(__m512i);
+
+#[target_feature(enable = "sse2")]
+pub(super) fn run_sse2<J: Job>(job: J) -> J::Output {
+    job.run(Sse2(_mm_setzero_si128()))
+}
+
+#[target_feature(enable = "avx2,popcnt")]
+pub(super) fn run_avx2<J: Job>(job: J) -> J::Output {
+    job.run(Avx2(_mm256_setzero_si256()))
+}
+
+#[target_feature(enable = "avx512f,popcnt")]
+pub(super) fn run_avx512<J: Job>(job: J) -> J::Output {
+    job.run(Avx512(_mm512_setzero_si512()))
+}
+
+bit_operators!(Sse2: _mm_and_si128, _mm_or_si128, _mm_xor_si128);
+bit_operators!(Avx2: _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256);
+bit_operators!(Avx512: _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512);
+
+// SAFETY: a transparent wrapper of 16 bytes.
+unsafe impl Vector for Sse2 {
+    const WORDS: usize = 2;
+
+    opaque_in!(xmm_reg, "sse2", __m128i);
+
+    intrinsic_methods! {
+        fn splat(self, word: u64) { _mm_set1_epi64x(word as i64) }
+        fn and_not(self, other: Self) { _mm_andnot_si128(other.0, self.0) }
+        fn shl(self, bits: u32) { _mm_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) }
+        fn shr(self, bits: u32) { _mm_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) }
+        fn lanes_up(self) { _mm_shuffle_epi32::<0b01_00_11_10>(self.0) }
+        fn lanes_down(self) { _mm_shuffle_epi32::<0b01_00_11_10>(self.0) }
+    }
+}
+
+// SAFETY: a transparent wrapper of 32 bytes.
+unsafe impl Vector for Avx2 {
+    const WORDS: usize = 4;
+
+    opaque_in!(ymm_reg, "avx2", __m256i);
+
+    intrinsic_methods! {
+        fn splat(self, word: u64) { _mm256_set1_epi64x(word as i64) }
+        fn and_not(self, other: Self) { _mm256_andnot_si256(other.0, self.0) }
+        fn shl(self, bits: u32) { _mm256_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) }
+        fn shr(self, bits: u32) { _mm256_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) }
+        fn lanes_up(self) { _mm256_permute4x64_epi64::<0b10_01_00_11>(self.0) }
+        fn lanes_down(self) { _mm256_permute4x64_epi64::<0b00_11_10_01>(self.0) }
+    }
+}
+
+// SAFETY: a transparent wrapper of 64 bytes.
+unsafe impl Vector for Avx512 {
+    const WORDS: usize = 8;
+    const TERNARY: bool = true;
+
+    opaque_in!(zmm_reg, "avx512f", __m512i);
+
+    intrinsic_methods! {
+        fn splat(self, word: u64) { _mm512_set1_epi64(word as i64) }
+        fn and_not(self, other: Self) { _mm512_andnot_si512(other.0, self.0) }
+        fn shl(self, bits: u32) { _mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) }
+        fn shr(self, bits: u32) { _mm512_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) }
+        fn lanes_up(self) { _mm512_alignr_epi64::<7>(self.0, self.0) }
+        fn lanes_down(self) { _mm512_alignr_epi64::<1>(self.0, self.0) }
+    }
+
+    #[inline(always)]
+    fn logic<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has AVX-512F.
+        Self(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
+    }
+
+    // Masks and per-lane shifts halve the cost of these two, which run on every row. `BITS` is at
+    // most 32, since no row has more columns with vectors this wide.
+
+    #[inline(always)]
+    fn elements_up<const BITS: u32, const WRAP: bool>(self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has AVX-512F.
+        unsafe {
+            if BITS == 32 {
+                let moved = _mm512_alignr_epi32::<15>(self.0, self.0);
+                return Self(match WRAP {
+                    true => _mm512_mask_rol_epi32::<1>(moved, 1, moved),
+                    false => _mm512_mask_slli_epi32::<1>(moved, 1, moved),
+                });
+            }
+            let (below, first) = (self.lanes_up(), self.in_lane(0, 1));
+            let shifts = Self(_mm512_sub_epi64(self.splat(64 - u64::from(BITS)).0, first.0));
+            let incoming = self.splat(u64::MAX >> (64 - BITS)) ^ first;
+            let own = self.shl(BITS);
+            let result = incoming.select(Self(_mm512_srlv_epi64(below.0, shifts.0)), own);
+            if WRAP { first.select(below.shr(63), result) } else { result }
+        }
+    }
+
+    #[inline(always)]
+    fn elements_down<const BITS: u32, const WRAP: bool>(self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has AVX-512F.
+        unsafe {
+            if BITS == 32 {
+                let moved = _mm512_alignr_epi32::<1>(self.0, self.0);
+                return Self(match WRAP {
+                    true => _mm512_mask_ror_epi32::<1>(moved, 1 << 15, moved),
+                    false => _mm512_mask_srli_epi32::<1>(moved, 1 << 15, moved),
+                });
+            }
+            let (above, last) = (self.lanes_down(), self.in_lane(7, 1 << 63));
+            let shifts = _mm512_sub_epi64(self.splat(64 - u64::from(BITS)).0, self.in_lane(7, 1).0);
+            let incoming = self.splat(u64::MAX << (64 - BITS)) ^ last;
+            let own = self.shr(BITS);
+            let result = incoming.select(Self(_mm512_sllv_epi64(above.0, shifts)), own);
+            if WRAP { last.select(above.shl(63), result) } else { result }
+        }
+    }
+}

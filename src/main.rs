@@ -1,0 +1,5 @@
+//! The `lifegrid` command.
+
+fn main() -> std::process::ExitCode {
+    lifegrid::cli::main()
+}

@@ -1,0 +1,107 @@
+//! How much memory and disk the process may use.
+
+use std::fs;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use rustix::process::{Resource, getrlimit};
+
+use crate::error::{Error, Result, bytes};
+
+/// The least of the memory available when first asked, the container's limit and the process's.
+pub(crate) fn usable_memory() -> u64 {
+    static USABLE: OnceLock<u64> = OnceLock::new();
+    *USABLE.get_or_init(|| {
+        let read = |path| fs::read_to_string(path).unwrap_or_default();
+        let machine = available_memory(&read("/proc/meminfo")).or_else(installed_memory);
+        let container = cgroup_limit(Path::new("/sys/fs/cgroup"), &read("/proc/self/cgroup"));
+        let process = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
+        [machine.or(Some(4 << 30)), container]
+            .into_iter()
+            .chain(process)
+            .flatten()
+            .min()
+            .unwrap_or(0)
+    })
+}
+
+fn available_memory(meminfo: &str) -> Option<u64> {
+    let line = meminfo.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
+    line.split_whitespace().next()?.parse::<u64>().ok()?.checked_mul(1024)
+}
+
+/// For macOS and the BSDs, which have no `/proc/meminfo`.
+fn installed_memory() -> Option<u64> {
+    let name = if cfg!(target_os = "macos") { "hw.memsize" } else { "hw.physmem" };
+    let output = std::process::Command::new("sysctl").args(["-n", name]).output().ok()?;
+    String::from_utf8(output.stdout).ok()?.trim().parse().ok()
+}
+
+/// The tightest memory limit on the process's control group or its ancestors, version 1 or 2.
+fn cgroup_limit(root: &Path, memberships: &str) -> Option<u64> {
+    let mut limits = Vec::new();
+    for membership in memberships.lines() {
+        let [_, controllers, group] = membership.splitn(3, ':').collect::<Vec<_>>()[..] else {
+            continue;
+        };
+        let (mount, files) = match controllers {
+            "" => (root.to_owned(), &["memory.max", "memory.high"][..]),
+            _ if controllers.split(',').any(|name| name == "memory") => {
+                (root.join("memory"), &["memory.limit_in_bytes"][..])
+            }
+            _ => continue,
+        };
+        for ancestor in Path::new(group.trim_start_matches('/')).ancestors() {
+            let texts =
+                files.iter().flat_map(|file| fs::read_to_string(mount.join(ancestor).join(file)));
+            limits.extend(texts.flat_map(|text| text.trim().parse::<u64>()));
+        }
+    }
+    limits.into_iter().min()
+}
+
+/// Checks that `files` files of `needed` bytes each can be made in `directory`.
+pub(crate) fn check_disk(directory: &Path, needed: u128, files: u128) -> Result<()> {
+    if let Some(limit) = getrlimit(Resource::Fsize).current.filter(|&limit| needed > limit.into()) {
+        let (needed, limit) = (bytes(needed), bytes(limit));
+        return Err(Error::too_large(format!(
+            "it needs a file of {needed}, but the file size limit (ulimit -f) is {limit}"
+        )));
+    }
+    // Some network and virtual file systems report no blocks at all; those are left to try.
+    let disk = rustix::fs::statvfs(directory).ok().filter(|disk| disk.f_blocks > 0);
+    let free =
+        disk.map_or(i64::MAX as u128, |disk| u128::from(disk.f_bavail) * u128::from(disk.f_frsize));
+    if needed * files > free {
+        let (needed, free, directory) = (bytes(needed * files), bytes(free), directory.display());
+        return Err(Error::too_large(format!(
+            "not enough disk space: it needs {needed} in `{directory}`, which has {free} free"
+        )));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn container_limits_come_from_the_tightest_ancestor() {
+        let root = tempfile::tempdir().unwrap();
+        for (file, text) in [
+            ("job/step/memory.max", "max\n"),
+            ("job/memory.max", "5000\n"),
+            ("memory.max", "9000\n"),
+            ("memory/old/memory.limit_in_bytes", "700\n"),
+        ] {
+            let path = root.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        assert_eq!(cgroup_limit(root.path(), "0::/job/step\n"), Some(5000));
+        assert_eq!(cgroup_limit(root.path(), "0::/\n"), Some(9000));
+        assert_eq!(cgroup_limit(root.path(), "3:cpu:/\n4:memory:/old\n0::/\n"), Some(700));
+        assert_eq!(cgroup_limit(root.path(), "3:cpu:/\n"), None);
+        assert_eq!(available_memory("MemTotal: 9 kB\nMemAvailable:   4 kB\n"), Some(4096));
+    }
+}

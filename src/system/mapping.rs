@@ -1,0 +1,157 @@
+//! Memory maps as slices of words, and the paging that keeps a mapped file within a budget.
+//!
+//! A map is sound only while nothing else changes its file. lifegrid never writes to a file that
+//! has its final name (it renames a new one over it), so only another program could.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use memmap2::{Advice, MmapOptions, MmapRaw, UncheckedAdvice};
+
+/// Pages come and go in pieces of this size, which is that of the largest page-cache folio.
+pub(crate) const GRANULE: usize = 2 << 20;
+
+/// Words in anonymous memory or in a file.
+pub(crate) struct Mapping {
+    map: MmapRaw,
+    file: Option<File>,
+    /// The bytes before the words.
+    offset: usize,
+    writable: AtomicBool,
+}
+
+impl Mapping {
+    /// Zeroed memory, in huge pages where the system has them.
+    pub fn anonymous(words: usize) -> io::Result<Self> {
+        let map = MmapRaw::from(MmapOptions::new().len(words * 8).map_anon()?);
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(Advice::HugePage);
+        Ok(Self { map, file: None, offset: 0, writable: true.into() })
+    }
+
+    /// The `words` words that follow `offset` bytes, a multiple of 8, in a file that has them all.
+    pub fn of_file(file: File, offset: usize, words: usize, writable: bool) -> io::Result<Self> {
+        assert!(offset.is_multiple_of(8));
+        let mut options = MmapOptions::new();
+        options.len(offset + words * 8);
+        let map = if writable { options.map_raw(&file) } else { options.map_raw_read_only(&file) }?;
+        // Linux then reads a whole granule a fault, and the next one in the background. Asking for
+        // more with `WillNeed` is slower, because that fills the cache with small pages.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(Advice::HugePage);
+        Ok(Self { map, file: Some(file), offset, writable: writable.into() })
+    }
+
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.writable.load(Ordering::Relaxed)
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.file.is_some()
+    }
+
+    /// Writes the changed pages to the file, and refuses changes from now on.
+    pub fn freeze(&self) -> io::Result<()> {
+        self.writable.store(false, Ordering::Relaxed);
+        self.map.flush()
+    }
+
+    fn raw_words(&self) -> *mut [u64] {
+        let start = self.map.as_mut_ptr().wrapping_add(self.offset).cast::<u64>();
+        std::ptr::slice_from_raw_parts_mut(start, (self.map.len() - self.offset) / 8)
+    }
+
+    pub fn words(&self) -> &[u64] {
+        // SAFETY: the words are aligned and within the map, which outlives the borrow. Only
+        // `words_mut` writes to them, under an exclusive borrow.
+        unsafe { &*self.raw_words() }
+    }
+
+    pub fn words_mut(&mut self) -> (&mut [u64], Pager<'_>) {
+        assert!(self.is_writable());
+        // SAFETY: as in `words`. The borrow is exclusive, and a pager touches no word.
+        (unsafe { &mut *self.raw_words() }, self.pager())
+    }
+
+    pub fn pager(&self) -> Pager<'_> {
+        Pager { mapping: self.is_file().then_some(self) }
+    }
+}
+
+/// Moves the pages of a mapped file in and out of memory. It does nothing for other storage.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pager<'a> {
+    mapping: Option<&'a Mapping>,
+}
+
+impl<'a> Pager<'a> {
+    /// Starts a front-to-back visit of `words`.
+    pub fn sweep(self, words: Range<usize>) -> Sweep<'a> {
+        let offset = self.mapping.map_or(0, Mapping::offset);
+        let start = (offset + words.start * 8) / GRANULE * GRANULE;
+        Sweep { pager: self, released: start, end: offset + words.end * 8 }
+    }
+
+    /// Removes every page from the resident set, for visits that keep to no order.
+    pub fn release_all(self) {
+        self.release(0..usize::MAX);
+    }
+
+    /// Removes pages from the resident set. All advice is a hint, so failures are ignored.
+    fn release(self, bytes: Range<usize>) {
+        let Some(mapping) = self.mapping else { return };
+        let len = bytes.end.min(mapping.map.len()).saturating_sub(bytes.start);
+        if len == 0 {
+            return;
+        }
+        // SAFETY: the map is a shared one of a file, so the pages come back with the same contents.
+        let _ = unsafe {
+            mapping.map.unchecked_advise_range(UncheckedAdvice::DontNeed, bytes.start, len)
+        };
+        #[cfg(target_os = "linux")]
+        if let (true, Some(file)) =
+            (mapping.map.len() as u64 > super::usable_memory() / 2, &mapping.file)
+        {
+            // The page cache cannot keep this file, so start writing dirty pages back now, and
+            // drop clean ones.
+            let len = std::num::NonZeroU64::new(len as u64);
+            let _ =
+                rustix::fs::fadvise(file, bytes.start as u64, len, rustix::fs::Advice::DontNeed);
+        }
+    }
+}
+
+/// A visit to a range of words, which keeps only a few pages of them resident.
+pub(crate) struct Sweep<'a> {
+    pager: Pager<'a>,
+    released: usize,
+    end: usize,
+}
+
+impl Sweep<'_> {
+    /// The most that a sweep keeps resident, besides the words in use.
+    pub const RESIDENT_BYTES: usize = 2 * GRANULE;
+
+    /// Declares that the words before `word` are done with.
+    #[inline]
+    pub fn reach(&mut self, word: usize) {
+        let Some(mapping) = self.pager.mapping else { return };
+        let here = (mapping.offset + word * 8) / GRANULE * GRANULE;
+        if here > self.released {
+            self.pager.release(self.released..here);
+            self.released = here;
+        }
+    }
+}
+
+impl Drop for Sweep<'_> {
+    fn drop(&mut self) {
+        self.pager.release(self.released..self.end.next_multiple_of(GRANULE));
+    }
+}

@@ -1,0 +1,216 @@
+//! Never lose a run: real kills, signals, failed writes and rival processes.
+
+use std::fs;
+use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+use std::time::Duration;
+
+use lifegrid::Universe;
+use rustix::process::Signal;
+
+use crate::support::{Sandbox, assert_failure, signal, stderr, wait_until};
+
+fn with_soup() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run("random --size 2048 --topology torus -o soup.lgrid");
+    sandbox
+}
+
+fn has_temporary(sandbox: &Sandbox) -> bool {
+    sandbox.files().iter().any(|name| name.starts_with('.'))
+}
+
+#[test]
+fn a_run_killed_again_and_again_ends_with_the_same_bytes() {
+    for memory in ["1G", "64K"] {
+        let sandbox = with_soup();
+        let soup = sandbox.read("soup.lgrid");
+        sandbox.run("run soup.lgrid -g 6000 -o expected.lgrid");
+        sandbox.write("final.lgrid", "an earlier output");
+        let line = format!(
+            "run soup.lgrid -g 6000 --memory {memory} --checkpoint saved.lgrid --checkpoint-every 0 -o final.lgrid"
+        );
+        let (mut kills, mut reached) = (0, 0);
+        for attempt in 0u64.. {
+            let mut child = sandbox.spawn(&line);
+            std::thread::sleep(Duration::from_micros(attempt * (1000 + attempt * 7919 % 1000)));
+            child.kill().unwrap();
+            let output = child.wait_with_output().unwrap();
+            if output.status.success() {
+                break;
+            }
+            assert_eq!(output.status.code(), None, "{}", stderr(&output));
+            kills += 1;
+            if sandbox.path("saved.lgrid").exists() {
+                let generation = sandbox.load("saved.lgrid").generation();
+                assert!(generation >= std::mem::replace(&mut reached, generation));
+            }
+            assert!(
+                [b"an earlier output".to_vec(), sandbox.read("expected.lgrid")]
+                    .contains(&sandbox.read("final.lgrid"))
+            );
+            assert!(sandbox.files().len() <= 7, "{:?}", sandbox.files());
+        }
+        assert!(kills > 0 && sandbox.read("soup.lgrid") == soup);
+        sandbox.assert_same("expected.lgrid", "final.lgrid");
+        assert_eq!(sandbox.files(), ["expected.lgrid", "final.lgrid", "saved.lgrid", "soup.lgrid"]);
+    }
+}
+
+#[test]
+fn a_signal_saves_the_checkpoint_and_says_how_to_go_on() {
+    for (sent, status) in [(Signal::INT, 130), (Signal::TERM, 143)] {
+        let sandbox = with_soup();
+        let child = sandbox.spawn("run soup.lgrid -g 1e15 --checkpoint saved.lgrid --checkpoint-every 50ms -o final.lgrid");
+        wait_until("there is a checkpoint", || sandbox.path("saved.lgrid").exists());
+        signal(&child, sent);
+        assert_failure(
+            &child.wait_with_output().unwrap(),
+            status,
+            &["saved in saved.lgrid", "same command"],
+        );
+        assert_eq!(sandbox.files(), ["saved.lgrid", "soup.lgrid"]);
+
+        let more = sandbox.load("saved.lgrid").generation() + 10;
+        let resumed = sandbox.output(
+            &format!("run soup.lgrid -g {more} --checkpoint saved.lgrid -o final.lgrid"),
+            "",
+        );
+        assert!(stderr(&resumed).contains("Continuing from"));
+        sandbox.run(&format!("run soup.lgrid -g {more} -o expected.lgrid"));
+        sandbox.assert_same("expected.lgrid", "final.lgrid");
+    }
+}
+
+#[test]
+fn ctrl_c_without_a_checkpoint_leaves_nothing_behind() {
+    let sandbox = with_soup();
+    let child = sandbox.spawn("run soup.lgrid -g 1e15 --memory 64K -o final.lgrid");
+    wait_until("the run has started", || has_temporary(&sandbox));
+    signal(&child, Signal::INT);
+    assert_failure(&child.wait_with_output().unwrap(), 130, &["--checkpoint"]);
+    assert_eq!(sandbox.files(), ["soup.lgrid"]);
+}
+
+#[test]
+fn a_checkpoint_of_another_run_is_refused_and_kept() {
+    let sandbox = with_soup();
+    sandbox.run("random --size 2048 --topology torus --seed 2 -o other.lgrid");
+    sandbox.run("run soup.lgrid -g 10 --checkpoint saved.lgrid");
+    let saved = sandbox.read("saved.lgrid");
+    sandbox.refuses(
+        "run other.lgrid -g 20 --checkpoint saved.lgrid",
+        1,
+        &["saved.lgrid", "another input"],
+    );
+    sandbox.refuses(
+        "run soup.lgrid -g 20 --rule B36/S23 --checkpoint saved.lgrid",
+        1,
+        &["another rule"],
+    );
+    sandbox.refuses(
+        "run soup.lgrid -g 20 --topology plane --checkpoint saved.lgrid",
+        1,
+        &["P2048,2048"],
+    );
+    sandbox.refuses("run soup.lgrid -g 5 --checkpoint saved.lgrid", 1, &["past"]);
+    sandbox.refuses("run soup.lgrid -g 5 --checkpoint soup.lgrid", 1, &["not a checkpoint"]);
+    assert!(sandbox.read("saved.lgrid") == saved);
+}
+
+#[test]
+fn two_runs_cannot_write_one_file() {
+    let sandbox = with_soup();
+    let mut first = sandbox.spawn("run soup.lgrid -g 1e15 --checkpoint saved.lgrid -o final.lgrid");
+    wait_until("both files are claimed", || sandbox.files().len() == 3);
+    symlink("final.lgrid", sandbox.path("link.lgrid")).unwrap();
+    for rival in ["-o final.lgrid", "-o link.lgrid", "--checkpoint saved.lgrid"] {
+        sandbox.refuses(&format!("run soup.lgrid -g 1 {rival}"), 1, &["another run"]);
+    }
+    first.kill().unwrap();
+    first.wait().unwrap();
+    sandbox.run("run soup.lgrid -g 1 -o final.lgrid");
+    assert!(!has_temporary(&sandbox));
+}
+
+#[test]
+fn the_output_may_be_the_input() {
+    for memory in ["1G", "64K"] {
+        let sandbox = with_soup();
+        sandbox.run("run soup.lgrid -g 300 -o expected.lgrid");
+        fs::set_permissions(sandbox.path("soup.lgrid"), fs::Permissions::from_mode(0o640)).unwrap();
+        sandbox.run(&format!("run soup.lgrid -g 300 --memory {memory} -o soup.lgrid"));
+        sandbox.assert_same("expected.lgrid", "soup.lgrid");
+        assert_eq!(
+            fs::metadata(sandbox.path("soup.lgrid")).unwrap().permissions().mode() & 0o777,
+            0o640
+        );
+    }
+}
+
+#[test]
+fn devices_pipes_and_links_are_written_through() {
+    let sandbox = with_soup();
+    sandbox.run("run soup.lgrid -g 1 -o expected.lgrid -o /dev/null");
+    assert!(fs::metadata("/dev/null").unwrap().file_type().is_char_device());
+
+    symlink("target.lgrid", sandbox.path("link.lgrid")).unwrap();
+    sandbox.run("run soup.lgrid -g 1 -o link.lgrid");
+    assert!(sandbox.path("link.lgrid").is_symlink());
+    sandbox.assert_same("expected.lgrid", "target.lgrid");
+
+    let script = "mkfifo pipe && { cat pipe > piped.lgrid & \"$0\" run soup.lgrid -g 1 -o pipe && wait; } \
+        && echo first > log && echo '[[1]]' | \"$0\" convert - /dev/stdout >> log";
+    assert!(sandbox.shell(script).status.success());
+    sandbox.assert_same("expected.lgrid", "piped.lgrid");
+    assert_eq!(sandbox.text("log"), "first\n[[1]]\n");
+}
+
+#[test]
+fn a_file_size_limit_is_an_error_that_loses_nothing() {
+    let sandbox = with_soup();
+    sandbox.write("old.rle", "precious");
+    sandbox.write("old.lgrid", "precious");
+    let limited =
+        |line: &str| sandbox.shell(&format!("ulimit -f 100; exec \"$0\" run soup.lgrid {line}"));
+    assert_failure(&limited("-g 1e15 -o old.lgrid"), 1, &["old.lgrid", "ulimit -f"]);
+    assert_failure(&limited("-g 1e15 --memory 64K"), 1, &["ulimit -f"]);
+    assert_failure(&limited("-g 1e15 --checkpoint new.lgrid"), 1, &["new.lgrid", "ulimit -f"]);
+    assert_failure(&limited("-g 1 -o old.rle"), 1, &["old.rle", "cannot write"]);
+    assert_eq!([sandbox.text("old.rle"), sandbox.text("old.lgrid")], ["precious"; 2]);
+    assert_eq!(sandbox.files(), ["old.lgrid", "old.rle", "soup.lgrid"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn one_failed_output_does_not_stop_the_others() {
+    let sandbox = with_soup();
+    sandbox.refuses(
+        "run soup.lgrid -g 3 -o /dev/full -o final.lgrid",
+        1,
+        &["/dev/full", "No space left"],
+    );
+    assert_eq!(Universe::load(sandbox.path("final.lgrid")).unwrap().generation(), 3);
+}
+
+#[test]
+#[ignore = "needs the right to mount a small file system"]
+fn a_full_disk_is_an_error_that_loses_nothing() {
+    let sandbox = with_soup();
+    sandbox.write(
+        "script",
+        "mkdir small && mount -t tmpfs -o size=400k none small && echo precious > small/old.rle || exit
+        for options in '-g 1e15 -o small/new.lgrid' '-g 1e15 --memory 64K --work-dir small' '-g 1 -o small/old.rle'; do
+            \"$1\" run soup.lgrid $options; echo $?
+        done
+        ls -A small; cat small/old.rle",
+    );
+    let output = sandbox.shell("unshare --map-root-user --mount sh script \"$0\"");
+    assert_eq!(
+        String::from_utf8_lossy(&output.stdout),
+        "1\n1\n1\nold.rle\nprecious\n",
+        "{}",
+        stderr(&output)
+    );
+    assert_eq!(stderr(&output).matches("not enough disk space").count(), 2);
+    assert!(stderr(&output).contains("No space left"));
+}

@@ -1,0 +1,146 @@
+//! Running the binary in a directory of its own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use lifegrid::Universe;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_lifegrid");
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1970), failure_persistence: None, ..Config::default() }
+}
+
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn cells(universe: &Universe) -> Vec<(i64, i64)> {
+    let mut cells = Vec::new();
+    universe.for_each_live_cell(|x, y| cells.push((x, y)));
+    cells
+}
+
+pub fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into()
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// A temporary directory. Command lines are split at spaces.
+pub struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// Copies a file of the repository here, under its own name.
+    pub fn copy(&self, path: &str) {
+        fs::copy(in_repository(path), self.path(path.rsplit('/').next().unwrap())).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub fn load(&self, name: &str) -> Universe {
+        Universe::load(self.path(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn assert_same(&self, first: &str, second: &str) {
+        assert!(self.read(first) == self.read(second), "{first} and {second} differ");
+    }
+
+    /// The names in the directory, hidden ones too, in order.
+    pub fn files(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn program(&self, program: &str, line: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(line.split_whitespace()).current_dir(self.0.path()).stdin(Stdio::null());
+        command
+    }
+
+    pub fn spawn(&self, line: &str) -> Child {
+        self.program(BINARY, line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    pub fn output(&self, line: &str, stdin: impl AsRef<[u8]>) -> Output {
+        assert_cmd::Command::from_std(self.program(BINARY, line))
+            .write_stdin(stdin.as_ref())
+            .output()
+            .unwrap()
+    }
+
+    /// Runs a shell script in which `$0` is the binary.
+    pub fn shell(&self, script: &str) -> Output {
+        self.program("sh", "-c").args([script, BINARY]).output().unwrap()
+    }
+
+    /// Runs a command that must succeed, and returns its standard output.
+    #[track_caller]
+    pub fn pipe(&self, line: &str, stdin: impl AsRef<[u8]>) -> String {
+        let output = self.output(line, stdin);
+        assert!(output.status.success(), "{line}: {}", stderr(&output));
+        String::from_utf8_lossy(&output.stdout).into()
+    }
+
+    #[track_caller]
+    pub fn run(&self, line: &str) -> String {
+        self.pipe(line, "")
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
+    }
+
+    /// Runs a command that must fail with `status` and mention each of `mentions`.
+    #[track_caller]
+    pub fn refuses(&self, line: &str, status: i32, mentions: &[&str]) {
+        assert_failure(&self.output(line, ""), status, mentions);
+    }
+}
+
+#[track_caller]
+pub fn assert_failure(output: &Output, status: i32, mentions: &[&str]) {
+    let message = stderr(output);
+    assert_eq!(output.status.code(), Some(status), "{message}");
+    for mention in mentions {
+        assert!(message.contains(mention), "{mention:?} is not in: {message}");
+    }
+}
+
+pub fn signal(child: &Child, signal: rustix::process::Signal) {
+    rustix::process::kill_process(rustix::process::Pid::from_child(child), signal).unwrap();
+}
