@@ -37,6 +37,7 @@ mod engine;
 mod error;
 mod format;
 mod kernel;
+pub mod puzzles;
 mod rule;
 mod system;
 mod universe;
@@ -48,3 +49,10 @@ pub use format::{Format, Loader};
 pub use kernel::Backend;
 pub use rule::Rule;
 pub use universe::Universe;
+
+/// The settings of every property test: the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1970), failure_persistence: None, ..Config::default() }
+}

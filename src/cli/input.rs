@@ -110,12 +110,7 @@ impl Input {
             self.world.loader().invert(self.invert).workspace(self.resources.workspace(directory));
         let loader = self.from.into_iter().fold(loader, Loader::format);
         let loaded = if self.is_stdin() {
-            if io::stdin().is_terminal() {
-                say("Reading standard input; end it with Ctrl-D.");
-            }
-            loader
-                .load_from(io::stdin().lock(), None, None)
-                .map_err(|error| error.in_file(self.name()))?
+            loader.load_from(stdin(), None, None).map_err(|error| error.in_file(self.name()))?
         } else {
             loader.load_path(&self.path)?
         };
@@ -124,4 +119,12 @@ impl Input {
         }
         Ok(loaded)
     }
+}
+
+/// Standard input, with a hint if it would otherwise seem that the program hangs.
+pub(super) fn stdin() -> impl io::Read {
+    if io::stdin().is_terminal() {
+        say("Reading standard input; end it with Ctrl-D.");
+    }
+    io::stdin().lock()
 }

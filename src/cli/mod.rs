@@ -1,6 +1,8 @@
 //! The command line: arguments in, library calls, text out. None of this is public API.
 
 mod bench;
+mod bulbs;
+mod candy;
 mod convert;
 mod info;
 mod input;
@@ -43,6 +45,8 @@ enum Command {
     Convert(convert::Convert),
     Info(info::Info),
     Bench(bench::Bench),
+    Candy(candy::Candy),
+    Bulbs(bulbs::Bulbs),
 }
 
 /// Why a command did not succeed.
@@ -64,13 +68,15 @@ type Outcome<T = ()> = std::result::Result<T, Failure>;
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
-    let command = Arguments::parse().command;
+    let command = Arguments::parse_from(candy::protect_negative_lists(std::env::args_os())).command;
     let outcome = signals::watch().map_err(Failure::from).and_then(|()| match command {
         Command::Run(command) => command.execute(),
         Command::Random(command) => command.execute(),
         Command::Convert(command) => command.execute(),
         Command::Info(command) => command.execute(),
         Command::Bench(command) => command.execute(),
+        Command::Candy(command) => command.execute(),
+        Command::Bulbs(command) => command.execute(),
     });
     ExitCode::from(outcome.map_or_else(Failure::report, |()| 0))
 }

@@ -2,20 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use super::stripes::Stripes;
 use super::*;
 use crate::board::{Board, Shape, Size, Soup, Topology};
-
-fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1970),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
-}
 
 fn context(rule: Rule, backend: Backend) -> Context {
     Context { rule, backend, threads: 1, workspace: Workspace::new(), control: Control::default() }
@@ -108,7 +98,7 @@ fn margins_hold_for_the_deepest_passes() {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(crate::seeded(150))]
 
     #[test]
     fn heights_depths_and_stripes(

@@ -17,13 +17,15 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Board> {
     while !close(input, board.height() > 0)? {
         open(input, "`[`, the start of a row")?;
         while !close(input, board.column() > 0)? {
-            input.take(&mut token, |byte| !is_blank(byte) && !b",[]{}/#".contains(&byte))?;
+            input.token(&mut token, |byte| !is_blank(byte) && !b",[]{}/#".contains(&byte))?;
             if token.is_empty() {
                 return Err(input.unexpected("a cell or `]`"));
             }
             let cause =
                 || format!("{} is not a cell; use 0 and 1, or false and true", quote(&token));
-            board.push(value(&token).ok_or_else(|| input.fault(cause()))? != 0.0)?;
+            board.push(
+                value(&token).ok_or_else(|| input.fault_behind(token.len(), cause()))? != 0.0,
+            )?;
         }
         board.end_row().map_err(|error| input.locate(error))?;
     }

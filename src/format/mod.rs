@@ -11,6 +11,7 @@ mod output;
 mod raster;
 mod rle;
 mod scanner;
+pub(crate) mod scores;
 mod text;
 
 use std::fmt::{self, Display};

@@ -89,13 +89,13 @@ impl Fields<'_, '_> {
     fn comment(&mut self) -> Result<()> {
         self.input.advance(1);
         self.input.accept(b' ')?;
-        self.input.take(&mut self.token, |byte| byte != b'\n' && byte != b'\r')?;
+        self.input.token(&mut self.token, |byte| byte != b'\n' && byte != b'\r')?;
         self.notes.add(Note::Comment, &self.token)
     }
 
     fn number(&mut self, meaning: &str) -> Result<u64> {
         self.skip_comments()?;
-        self.input.take(&mut self.token, |byte| byte.is_ascii_digit())?;
+        self.input.token(&mut self.token, |byte| byte.is_ascii_digit())?;
         if self.token.is_empty() {
             return Err(self.input.unexpected(meaning));
         }

@@ -103,7 +103,7 @@ impl<'a> Scanner<'a> {
 
     /// Replaces `token` by the bytes that are `wanted`.
     #[inline]
-    pub fn take(&mut self, token: &mut Vec<u8>, wanted: impl Fn(u8) -> bool) -> Result<()> {
+    pub fn token(&mut self, token: &mut Vec<u8>, wanted: impl Fn(u8) -> bool) -> Result<()> {
         token.clear();
         while let Some(byte) = self.peek()?.filter(|&byte| wanted(byte)) {
             if token.len() == LONGEST_LINE {
@@ -117,7 +117,7 @@ impl<'a> Scanner<'a> {
 
     /// Replaces `line` by the rest of this line, and says whether there was one.
     pub fn line(&mut self, line: &mut Vec<u8>) -> Result<bool> {
-        self.take(line, |byte| byte != b'\n')?;
+        self.token(line, |byte| byte != b'\n')?;
         let ended = self.accept(b'\n')?;
         self.after_line = ended.then_some(self.start);
         Ok(ended || !line.is_empty())
@@ -160,6 +160,16 @@ impl<'a> Scanner<'a> {
 
     pub fn fault(&self, cause: impl Display) -> Error {
         self.locate(Error::invalid(cause))
+    }
+
+    /// An error at the start of the token of `length` bytes that was just taken.
+    pub fn fault_behind(&self, length: usize, cause: impl Display) -> Error {
+        let (line, column) = self.position();
+        Error::invalid(cause).at(format_args!(
+            "line {}, column {}",
+            line + 1,
+            column.saturating_sub(length as u64) + 1
+        ))
     }
 
     /// An error at the next character, which is not what was `expected`.

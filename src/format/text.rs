@@ -69,9 +69,19 @@ pub(super) fn trim(text: &[u8]) -> &[u8] {
 
 /// A whole number, which a spreadsheet may have written as `3.0` or `3e0`.
 pub(super) fn integer(token: &str) -> Option<i64> {
-    let token = token.trim_matches(['"', '\'']).replace('−', "-");
-    let exact = |number: &f64| number.fract() == 0.0 && number.abs() <= 2f64.powi(53);
-    token.parse().ok().or_else(|| token.parse().ok().filter(exact).map(|number| number as i64))
+    if let Ok(plain) = token.parse() {
+        return Some(plain);
+    }
+    let token = token.trim_matches(['"', '\'']).replace('−', "-").to_ascii_lowercase();
+    let (number, exponent) = token.split_once('e').unwrap_or((&token, "0"));
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    // In `1.000` the point may be one that groups thousands.
+    if fraction.len() == 3 && number == token {
+        return None;
+    }
+    let fraction = fraction.trim_end_matches('0');
+    let zeros = exponent.parse::<u32>().ok()?.checked_sub(fraction.len() as u32)?;
+    format!("{whole}{fraction}").parse::<i64>().ok()?.checked_mul(10i64.checked_pow(zeros)?)
 }
 
 /// Exactly two whole numbers, with any of the usual separators and brackets.

@@ -7,5 +7,6 @@ mod golly;
 mod library;
 mod memory;
 mod native;
+mod puzzles;
 mod safety;
 mod support;

@@ -1,0 +1,37 @@
+//! A row of whole numbers, for the candy game.
+
+use std::io::Read;
+
+use super::scanner::Scanner;
+use super::text::{self, is_blank};
+use crate::error::{Result, quote};
+
+/// Reads numbers separated by blanks, commas or semicolons, with or without brackets.
+pub(crate) fn read(reader: impl Read) -> Result<Vec<i64>> {
+    let mut input = text::decode(Scanner::new(reader))?;
+    let separates = |byte| {
+        is_blank(byte) || matches!(byte, b',' | b';' | b'[' | b']' | b'(' | b')' | b'{' | b'}')
+    };
+    let (mut scores, mut token) = (Vec::new(), Vec::new());
+    while let Some(first) = input.skip(separates)? {
+        if first == b'#' {
+            input.line(&mut token)?;
+            continue;
+        }
+        input.token(&mut token, |byte| !separates(byte))?;
+        let cause = || {
+            format!(
+                "score {}, {}, is not a whole number from -2^63 to 2^63 - 1",
+                scores.len() + 1,
+                quote(&token)
+            )
+        };
+        scores.push(
+            str::from_utf8(&token)
+                .ok()
+                .and_then(text::integer)
+                .ok_or_else(|| input.fault_behind(token.len(), cause()))?,
+        );
+    }
+    Ok(scores)
+}

@@ -1,0 +1,4 @@
+//! Two small puzzles with exact answers.
+
+pub mod bulbs;
+pub mod candy;
