@@ -61,6 +61,20 @@ pub(crate) fn copy(target: &mut [u64], to: usize, source: &[u64], from: usize, c
     }
 }
 
+/// Swaps the rows and columns of a block.
+pub(crate) fn transpose(block: &mut [u64; 64]) {
+    for step in [32, 16, 8, 4, 2, 1] {
+        let low = u64::MAX / ((1 << step) + 1);
+        for rows in block.chunks_exact_mut(2 * step) {
+            let (upper, lower) = rows.split_at_mut(step);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let differ = (*upper >> step ^ *lower) & low;
+                (*upper, *lower) = (*upper ^ differ << step, *lower ^ differ);
+            }
+        }
+    }
+}
+
 /// The positions of the set bits of `word`, lowest first.
 #[inline]
 pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = u32> {

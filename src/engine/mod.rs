@@ -15,7 +15,7 @@ pub use self::simulation::Simulation;
 use crate::board::Workspace;
 use crate::error::{Error, Result, quote};
 use crate::kernel::Backend;
-use crate::rule::Rule;
+use crate::rule::{Circuit, Table};
 
 /// A way of stepping. All give the same cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -54,9 +54,19 @@ impl FromStr for Engine {
 /// What every engine needs besides the cells.
 #[derive(Clone)]
 struct Context {
-    rule: Rule,
+    table: Table,
+    circuit: Circuit,
     backend: Backend,
     threads: usize,
     workspace: Workspace,
     control: Control,
+}
+
+impl Context {
+    /// One thread on the widest back end.
+    fn new(table: Table, workspace: Workspace) -> Self {
+        let (circuit, backend, control) =
+            (Circuit::new(&table), Backend::default(), Control::default());
+        Self { table, circuit, backend, threads: 1, workspace, control }
+    }
 }

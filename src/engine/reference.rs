@@ -11,10 +11,7 @@ pub(super) fn step(board: &Board, context: &Context) -> Result<Board> {
     };
     let next_state = |x: i64, y: i64| {
         let around = (y - 1..=y + 1).flat_map(|y| (x - 1..=x + 1).map(move |x| (x, y)));
-        context
-            .rule
-            .table()
-            .get(around.fold(0, |cells, (x, y)| cells << 1 | usize::from(alive(x, y))))
+        context.table.get(around.fold(0, |cells, (x, y)| cells << 1 | usize::from(alive(x, y))))
     };
 
     let mut next = Board::empty(shape, &context.workspace)?;

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::stripes::Stripes;
 use super::{Context, Control, Engine, reference};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::kernel::Backend;
 use crate::universe::Universe;
 
@@ -32,13 +32,8 @@ pub struct Simulation {
 impl Simulation {
     /// Uses [`Engine::Auto`], the widest back end, and every thread of the current `rayon` pool.
     pub fn new(universe: Universe) -> Self {
-        let context = Context {
-            rule: universe.rule.clone(),
-            backend: Backend::default(),
-            threads: rayon::current_num_threads(),
-            workspace: universe.workspace.clone(),
-            control: Control::default(),
-        };
+        let context = Context::new(*universe.rule.table(), universe.workspace.clone());
+        let context = Context { threads: rayon::current_num_threads(), ..context };
         context.control.reach(universe.generation);
         Self { universe, context, engine: Engine::Auto, stripes: None }
     }
@@ -113,11 +108,6 @@ impl Simulation {
         if self.engine == Engine::Reference {
             *board = reference::step(board, &self.context)?;
             return Ok(1);
-        }
-        if self.context.rule != crate::Rule::default()
-            || !matches!(board.shape().topology, crate::Topology::Plane | crate::Topology::Torus)
-        {
-            return Err(Error::invalid("this rule or topology needs --engine reference"));
         }
         let stripes = match self.stripes.take().filter(|stripes| stripes.suits(generations)) {
             Some(stripes) => stripes,

@@ -5,10 +5,11 @@ use proptest::sample::select;
 
 use super::stripes::Stripes;
 use super::*;
-use crate::board::{Board, Shape, Size, Soup, Topology};
+use crate::board::{Board, Edges, Shape, Size, Soup, Topology, bits};
+use crate::rule::Rule;
 
 fn context(rule: Rule, backend: Backend) -> Context {
-    Context { rule, backend, threads: 1, workspace: Workspace::new(), control: Control::default() }
+    Context { backend, ..Context::new(*rule.table(), Workspace::new()) }
 }
 
 fn soup(shape: Shape, seed: u64) -> Board {
@@ -89,9 +90,16 @@ fn widths_around_every_word_vector_and_strip() {
 
 #[test]
 fn margins_hold_for_the_deepest_passes() {
-    // Signals in this rule travel at the speed of light, so a margin one cell short would show.
+    // Signals in Replicator travel at the speed of light, so a margin one cell short would show.
     for (width, depth) in [(700, 64), (700, 65), (1100, 128), (4200, 128)] {
         for topology in FLAT {
+            check_stripes(
+                shape(width, 20, topology),
+                &"Replicator".parse().unwrap(),
+                depth as u64,
+                depth,
+                2,
+            );
             check_stripes(shape(width, 20, topology), &Rule::default(), depth as u64, depth, 2);
         }
     }
@@ -111,5 +119,64 @@ proptest! {
         stripes in 1..=5usize,
     ) {
         check_stripes(shape(width, height, topology), &Rule::default(), depth as u64 * passes + extra - 1, depth, stripes);
+    }
+}
+
+/// Life, Life-like, isotropic, hexagonal, von Neumann and arbitrary rules.
+fn any_rule() -> impl Strategy<Value = Rule> {
+    let counts = "0?1?2?3?4?5?6?7?8?";
+    let lettered =
+        "0?(1c?)?(2-?a?c?i?k?)?(3-?e?j?n?q?r?y?)?(4-?a?k?t?w?z?)?(5c?i?j?)?(6-?e?n?)?(7e?)?8?";
+    let spelled = |pattern: String| proptest::string::string_regex(&pattern).unwrap();
+    let texts = prop_oneof![
+        spelled("B3/S23".into()),
+        spelled(format!("B{counts}/S{counts}")),
+        spelled(format!("B{lettered}/S{lettered}")),
+        spelled("B0?1?2?3?4?/S0?1?2?3?4?[HV]".into()),
+        spelled("MAP[A-Za-z0-9+/]{86}".into()),
+    ];
+    texts.prop_map(|text| text.parse().unwrap())
+}
+
+fn any_shape(sides: impl Strategy<Value = u64> + Clone) -> impl Strategy<Value = Shape> {
+    let edges = || select(&[Edges::Horizontal, Edges::Vertical][..]);
+    let topology = prop_oneof![
+        select(&[Topology::Plane, Topology::Torus, Topology::CrossSurface, Topology::Sphere][..]),
+        (edges(), -200..200i64).prop_map(|(edges, shift)| Topology::ShiftedTorus { edges, shift }),
+        (edges(), any::<bool>())
+            .prop_map(|(twisted, shifted)| Topology::KleinBottle { twisted, shifted }),
+    ];
+    (sides.clone(), sides, topology).prop_map(|(width, height, topology)| {
+        shape(width, if topology == Topology::Sphere { width } else { height }, topology)
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(300))]
+
+    #[test]
+    fn every_circuit_on_all_512_neighbourhoods(rule in any_rule()) {
+        for backend in Backend::testable() {
+            let mut board = Board::empty(shape(3 * 512, 3, Topology::Plane), &Workspace::new()).unwrap();
+            for (cells, bit) in (0..512).flat_map(|cells| (0..9).map(move |bit| (cells, bit))) {
+                let row = &mut board.words_mut().0[24 * (2 - bit / 3)..];
+                bits::set(row, 3 * cells + 2 - bit % 3, cells >> bit & 1 == 1);
+            }
+            let context = context(rule.clone(), backend);
+            Stripes::new(&board, 1, &context).unwrap().pass(&mut board, 1, &context).unwrap();
+            let computed = Table::from_fn(|cells| bits::get(board.row(1), 3 * cells + 1));
+            prop_assert_eq!(&computed, rule.table(), "{}", backend);
+        }
+    }
+
+    #[test]
+    fn any_rule_on_any_topology(
+        rule in any_rule(),
+        shape in any_shape(prop_oneof![1..6u64, 6..150u64, select(around([64, 128]))]),
+        depth in prop_oneof![3 => 1..6usize, 1 => select(&[31, 32, 33, 48][..])],
+        generations in 1..60u64,
+        stripes in 1..=3usize,
+    ) {
+        check_stripes(shape, &rule, generations, depth, stripes);
     }
 }

@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 
 use super::Job;
-use super::vector::{Vector, bit_operators, intrinsic_methods, opaque_in};
+use super::vector::{Vector, bit_operators, feature_methods, intrinsic_methods};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -20,7 +20,7 @@ bit_operators!(Neon: vandq_u64, vorrq_u64, veorq_u64);
 unsafe impl Vector for Neon {
     const WORDS: usize = 2;
 
-    opaque_in!(vreg, "neon", uint64x2_t);
+    feature_methods!(vreg, "neon", uint64x2_t);
 
     intrinsic_methods! {
         fn splat(self, word: u64) { vdupq_n_u64(word) }

@@ -6,10 +6,14 @@ mod aligned;
 mod arm;
 mod backend;
 mod ceiling;
+mod counts;
+mod diagram;
 mod life;
 mod portable;
 mod prefetch;
 mod ring;
+mod rows;
+mod square;
 mod vector;
 mod weave;
 #[cfg(target_arch = "x86_64")]
@@ -18,4 +22,37 @@ mod x86;
 use aligned::Aligned;
 pub use backend::Backend;
 use backend::Job;
+pub(crate) use prefetch::Prefetch;
 pub(crate) use ring::{Advance, Ring, Sides};
+
+use crate::rule::Circuit;
+
+/// A rule ready to run on one thread.
+pub(crate) struct Kernel {
+    circuit: Circuit,
+    /// The nodes of a diagram.
+    nodes: Aligned,
+    /// A row for results that nobody wants.
+    spare: Aligned,
+}
+
+impl Kernel {
+    /// The fewest vectors in a ring's row. Only B3/S23 has code for a lone one.
+    pub fn least_columns(circuit: &Circuit) -> usize {
+        if matches!(circuit, Circuit::Life) { 1 } else { 2 }
+    }
+
+    pub fn new(circuit: &Circuit) -> Self {
+        let nodes = if matches!(circuit, Circuit::Diagram(_)) { diagram::MEMORY_WORDS } else { 0 };
+        let spare = if matches!(circuit, Circuit::Life) {
+            0
+        } else {
+            ring::ROW_WORDS + 2 * vector::MAX_WORDS
+        };
+        Self {
+            circuit: circuit.clone(),
+            nodes: Aligned::zeroed(nodes),
+            spare: Aligned::zeroed(spare),
+        }
+    }
+}

@@ -66,6 +66,11 @@ unsafe impl<const N: usize, const TERNARY: bool> Vector for Words<N, TERNARY> {
         Self(from_fn(|lane| self.0[(lane + 1) % N]))
     }
 
+    #[inline(never)]
+    fn outlined(self, work: impl FnOnce()) {
+        work();
+    }
+
     #[inline(always)]
     fn opaque(mut self) -> Self {
         for word in &mut self.0 {
@@ -74,7 +79,7 @@ unsafe impl<const N: usize, const TERNARY: bool> Vector for Words<N, TERNARY> {
                 std::arch::asm!(
                     "/* {0} */",
                     inout(reg) * word,
-                    options(pure, nomem, nostack, preserves_flags)
+                    options(nomem, nostack, preserves_flags)
                 );
             }
         }

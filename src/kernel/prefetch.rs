@@ -1,25 +1,47 @@
 //! Fetching memory a little at a time, so that the wait hides behind other work.
 
+use std::ops::Range;
+
 const LINE_WORDS: usize = 8;
 
-pub(super) struct Prefetch<'a> {
-    rest: &'a [u64],
+/// The same span of words in each of a few rows.
+pub(crate) struct Prefetch<'a> {
+    /// From the start of the current row to the end of the last.
+    rows: &'a [u64],
+    stride: usize,
+    span: Range<usize>,
+    next: usize,
     lines_a_call: usize,
 }
 
 impl<'a> Prefetch<'a> {
-    /// Spreads `words` over about `calls` calls of [`fetch_some`](Self::fetch_some).
+    pub fn new(words: &'a [u64], stride: usize, span: Range<usize>, rows: usize) -> Self {
+        Self {
+            rows: &words[..words.len().min(rows * stride)],
+            stride,
+            next: span.start,
+            span,
+            lines_a_call: 0,
+        }
+    }
+
+    /// Sets the pace for one call of [`fetch_some`](Self::fetch_some) for each pair of rows, in each
+    /// of `generations`.
     #[inline(always)]
-    pub fn new(words: &'a [u64], calls: usize) -> Self {
-        Self { rest: words, lines_a_call: words.len().div_ceil(LINE_WORDS * calls.max(1)) }
+    pub(super) fn spread(&mut self, generations: usize) {
+        self.lines_a_call = (2 * self.span.len()).div_ceil(LINE_WORDS * generations);
     }
 
     #[inline(always)]
-    pub fn fetch_some(&mut self) {
+    pub(super) fn fetch_some(&mut self) {
         for _ in 0..self.lines_a_call {
-            let Some((line, rest)) = self.rest.split_at_checked(LINE_WORDS) else { return };
-            fetch(&line[0]);
-            self.rest = rest;
+            let Some(word) = self.rows.get(self.next) else { return self.lines_a_call = 0 };
+            fetch(word);
+            self.next += LINE_WORDS;
+            if self.next >= self.span.end {
+                (self.rows, self.next) =
+                    (self.rows.get(self.stride..).unwrap_or_default(), self.span.start);
+            }
         }
     }
 }

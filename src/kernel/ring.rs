@@ -12,17 +12,18 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::life::{Sum, next_pair};
 use super::prefetch::Prefetch;
+use super::rows::{Windows, step_any_rule, step_life};
 use super::vector::Vector;
 use super::weave::{weave, woven_place};
-use super::{Aligned, Backend, Job};
+use super::{Aligned, Backend, Job, Kernel};
+use crate::rule::Circuit;
 
 /// Rows stepped together should fill about this much of the L1 cache.
 const BATCH_BYTES: usize = 28 << 10;
 
 /// The longest row: a longer one would leave too few rows in a batch.
-const ROW_WORDS: usize = 256;
+pub(super) const ROW_WORDS: usize = 256;
 
 /// What lies to the left and right of a ring's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +41,8 @@ pub(crate) struct Ring {
     /// Vectors in a row, a power of two.
     columns: usize,
     sides: Sides,
+    /// The most rows in a front.
+    pub batch: usize,
     slots: usize,
     memory: Aligned,
 }
@@ -59,19 +62,21 @@ pub(crate) struct Advance {
 impl Advance {
     /// The wanted rows that this advance completes.
     pub fn finished(&self) -> Range<i64> {
-        self.computed(&self.front, self.depth)
+        self.computed(self.depth)
     }
 
-    /// Whether every generation computes as many rows as `front` has, with no wall among them.
-    fn is_interior(&self, front: &Range<i64>) -> bool {
+    /// Whether every generation computes as many rows as the front has, with no wall among them.
+    fn is_interior(&self) -> bool {
+        let front = &self.front;
         let whole = |generation| {
             let lag = generation as i64;
-            self.computed(front, generation) == (front.start - lag..front.end - lag)
+            self.computed(generation) == (front.start - lag..front.end - lag)
         };
         whole(1) && whole(self.depth)
     }
 
-    fn computed(&self, front: &Range<i64>, generation: usize) -> Range<i64> {
+    fn computed(&self, generation: usize) -> Range<i64> {
+        let front = &self.front;
         let (lag, margin) = (generation as i64, (self.depth - generation) as i64);
         (front.start - lag).max(self.wanted.start - margin).max(self.habitable.start)
             ..(front.end - lag).min(self.wanted.end + margin).min(self.habitable.end)
@@ -89,15 +94,19 @@ impl Ring {
         (BATCH_BYTES / Self::slot_bytes(backend, columns)).min(64) & !1
     }
 
-    pub fn slot_bytes(backend: Backend, columns: usize) -> usize {
+    fn slot_bytes(backend: Backend, columns: usize) -> usize {
         (columns + 2) * backend.words() * 8
     }
 
     /// A ring needs two slots a generation, and one for each row of the front.
-    pub fn new(backend: Backend, columns: usize, sides: Sides, slots: usize) -> Self {
+    pub fn bytes(backend: Backend, columns: usize, depth: usize, batch: usize) -> usize {
+        (2 * depth + batch) * Self::slot_bytes(backend, columns)
+    }
+
+    pub fn new(backend: Backend, columns: usize, sides: Sides, depth: usize, batch: usize) -> Self {
         assert!(columns.is_power_of_two() && columns <= Self::most_columns(backend));
-        let memory = Aligned::zeroed(slots * Self::slot_bytes(backend, columns) / 8);
-        Self { backend, columns, sides, slots, memory }
+        let memory = Aligned::zeroed(Self::bytes(backend, columns, depth, batch) / 8);
+        Self { backend, columns, sides, batch, slots: 2 * depth + batch, memory }
     }
 
     /// The plain cells of row `y`: generation 0 to fill in, or the last one to read when finished.
@@ -109,30 +118,36 @@ impl Ring {
     }
 
     /// Steps the rows of the front. Meanwhile `upcoming` is fetched into the cache.
-    pub fn advance(&mut self, advance: &Advance, upcoming: &[u64]) {
+    pub fn advance(&mut self, kernel: &mut Kernel, advance: &Advance, upcoming: Prefetch<'_>) {
         assert!(
             (advance.front.end - advance.front.start) as usize + 2 * advance.depth <= self.slots
         );
         match self.columns {
-            1 => self.advance_as::<1>(advance, upcoming),
-            2 => self.advance_as::<2>(advance, upcoming),
-            4 => self.advance_as::<4>(advance, upcoming),
-            8 => self.advance_as::<8>(advance, upcoming),
-            16 => self.advance_as::<16>(advance, upcoming),
-            32 => self.advance_as::<32>(advance, upcoming),
-            _ => self.advance_as::<64>(advance, upcoming),
+            1 => self.advance_as::<1>(kernel, advance, upcoming),
+            2 => self.advance_as::<2>(kernel, advance, upcoming),
+            4 => self.advance_as::<4>(kernel, advance, upcoming),
+            8 => self.advance_as::<8>(kernel, advance, upcoming),
+            16 => self.advance_as::<16>(kernel, advance, upcoming),
+            32 => self.advance_as::<32>(kernel, advance, upcoming),
+            _ => self.advance_as::<64>(kernel, advance, upcoming),
         }
     }
 
-    fn advance_as<const COLUMNS: u32>(&mut self, advance: &Advance, upcoming: &[u64]) {
-        self.backend.run(AdvanceJob::<COLUMNS> { ring: self, advance, upcoming });
+    fn advance_as<const COLUMNS: u32>(
+        &mut self,
+        kernel: &mut Kernel,
+        advance: &Advance,
+        upcoming: Prefetch<'_>,
+    ) {
+        self.backend.run(AdvanceJob::<COLUMNS> { ring: self, kernel, advance, upcoming });
     }
 }
 
 struct AdvanceJob<'a, const COLUMNS: u32> {
     ring: &'a mut Ring,
+    kernel: &'a mut Kernel,
     advance: &'a Advance,
-    upcoming: &'a [u64],
+    upcoming: Prefetch<'a>,
 }
 
 impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
@@ -140,50 +155,38 @@ impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
 
     #[inline(always)]
     fn run<V: Vector>(self, zero: V) {
-        let Self { ring, advance, upcoming } = self;
+        let Self { ring, kernel, advance, mut upcoming } = self;
         // This also spares the compiler the combinations that no ring has.
         assert!(COLUMNS as usize * V::WORDS <= ROW_WORDS);
-        let batch = Ring::batch(ring.backend, ring.columns);
-        let slots = Slots::<V, COLUMNS>::new(ring, zero);
-        let pairs = (advance.front.end - advance.front.start) as usize * advance.depth / 2;
-        let mut upcoming = Prefetch::new(upcoming, pairs);
-        for start in advance.front.clone().step_by(batch) {
-            let front = start..advance.front.end.min(start + batch as i64);
-            let mut slot = slots.find(front.start);
-            for _ in front.clone() {
-                weave(slots.cells(slot));
-                slots.close(slots.get(slot));
-                slot = slots.after(slot);
-            }
-            if advance.is_interior(&front) {
-                let mut slot = slots.find(front.start);
-                for _ in 0..advance.depth {
-                    slot = slots.before(slots.before(slot));
-                    slots.step(slot, (front.end - front.start) as usize, &mut upcoming);
-                }
+        let (slots, front) = (Slots::<V, COLUMNS>::new(ring, zero), &advance.front);
+        upcoming.spread(advance.depth);
+
+        let mut slot = slots.find(front.start);
+        for _ in front.clone() {
+            weave(slots.cells(slot));
+            slots.close(slots.get(slot));
+            slot = slots.after(slot);
+        }
+        let (interior, mut slot) = (advance.is_interior(), slots.find(front.start));
+        for generation in 1..=advance.depth {
+            let (mut count, lag) = ((front.end - front.start) as usize, generation as i64);
+            if interior {
+                slot = slots.before(slots.before(slot));
             } else {
-                for generation in 1..=advance.depth {
-                    let (rows, lag) = (advance.computed(&front, generation), generation as i64);
-                    if !rows.is_empty() {
-                        let count = (rows.end - rows.start) as usize;
-                        slots.step(slots.find(rows.start - lag), count, &mut upcoming);
-                    }
-                    for wall in [advance.habitable.start - 1, advance.habitable.end] {
-                        if front.contains(&(wall + lag)) {
-                            slots
-                                .get(slots.find(wall - lag))
-                                .iter()
-                                .for_each(|cell| cell.set(zero));
-                        }
-                    }
+                let rows = advance.computed(generation);
+                (slot, count) = (slots.find(rows.start - lag), rows.count());
+            }
+            slots.step(kernel, slot, count, &mut upcoming);
+            for wall in [advance.habitable.start - 1, advance.habitable.end] {
+                if !interior && front.contains(&(wall + lag)) {
+                    slots.get(slots.find(wall - lag)).iter().for_each(|cell| cell.set(zero));
                 }
             }
-            let finished = advance.computed(&front, advance.depth);
-            let mut slot = slots.find(finished.start - advance.depth as i64);
-            for _ in finished {
-                weave(slots.cells(slot));
-                slot = slots.after(slot);
-            }
+        }
+        let mut slot = slots.find(advance.finished().start - advance.depth as i64);
+        for _ in advance.finished() {
+            weave(slots.cells(slot));
+            slot = slots.after(slot);
         }
     }
 }
@@ -239,23 +242,31 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
 
     /// Steps `count` rows, whose results replace `first` and the slots after it.
     #[inline(always)]
-    fn step(&self, first: usize, count: usize, upcoming: &mut Prefetch<'_>) {
-        let mut slot = self.after(first);
-        let mut above = [self.get(first), self.get(slot)];
+    fn step(&self, kernel: &mut Kernel, first: usize, count: usize, upcoming: &mut Prefetch<'_>) {
+        let mut windows = Windows::new(self.vectors, Self::LEN, first);
+        if !matches!(kernel.circuit, Circuit::Life) {
+            step_any_rule(kernel, windows, count);
+            let (before, after) = self.vectors.split_at(first);
+            let until_wrap = after.len().min(count * Self::LEN);
+            for rows in [&after[..until_wrap], &before[..count * Self::LEN - until_wrap]] {
+                for row in rows.chunks_exact(Self::LEN) {
+                    self.close(row);
+                }
+            }
+            (0..count / 2).for_each(|_| upcoming.fetch_some());
+            return;
+        }
         for _ in 0..count / 2 {
-            let next = self.after(slot);
-            slot = self.after(next);
-            let below = [self.get(next), self.get(slot)];
-            step_rows::<V, true>([above[0], above[1], below[0], below[1]]);
-            self.close(above[0]);
-            self.close(above[1]);
+            let rows = windows.next(true);
+            step_life(rows, Some(rows[1]));
+            self.close(rows[0]);
+            self.close(rows[1]);
             upcoming.fetch_some();
-            above = below;
         }
         if count % 2 == 1 {
-            let below = self.get(self.after(slot));
-            step_rows::<V, false>([above[0], above[1], below, below]);
-            self.close(above[0]);
+            let rows = windows.next(false);
+            step_life(rows, None);
+            self.close(rows[0]);
         }
     }
 
@@ -274,63 +285,5 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
         };
         row[0].set(west);
         row[Self::LEN - 1].set(east);
-    }
-}
-
-/// The inner loop: steps the two middle rows of four into the two upper ones, or only the first.
-#[inline(always)]
-fn step_rows<V: Vector, const BOTH: bool>(rows: [&[Cell<V>]; 4]) {
-    let columns = rows[0].len() - 2;
-    let mut behind = [Column::read(rows, 0), Column::read(rows, 1)];
-    if columns == 1 {
-        let east = Column::read(rows, 2);
-        rows[0][1].set(next_in_row([behind[0], behind[1], east, east], 0)[0]);
-        if BOTH {
-            rows[1][1].set(next_in_row([behind[0], behind[1], east, east], 1)[0]);
-        }
-    } else if columns == 2 {
-        step_square::<V, BOTH>(rows, 1, behind);
-    } else {
-        // Two squares a turn let the sums change registers without being copied.
-        for turn in 0..columns / 4 {
-            behind = step_square::<V, BOTH>(rows, 4 * turn + 1, behind);
-            behind = step_square::<V, BOTH>(rows, 4 * turn + 3, behind);
-        }
-    }
-}
-
-/// Steps vectors `x` and `x + 1`, given the columns at `x - 1` and `x`, and returns the next two.
-#[inline(always)]
-fn step_square<V: Vector, const BOTH: bool>(
-    rows: [&[Cell<V>]; 4],
-    x: usize,
-    [a, b]: [Column<V>; 2],
-) -> [Column<V>; 2] {
-    let (c, d) = (Column::read(rows, x + 1), Column::read(rows, x + 2));
-    for (y, row) in rows[..1 + usize::from(BOTH)].iter().enumerate() {
-        let [left, right] = next_in_row([a, b, c, d], y);
-        row[x].set(left);
-        row[x + 1].set(right);
-    }
-    [c, d]
-}
-
-#[inline(always)]
-fn next_in_row<V: Vector>([a, b, c, d]: [Column<V>; 4], y: usize) -> [V; 2] {
-    next_pair([a.sums[y], b.sums[y], c.sums[y], d.sums[y]], [b.centres[y], c.centres[y]])
-}
-
-/// What the two middle rows of four need to know of one vector in each.
-#[derive(Clone, Copy)]
-struct Column<V> {
-    sums: [Sum<V>; 2],
-    centres: [V; 2],
-}
-
-impl<V: Vector> Column<V> {
-    #[inline(always)]
-    fn read(rows: [&[Cell<V>]; 4], x: usize) -> Self {
-        let cells = [rows[0][x].get(), rows[1][x].get(), rows[2][x].get(), rows[3][x].get()];
-        Self { sums: Sum::overlapping(cells), centres: [cells[1], cells[2]] }
     }
 }

@@ -34,17 +34,32 @@ pub(crate) unsafe trait Vector:
     /// The same value, in a register, with its origin hidden from the optimiser.
     fn opaque(self) -> Self;
 
+    /// Runs `work` in a function of its own that has this vector's instructions, so that large
+    /// code exists once however many callers it has. `work` must be `#[inline(always)]`.
+    fn outlined(self, work: impl FnOnce());
+
     /// Bit `4a + 2b + c` of `TABLE`, at each bit position.
     #[inline(always)]
     fn logic<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        let low = two_input(TABLE & 15, b, c);
-        low ^ (a & two_input((TABLE ^ TABLE >> 4) & 15, b, c))
+        let low = two_input::<Self, TABLE, false>(b, c);
+        low ^ (a & two_input::<Self, TABLE, true>(b, c))
+    }
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ self.splat(u64::MAX)
     }
 
     /// `yes` where `self` is set and `no` elsewhere.
     #[inline(always)]
     fn select(self, yes: Self, no: Self) -> Self {
         Self::logic::<{ A & B | !A & C }>(self, yes, no)
+    }
+
+    /// `self ^ (b & c)`.
+    #[inline(always)]
+    fn xor_and(self, b: Self, c: Self) -> Self {
+        Self::logic::<{ A ^ B & C }>(self, b, c)
     }
 
     /// Moves each `BITS`-bit element to the next one up. The last lands on the first, one bit
@@ -106,21 +121,28 @@ pub(crate) unsafe trait Vector:
 /// Words in the widest vector.
 pub(crate) const MAX_WORDS: usize = 8;
 
-/// Bit `2b + c` of `table`. The match folds away, since `table` is always a constant.
+/// What `TABLE` gives when `a` is clear, or else the `CHANGE` that setting it makes.
 #[inline(always)]
-fn two_input<V: Vector>(table: i32, b: V, c: V) -> V {
-    let invert = b.splat(if table & 1 == 1 { u64::MAX } else { 0 });
-    invert
-        ^ match (if table & 1 == 1 { !table } else { table }) & 15 {
-            0b0000 => b.splat(0),
-            0b0010 => c.and_not(b),
-            0b0100 => b.and_not(c),
-            0b0110 => b ^ c,
-            0b1000 => b & c,
-            0b1010 => c,
-            0b1100 => b,
-            _ => b | c,
-        }
+fn two_input<V: Vector, const TABLE: i32, const CHANGE: bool>(b: V, c: V) -> V {
+    // Only one arm of a constant match is compiled, which matters with hundreds of tables.
+    match const { (if CHANGE { TABLE ^ TABLE >> 4 } else { TABLE }) & 15 } {
+        0b0000 => b.splat(0),
+        0b0001 => b.not().and_not(c),
+        0b0010 => c.and_not(b),
+        0b0011 => b.not(),
+        0b0100 => b.and_not(c),
+        0b0101 => c.not(),
+        0b0110 => b ^ c,
+        0b0111 => (b & c).not(),
+        0b1000 => b & c,
+        0b1001 => (b ^ c).not(),
+        0b1010 => c,
+        0b1011 => b.not() | c,
+        0b1100 => b,
+        0b1101 => b | c.not(),
+        0b1110 => b | c,
+        _ => b.splat(u64::MAX),
+    }
 }
 
 /// Implements the bit operators of a vector type from three unsafe intrinsics.
@@ -155,9 +177,9 @@ macro_rules! intrinsic_methods {
     )*};
 }
 
-/// Defines [`Vector::opaque`] for a type that lives in registers of the given class.
+/// Defines the methods that name a vector type's register class and CPU feature.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-macro_rules! opaque_in {
+macro_rules! feature_methods {
     ($class:ident, $feature:literal, $raw:ty) => {
         #[inline(always)]
         fn opaque(self) -> Self {
@@ -166,15 +188,26 @@ macro_rules! opaque_in {
             fn hide(mut raw: $raw) -> $raw {
                 // SAFETY: the assembly is only a comment.
                 unsafe {
-                    std::arch::asm!("/* {0} */", inout($class) raw, options(pure, nomem, nostack, preserves_flags));
+                    std::arch::asm!("/* {0} */", inout($class) raw, options(nomem, nostack, preserves_flags));
                 }
                 raw
             }
             // SAFETY: a value of this type proves that the CPU has the feature.
             Self(unsafe { hide(self.0) })
         }
+
+        #[inline(always)]
+        fn outlined(self, work: impl FnOnce()) {
+            #[inline(never)]
+            #[target_feature(enable = $feature)]
+            fn run(work: impl FnOnce()) {
+                work();
+            }
+            // SAFETY: a value of this type proves that the CPU has the feature.
+            unsafe { run(work) }
+        }
     };
 }
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-pub(super) use {bit_operators, intrinsic_methods, opaque_in};
+pub(super) use {bit_operators, feature_methods, intrinsic_methods};

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::Job;
-use super::vector::{Vector, bit_operators, intrinsic_methods, opaque_in};
+use super::vector::{Vector, bit_operators, feature_methods, intrinsic_methods};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -40,7 +40,7 @@ bit_operators!(Avx512: _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512);
 unsafe impl Vector for Sse2 {
     const WORDS: usize = 2;
 
-    opaque_in!(xmm_reg, "sse2", __m128i);
+    feature_methods!(xmm_reg, "sse2", __m128i);
 
     intrinsic_methods! {
         fn splat(self, word: u64) { _mm_set1_epi64x(word as i64) }
@@ -56,7 +56,7 @@ unsafe impl Vector for Sse2 {
 unsafe impl Vector for Avx2 {
     const WORDS: usize = 4;
 
-    opaque_in!(ymm_reg, "avx2", __m256i);
+    feature_methods!(ymm_reg, "avx2", __m256i);
 
     intrinsic_methods! {
         fn splat(self, word: u64) { _mm256_set1_epi64x(word as i64) }
@@ -73,7 +73,7 @@ unsafe impl Vector for Avx512 {
     const WORDS: usize = 8;
     const TERNARY: bool = true;
 
-    opaque_in!(zmm_reg, "avx512f", __m512i);
+    feature_methods!(zmm_reg, "avx512f", __m512i);
 
     intrinsic_methods! {
         fn splat(self, word: u64) { _mm512_set1_epi64(word as i64) }

@@ -1,5 +1,6 @@
 //! Rules: from a string to a table of all 512 neighbourhoods, and from that to a circuit.
 
+mod circuit;
 mod counts;
 mod letters;
 mod map;
@@ -8,6 +9,7 @@ mod names;
 use std::fmt::{self, Debug, Display};
 use std::str::FromStr;
 
+pub(crate) use self::circuit::{Circuit, Counts, Diagram};
 use crate::board::Shape;
 use crate::error::{Error, Result, quote};
 
@@ -23,6 +25,17 @@ impl Table {
         let mut words = [0; 8];
         (0..512).for_each(|cells| words[cells / 64] |= u64::from(next(cells)) << (cells % 64));
         Self(words)
+    }
+
+    /// The rule with rows and columns swapped.
+    pub fn transposed(&self) -> Self {
+        Self::from_fn(|cells| {
+            self.get(
+                (0..9).fold(0, |swapped, bit| {
+                    swapped | (cells >> bit & 1) << (bit % 3 * 3 + bit / 3)
+                }),
+            )
+        })
     }
 
     pub fn get(&self, cells: usize) -> bool {

@@ -39,8 +39,8 @@ fn a_version_1_checkpoint_resumes() {
     let sandbox = Sandbox::new();
     sandbox.copy("tests/samples/v1-rows.lgrid");
     sandbox.copy("tests/samples/v1-checkpoint.lgrid");
-    sandbox.run("run v1-rows.lgrid -g 9 --engine reference --checkpoint v1-checkpoint.lgrid -o resumed.lgrid");
-    sandbox.run("run v1-rows.lgrid -g 9 --engine reference -o direct.lgrid");
+    sandbox.run("run v1-rows.lgrid -g 9 --checkpoint v1-checkpoint.lgrid -o resumed.lgrid");
+    sandbox.run("run v1-rows.lgrid -g 9 -o direct.lgrid");
     sandbox.assert_same("resumed.lgrid", "direct.lgrid");
 }
 

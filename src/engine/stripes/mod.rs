@@ -5,16 +5,19 @@
 //! streams it through one ring for each *strip* of the width.
 
 mod plan;
+mod rim;
 mod strip;
 mod stripe;
 
 use rayon::prelude::*;
 
 use self::plan::{Constraints, Plan};
+use self::rim::Rim;
 use self::stripe::{Pass, Source, Stripe};
 use super::Context;
 use crate::board::{Board, Topology};
 use crate::error::Result;
+use crate::kernel::Kernel;
 
 /// Working memory stays within this, or a tenth of the board, unless that would starve the plan.
 const MODEST_MEMORY: u64 = 48 << 20;
@@ -25,7 +28,10 @@ const LEAST_MEMORY: u64 = 12 << 20;
 pub(crate) struct Stripes {
     plan: Plan,
     stripes: Vec<Stripe>,
-    deepest: usize,
+    /// The length of the run that the plan was chosen for.
+    planned_for: u64,
+    /// The edges of a board that is neither a plane nor a plain torus.
+    rim: Option<Box<Rim>>,
 }
 
 impl Stripes {
@@ -37,7 +43,7 @@ impl Stripes {
             Ok(plan) if !plan.is_starved(&limits) => plan,
             _ => Plan::choose(&limits)?,
         };
-        Ok(Self::with_plan(plan, &limits))
+        Self::with_plan(plan, board, generations, context)
     }
 
     /// Uses the given depth and number of stripes, however unwise.
@@ -46,35 +52,56 @@ impl Stripes {
         let limits = Self::constraints(board, depth as u64, context);
         Self::with_plan(
             Plan::new(&limits, depth, stripes.min(board.size().height() as usize)),
-            &limits,
+            board,
+            depth as u64,
+            context,
         )
+        .unwrap()
     }
 
     fn constraints(board: &Board, generations: u64, context: &Context) -> Constraints {
         let size = board.size();
         let resident = if context.workspace.holds(size) { size.bytes() as u64 } else { 0 };
+        let memory = (context.workspace.budget() - resident).max(LEAST_MEMORY);
+        let (deepest, rim_bytes) = Rim::limit(board.shape(), memory / 2);
         Constraints {
             size,
             joined: board.shape().topology == Topology::Torus,
             backend: context.backend,
             threads: context.threads,
-            memory: (context.workspace.budget() - resident).max(LEAST_MEMORY),
+            least_columns: Kernel::least_columns(&context.circuit),
+            rule_cost: context.circuit.cost(),
+            memory: memory.saturating_sub(rim_bytes),
             paged: resident == 0 || !board.is_writable(),
-            deepest: generations.min(u32::MAX.into()) as usize,
+            deepest: generations.min(deepest as u64) as usize,
         }
     }
 
-    fn with_plan(plan: Plan, limits: &Constraints) -> Self {
-        let boundary =
-            |index: usize| (limits.size.height() * index as u64 / plan.stripes as u64) as i64;
-        let stripe =
-            |index| Stripe::new(boundary(index)..boundary(index + 1), &plan, limits.backend);
-        Self { stripes: (0..plan.stripes).map(stripe).collect(), plan, deepest: limits.deepest }
+    fn with_plan(plan: Plan, board: &Board, generations: u64, context: &Context) -> Result<Self> {
+        let height = board.size().height();
+        let rim = Rim::is_needed(board.shape())
+            .then(|| Rim::new(board.shape(), plan.depth, context))
+            .transpose()?;
+        let boundary = |index: usize| (height * index as u64 / plan.stripes as u64) as i64;
+        let stripe = |index| {
+            Stripe::new(
+                boundary(index)..boundary(index + 1),
+                &plan,
+                &context.circuit,
+                context.backend,
+            )
+        };
+        Ok(Self {
+            stripes: (0..plan.stripes).map(stripe).collect(),
+            plan,
+            planned_for: generations,
+            rim: rim.map(Box::new),
+        })
     }
 
     /// Whether a new plan would do no better for runs of `generations`.
     pub fn suits(&self, generations: u64) -> bool {
-        self.plan.depth < self.deepest || generations <= self.deepest as u64
+        (self.plan.depth as u64) < self.planned_for || generations <= self.planned_for
     }
 
     /// Makes the first of the fewest, evenly deep passes that step `generations`, and returns its
@@ -86,6 +113,9 @@ impl Stripes {
         context: &Context,
     ) -> Result<u64> {
         let depth = generations.div_ceil(generations.div_ceil(self.plan.depth as u64)) as usize;
+        if let Some(rim) = &mut self.rim {
+            rim.step_from(board, depth)?;
+        }
         if board.is_writable() {
             for stripe in &mut self.stripes {
                 stripe.copy_halos(board.words(), board.pager(), board.size(), depth);
@@ -96,6 +126,9 @@ impl Stripes {
             self.sweep(Source::Board(board.words(), board.pager()), &mut target, depth, context);
             context.control.check()?;
             *board = target;
+        }
+        if let Some(rim) = &self.rim {
+            rim.patch(board, depth);
         }
         Ok(depth as u64)
     }

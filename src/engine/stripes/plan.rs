@@ -13,7 +13,8 @@ const PASS_COST: f64 = 8.0;
 /// Waking a thread costs about as much as stepping this many vectors.
 const THREAD_COST: f64 = 60_000.0;
 
-const LONG_SLAB: usize = 64;
+/// A long slab keeps one ring in the cache for longer, and takes more memory.
+const SLABS: [usize; 5] = [768, 192, 48, 12, 1];
 
 /// What a plan must live with.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +24,10 @@ pub(super) struct Constraints {
     pub joined: bool,
     pub backend: Backend,
     pub threads: usize,
+    /// The time that a cell takes, with B3/S23 as 1.
+    pub rule_cost: f64,
+    /// The narrowest ring that the rule runs on.
+    pub least_columns: usize,
     /// Bytes for rings, halos and mapped pages.
     pub memory: u64,
     /// Whether the board is read from or written to a mapped file.
@@ -36,35 +41,33 @@ pub(super) struct Plan {
     pub depth: usize,
     pub stripes: usize,
     pub strips: Vec<Strip>,
-    /// The rows that enter the rings at a time.
+    /// The rows that one strip takes before the next has its turn.
     pub slab: usize,
 }
 
 impl Plan {
     pub fn new(limits: &Constraints, depth: usize, stripes: usize) -> Self {
-        let strips = strip::divide(limits.size, limits.joined, depth, limits.backend);
-        let batch = Ring::batch(limits.backend, strips[0].columns);
-        // Several strips take turns in the cache, and narrow ones like long batches.
-        let slab =
-            if strips.len() > 1 { batch * (LONG_SLAB / batch) } else { batch }.min(depth.max(4));
-        Self { depth, stripes, strips, slab }
+        let strips = strip::divide(limits, depth);
+        Self { depth, stripes, strips, slab: SLABS[0] }
     }
 
     /// The fastest plan that fits in the memory.
     pub fn choose(limits: &Constraints) -> Result<Self> {
-        let height = limits.size.height() as usize;
-        let threads = limits.threads.min(height);
+        let threads = limits.threads.min(limits.size.height() as usize);
         let mut best: Option<(f64, Self)> = None;
         let mut depths = DEPTHS.map(|depth| depth.min(limits.deepest)).to_vec();
         depths.dedup();
         for depth in depths {
             let mut plan = Self::new(limits, depth, 1);
-            if plan.bytes_per_stripe(limits) > limits.memory {
-                plan.slab = 1;
+            for slab in SLABS {
+                plan.slab = slab;
+                if plan.bytes_per_stripe(limits).saturating_mul(threads as u64) <= limits.memory {
+                    break;
+                }
             }
             let affordable = (limits.memory / plan.bytes_per_stripe(limits)).min(threads as u64);
             for stripes in 1..=affordable as usize {
-                let time = plan.time_per_generation(height, stripes);
+                let time = plan.time_per_generation(limits, stripes);
                 if best.as_ref().is_none_or(|(least, _)| time < *least) {
                     plan.stripes = stripes;
                     best = Some((time, plan.clone()));
@@ -83,30 +86,49 @@ impl Plan {
 
     /// Whether the memory that `limits` allow would make passes a tenth faster.
     pub fn is_starved(&self, limits: &Constraints) -> bool {
-        let time =
-            |plan: &Self| plan.time_per_generation(limits.size.height() as usize, plan.stripes);
+        let time = |plan: &Self| plan.time_per_generation(limits, plan.stripes);
         Self::choose(limits).is_ok_and(|best| time(self) > 1.1 * time(&best))
     }
 
-    pub fn slots(&self) -> usize {
-        2 * self.depth + self.slab
+    /// The rows that enter a strip's ring at a time. Shallow passes wait for memory, and hide
+    /// that best in small batches.
+    pub fn batch(&self, strip: &Strip, backend: Backend) -> usize {
+        Ring::batch(backend, strip.columns).min(self.depth.max(4)).min(self.slab)
     }
 
-    fn time_per_generation(&self, height: usize, stripes: usize) -> f64 {
+    fn time_per_generation(&self, limits: &Constraints, stripes: usize) -> f64 {
         // Each stripe also steps a triangle of halo above and below it.
-        let (rows, depth) = ((height.div_ceil(stripes) + self.depth) as f64, self.depth as f64);
+        let (rows, depth) = (
+            ((limits.size.height() as usize).div_ceil(stripes) + self.depth) as f64,
+            self.depth as f64,
+        );
+        // At each turn a ring comes back from memory.
+        let turns = if self.strips.len() > 1 { PASS_COST * depth / self.slab as f64 } else { 0.0 };
         let threads = if stripes > 1 { THREAD_COST * (stripes as f64).log2() } else { 0.0 };
-        (rows * strip::cost(&self.strips) * (depth + PASS_COST) + threads) / depth
+        (rows * strip::cost(&self.strips) * (depth * limits.rule_cost + PASS_COST + turns)
+            + threads)
+            / depth
     }
 
     fn bytes_per_stripe(&self, limits: &Constraints) -> u64 {
-        let slot: usize =
-            self.strips.iter().map(|strip| Ring::slot_bytes(limits.backend, strip.columns)).sum();
+        let ring = |strip: &Strip| {
+            Ring::bytes(
+                limits.backend,
+                strip.columns,
+                self.depth,
+                self.batch(strip, limits.backend),
+            )
+        };
+        let rings: usize = self
+            .strips
+            .iter()
+            .map(|strip| ring(strip) + 8 * self.slab * strip.shared_words())
+            .sum();
         let row = limits.size.stride() * 8;
         let halos = 2 * self.depth * row;
         // The front reads one file and the tail writes another, or the same one `depth` rows back.
         let pages = 2 * Sweep::RESIDENT_BYTES + (2 * self.slab + self.depth) * row;
         let pages = (pages as u128).min(2 * limits.size.bytes()) as usize;
-        (self.slots() * slot + halos + if limits.paged { pages } else { 0 }) as u64
+        (rings + halos + if limits.paged { pages } else { 0 }) as u64
     }
 }

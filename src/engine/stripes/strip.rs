@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
-use crate::board::{Size, bits};
-use crate::kernel::{Backend, Ring, Sides};
+use super::plan::Constraints;
+use crate::board::bits;
+use crate::kernel::{Ring, Sides};
 
 /// What a row costs besides its vectors, in vectors: ghosts and the start of the loop.
 const ROW_OVERHEAD: f64 = 1.5;
@@ -17,17 +18,30 @@ pub(super) struct Strip {
     pub sides: Sides,
     /// The words of a board's row that this strip computes.
     owned: Range<usize>,
+    /// Those of them that no other strip reads.
+    private: Range<usize>,
     /// Words of margin on the left, and on the right.
     margins: [usize; 2],
 }
 
-/// The cheapest strips for passes of `depth`, on a board whose sides are `joined` or dead.
-pub(super) fn divide(size: Size, joined: bool, depth: usize, backend: Backend) -> Vec<Strip> {
+/// The cheapest strips for passes of `depth`.
+pub(super) fn divide(limits: &Constraints, depth: usize) -> Vec<Strip> {
+    let Constraints { size, joined, backend, least_columns, .. } = *limits;
     let (lanes, most) = (backend.words(), Ring::most_columns(backend));
     let (stride, width) = (size.stride(), size.width() as usize);
     let columns = stride / lanes;
-    if joined && width == columns * lanes * 64 && columns.is_power_of_two() && columns <= most {
-        return vec![Strip { columns, sides: Sides::Joined, owned: 0..stride, margins: [0, 0] }];
+    if joined
+        && width == columns * lanes * 64
+        && columns.is_power_of_two()
+        && (least_columns..=most).contains(&columns)
+    {
+        return vec![Strip {
+            columns,
+            sides: Sides::Joined,
+            owned: 0..stride,
+            private: 0..stride,
+            margins: [0, 0],
+        }];
     }
 
     let margin = depth.div_ceil(64);
@@ -38,7 +52,7 @@ pub(super) fn divide(size: Size, joined: bool, depth: usize, backend: Backend) -
     while start < stride {
         let left = if start == 0 { outer } else { margin };
         let rest = left + stride - start + outer;
-        let columns = cheapest(rest, 2 * margin, lanes, most).0;
+        let columns = cheapest(rest, 2 * margin, lanes, most).0.max(least_columns);
         let (end, right) = match columns * lanes {
             words if words >= rest => (stride, outer),
             words => (start + words - left - margin, margin),
@@ -46,7 +60,10 @@ pub(super) fn divide(size: Size, joined: bool, depth: usize, backend: Backend) -
         let wall = width + 64 * left - 64 * start;
         let walled = !joined && wall < columns * lanes * 64;
         let sides = if walled { Sides::DeadFrom(wall) } else { Sides::Dead };
-        strips.push(Strip { columns, sides, owned: start..end, margins: [left, right] });
+        // A margin that wraps round a ragged last word reaches one word further.
+        let shared = if end - start == stride { 0 } else { (margin + 1).min(end - start) };
+        let private = start + shared..(end - shared).max(start + shared);
+        strips.push(Strip { columns, sides, owned: start..end, private, margins: [left, right] });
         start = end;
     }
     strips
@@ -74,9 +91,14 @@ pub(super) fn cost(strips: &[Strip]) -> f64 {
 }
 
 impl Strip {
-    /// A contiguous part of `rows` rows, in proportion to this strip's part of one.
-    pub fn share_of_slab(&self, rows: usize) -> Range<usize> {
-        self.owned.start * rows..self.owned.end * rows
+    /// The words of a row that this strip reads, leaving aside any wrapping round.
+    pub fn span(&self) -> Range<usize> {
+        self.owned.start.saturating_sub(self.margins[0])..self.owned.end
+    }
+
+    /// How many of its words other strips read.
+    pub fn shared_words(&self) -> usize {
+        self.owned.len() - self.private.len()
     }
 
     /// Copies this strip's cells and margins out of a board's row. The rest of `target` is stale,
@@ -105,12 +127,30 @@ impl Strip {
         }
     }
 
-    /// Copies this strip's own cells into a board's row.
+    /// Copies this strip's own cells into a board's row. Those that other strips have yet to read
+    /// go to `held` instead, until [`release`](Self::release).
     #[inline]
-    pub fn scatter(&self, source: &[u64], row: &mut [u64], last_word_mask: u64) {
-        row[self.owned.clone()].copy_from_slice(&source[self.margins[0]..][..self.owned.len()]);
+    pub fn scatter(
+        &self,
+        source: &mut [u64],
+        row: &mut [u64],
+        held: &mut Vec<u64>,
+        last_word_mask: u64,
+    ) {
+        let own = &mut source[self.margins[0]..][..self.owned.len()];
         if self.owned.end == row.len() {
-            row[self.owned.end - 1] &= last_word_mask;
+            own[self.owned.len() - 1] &= last_word_mask;
         }
+        let (start, end) =
+            (self.private.start - self.owned.start, self.private.end - self.owned.start);
+        row[self.private.clone()].copy_from_slice(&own[start..end]);
+        held.extend(own[..start].iter().chain(&own[end..]));
+    }
+
+    /// Completes a row with the words that [`scatter`](Self::scatter) held back.
+    #[inline]
+    pub fn release(&self, row: &mut [u64], held: &mut impl Iterator<Item = u64>) {
+        let shared = (self.owned.start..self.private.start).chain(self.private.end..self.owned.end);
+        shared.zip(held).for_each(|(index, word)| row[index] = word);
     }
 }

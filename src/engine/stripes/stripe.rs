@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use super::plan::Plan;
+use super::strip::Strip;
 use crate::board::Size;
 use crate::engine::Control;
-use crate::kernel::{Advance, Backend, Ring};
+use crate::kernel::{Advance, Backend, Kernel, Prefetch, Ring};
+use crate::rule::Circuit;
 use crate::system::Pager;
 
 /// Progress is reported after about this many words.
@@ -36,17 +38,26 @@ pub(super) struct Pass<'a> {
 
 pub(super) struct Stripe {
     pub rows: Range<i64>,
+    kernel: Kernel,
     rings: Vec<Ring>,
     /// Copies of the `depth` rows above and the `depth` rows below, which other stripes overwrite.
     halos: Vec<u64>,
+    /// New words of this slab that must wait until every strip has read the old ones.
+    held: Vec<u64>,
 }
 
 impl Stripe {
-    pub fn new(rows: Range<i64>, plan: &Plan, backend: Backend) -> Self {
-        let ring = |strip: &super::strip::Strip| {
-            Ring::new(backend, strip.columns, strip.sides, plan.slots())
+    pub fn new(rows: Range<i64>, plan: &Plan, circuit: &Circuit, backend: Backend) -> Self {
+        let ring = |strip: &Strip| {
+            Ring::new(backend, strip.columns, strip.sides, plan.depth, plan.batch(strip, backend))
         };
-        Self { rows, rings: plan.strips.iter().map(ring).collect(), halos: Vec::new() }
+        Self {
+            rows,
+            kernel: Kernel::new(circuit),
+            rings: plan.strips.iter().map(ring).collect(),
+            halos: Vec::new(),
+            held: Vec::new(),
+        }
     }
 
     /// Keeps the rows around this stripe, before any stripe starts a pass in place.
@@ -69,7 +80,7 @@ impl Stripe {
 
     /// Steps the stripe into `words`, which are its rows.
     pub fn run(&mut self, pass: &Pass<'_>, words: &mut [u64]) {
-        let Pass { plan, depth, size, joined, .. } = *pass;
+        let Pass { plan, depth, size, .. } = *pass;
         let (stride, lag, rows) = (size.stride(), depth as i64, self.rows.clone());
         let first_word = |y: i64| y.clamp(0, size.height() as i64) as usize * stride;
         let mut written = pass.target.sweep(first_word(rows.start)..first_word(rows.end));
@@ -81,47 +92,23 @@ impl Stripe {
         };
 
         let mut unreported = 0;
-        let needed = (rows.start - lag).max(pass.habitable.start - 1)..rows.end + lag;
-        for start in needed.clone().step_by(plan.slab) {
-            let front = start..needed.end.min(start + plan.slab as i64);
-            // Every strip reads its margins before any strip writes.
-            for y in front.clone().filter(|&y| y <= pass.habitable.end) {
-                let (from, index) = match pass.source {
-                    Source::Board(board, _) => (board, y.rem_euclid(size.height() as i64)),
-                    _ if y < rows.start => (&self.halos[..], y - rows.start + lag),
-                    _ if y >= rows.end => (&self.halos[..], y - rows.end + lag),
-                    _ => (&*words, y - rows.start),
-                };
-                let row = &from[index as usize * stride..][..stride];
-                for (strip, ring) in plan.strips.iter().zip(&mut self.rings) {
-                    if pass.habitable.contains(&y) {
-                        strip.gather(ring.row(y, 0), row, size.width() as usize, joined);
-                    } else {
-                        ring.row(y, 0).fill(0);
-                    }
+        for slab in
+            pieces((rows.start - lag).max(pass.habitable.start - 1)..rows.end + lag, plan.slab)
+        {
+            for index in 0..plan.strips.len() {
+                self.run_strip(index, slab.clone(), pass, words);
+            }
+            let finished = self.advance(slab.clone(), pass).finished();
+            let mut held = self.held.drain(..);
+            for strip in plan.strips.iter().filter(|strip| strip.shared_words() > 0) {
+                for y in finished.clone() {
+                    strip.release(&mut words[(y - rows.start) as usize * stride..], &mut held);
                 }
             }
-            read.reach(first_word(front.end));
+            read.reach(first_word(slab.end));
+            written.reach(first_word(finished.end));
 
-            let advance =
-                Advance { front, depth, wanted: rows.clone(), habitable: pass.habitable.clone() };
-            for (strip, ring) in plan.strips.iter().zip(&mut self.rings) {
-                // Each strip fetches its share of the next slab.
-                let (from, first) = match pass.source {
-                    Source::Board(board, _) => (board, advance.front.end),
-                    Source::InPlace => (&*words, advance.front.end - rows.start),
-                };
-                let share = strip.share_of_slab(plan.slab);
-                let upcoming = from.get(first_word(first)..).and_then(|rest| rest.get(share));
-                ring.advance(&advance, upcoming.unwrap_or_default());
-                for y in advance.finished() {
-                    let row = &mut words[(y - rows.start) as usize * stride..][..stride];
-                    strip.scatter(ring.row(y, depth), row, size.last_word_mask());
-                }
-            }
-            written.reach(first_word(advance.finished().end));
-
-            unreported += advance.finished().count();
+            unreported += finished.count();
             if unreported * stride >= REPORT_WORDS {
                 let rows = std::mem::take(&mut unreported);
                 pass.control.add_work((rows * depth) as f64 / size.height() as f64);
@@ -132,4 +119,58 @@ impl Stripe {
             }
         }
     }
+
+    /// Takes the rows of `slab` through one strip's ring.
+    fn run_strip(&mut self, index: usize, slab: Range<i64>, pass: &Pass<'_>, words: &mut [u64]) {
+        let Pass { plan, depth, size, joined, .. } = *pass;
+        let (strip, stride, batch) = (&plan.strips[index], size.stride(), self.rings[index].batch);
+        for front in pieces(slab, batch) {
+            let (advance, ring) = (self.advance(front.clone(), pass), &mut self.rings[index]);
+            let rows_from = |y: i64| {
+                let (from, index) = match pass.source {
+                    Source::Board(board, _) => (board, y.rem_euclid(size.height() as i64)),
+                    _ if y < self.rows.start => {
+                        (&self.halos[..], y - self.rows.start + depth as i64)
+                    }
+                    _ if y >= self.rows.end => (&self.halos[..], y - self.rows.end + depth as i64),
+                    _ => (&*words, y - self.rows.start),
+                };
+                &from[index as usize * stride..]
+            };
+            for y in front.clone() {
+                if pass.habitable.contains(&y) {
+                    strip.gather(
+                        ring.row(y, 0),
+                        &rows_from(y)[..stride],
+                        size.width() as usize,
+                        joined,
+                    );
+                } else if y <= pass.habitable.end {
+                    ring.row(y, 0).fill(0);
+                }
+            }
+            ring.advance(
+                &mut self.kernel,
+                &advance,
+                Prefetch::new(rows_from(front.end), stride, strip.span(), batch),
+            );
+            for y in advance.finished() {
+                let row = &mut words[(y - self.rows.start) as usize * stride..][..stride];
+                strip.scatter(ring.row(y, depth), row, &mut self.held, size.last_word_mask());
+            }
+        }
+    }
+
+    fn advance(&self, front: Range<i64>, pass: &Pass<'_>) -> Advance {
+        Advance {
+            front,
+            depth: pass.depth,
+            wanted: self.rows.clone(),
+            habitable: pass.habitable.clone(),
+        }
+    }
+}
+
+fn pieces(rows: Range<i64>, length: usize) -> impl Iterator<Item = Range<i64>> {
+    rows.clone().step_by(length).map(move |start| start..rows.end.min(start + length as i64))
 }

@@ -1,0 +1,230 @@
+//! The edges of twisted and shifted boards.
+//!
+//! A deep halo is wrong on them: across a twist an asymmetric rule would run mirrored, and the
+//! corners of a sphere are not flat. So a pass steps such a board as a plane, which spoils only the
+//! cells within its depth of an edge, and those are replaced from the *rim*: four bands, twice as
+//! thick, that step one generation at a time and trade edge cells in between.
+//!
+//! The left and right bands are kept transposed, so that all four have long rows.
+
+use std::ops::Range;
+
+use super::Stripes;
+use crate::board::{Board, Shape, Size, Topology, Workspace, bits};
+use crate::engine::Context;
+use crate::error::Result;
+
+/// The rim's work grows with the depth, while the rest of a pass gets little cheaper past this.
+const DEEPEST: usize = 32;
+
+pub(super) struct Rim {
+    /// Top, bottom, left and right.
+    bands: Vec<Band>,
+    wires: Vec<Wire>,
+}
+
+struct Band {
+    transposed: bool,
+    /// The rows of the board that it holds, or the columns if it is transposed.
+    lines: Range<usize>,
+    /// Those lines, in a frame of one cell. Where the frame is off the board, wires fill it in.
+    cells: Board,
+    stripes: Stripes,
+    context: Context,
+}
+
+/// Up to 64 cells that are copied before each generation. Places are a band and a bit of it.
+struct Wire {
+    from: (usize, usize),
+    to: (usize, usize),
+    count: usize,
+    /// Whether the cells are read leftward from `from`.
+    reversed: bool,
+}
+
+impl Rim {
+    pub fn is_needed(shape: Shape) -> bool {
+        !matches!(shape.topology, Topology::Plane | Topology::Torus)
+    }
+
+    /// The deepest pass whose rim fits in `memory`, if any does, and the bytes that it takes.
+    pub fn limit(shape: Shape, memory: u64) -> (usize, u64) {
+        // Wires and rings together take about as much as 24 more lines.
+        let bytes =
+            |depth: usize| (shape.size.width() + shape.size.height()) / 4 * (2 * depth as u64 + 24);
+        let depth = (1..=DEEPEST).rfind(|&depth| bytes(depth) <= memory).unwrap_or(1);
+        if Self::is_needed(shape) { (depth, bytes(depth)) } else { (usize::MAX, 0) }
+    }
+
+    pub fn new(shape: Shape, depth: usize, context: &Context) -> Result<Self> {
+        let (width, height) = (shape.size.width() as usize, shape.size.height() as usize);
+        let mut bands = Vec::new();
+        for (transposed, length, breadth) in [(false, width, height), (true, height, width)] {
+            let table = if transposed { context.table.transposed() } else { context.table };
+            // The caller has set the memory aside, and reports progress for the board as a whole.
+            let context = Context {
+                backend: context.backend,
+                ..Context::new(table, Workspace::new().memory(u64::MAX))
+            };
+            let thickness = breadth.min(2 * depth);
+            for lines in [0..thickness, breadth - thickness..breadth] {
+                let cells = Board::empty(
+                    Shape::plane(Size::new(length as u64 + 2, thickness as u64 + 2)?),
+                    &context.workspace,
+                )?;
+                let stripes = Stripes::new(&cells, 1, &context)?;
+                bands.push(Band { transposed, lines, cells, stripes, context: context.clone() });
+            }
+        }
+        let mut rim = Self { bands, wires: Vec::new() };
+        (0..4).for_each(|band| rim.wire(band, shape));
+        Ok(rim)
+    }
+
+    /// Connects each cell of a band's frame that is off the board to the edge cell it stands for.
+    fn wire(&mut self, index: usize, shape: Shape) {
+        let (width, height) = (shape.size.width() as i64, shape.size.height() as i64);
+        let band = &self.bands[index];
+        let (length, breadth) = if band.transposed { (height, width) } else { (width, height) };
+        for line in band.lines.start as i64 - 1..=band.lines.end as i64 {
+            let step = if (0..breadth).contains(&line) { length as usize + 1 } else { 1 };
+            for along in (-1..=length).step_by(step) {
+                let (x, y) = if band.transposed { (line, along) } else { (along, line) };
+                let Some(source) = shape.resolve(x, y) else { continue };
+                let edges = [source.1 == 0, source.1 == height - 1, source.0 == 0];
+                let owner = edges.iter().position(|&on_it| on_it).unwrap_or(3);
+                let (from, to) =
+                    ((owner, self.bands[owner].bit(source)), (index, band.bit((x, y))));
+                if !self.wires.last_mut().is_some_and(|wire| wire.extend(from, to)) {
+                    self.wires.push(Wire { from, to, count: 1, reversed: false });
+                }
+            }
+        }
+    }
+
+    /// Copies the edges of `board` and steps them `depth` generations.
+    pub fn step_from(&mut self, board: &Board, depth: usize) -> Result<()> {
+        self.bands.iter_mut().for_each(|band| band.copy_from(board));
+        for _ in 0..depth {
+            for &Wire { from, to, count, reversed } in &self.wires {
+                let source = self.bands[from.0].cells.words();
+                let word = match reversed {
+                    true => {
+                        bits::word_at(source, from.1 + 1 - count).reverse_bits() >> (64 - count)
+                    }
+                    false => bits::word_at(source, from.1),
+                };
+                bits::copy(self.bands[to.0].cells.words_mut().0, to.1, &[word], 0, count);
+            }
+            for band in &mut self.bands {
+                band.stripes.pass(&mut band.cells, 1, &band.context)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces the cells that a pass of `depth` has spoiled.
+    pub fn patch(&self, board: &mut Board, depth: usize) {
+        for (index, band) in self.bands.iter().enumerate() {
+            let (Range { start, end }, count) = (band.lines.clone(), depth.min(band.lines.len()));
+            band.copy_to(
+                board,
+                if index % 2 == 0 { start..start + count } else { end - count..end },
+            );
+        }
+    }
+}
+
+impl Wire {
+    /// Takes on one more cell, if it continues the run.
+    fn extend(&mut self, from: (usize, usize), to: (usize, usize)) -> bool {
+        let reversed = from.1 < self.from.1;
+        let continues = self.count < 64
+            && to == (self.to.0, self.to.1 + self.count)
+            && (from.0, from.1.abs_diff(self.from.1)) == (self.from.0, self.count)
+            && (self.count == 1 || reversed == self.reversed);
+        if continues {
+            (self.count, self.reversed) = (self.count + 1, reversed);
+        }
+        continues
+    }
+}
+
+impl Band {
+    /// Where a cell of the board, or one just off it, is among this band's bits.
+    fn bit(&self, (x, y): (i64, i64)) -> usize {
+        let (along, line) = if self.transposed { (y, x) } else { (x, y) };
+        (line + 1 - self.lines.start as i64) as usize * 64 * self.cells.size().stride()
+            + (along + 1) as usize
+    }
+
+    fn copy_from(&mut self, board: &Board) {
+        let (size, lines) = (board.size(), self.lines.clone());
+        let mut sweep = board.pager().sweep(0..board.words().len());
+        if !self.transposed {
+            for y in lines {
+                let to = self.bit((0, y as i64));
+                sweep.reach(y * size.stride());
+                bits::copy(self.cells.words_mut().0, to, board.row(y), 0, size.width() as usize);
+            }
+            return;
+        }
+        for (rows, columns) in blocks(size, lines) {
+            let mut block = [0; 64];
+            for (word, y) in block.iter_mut().zip(rows.clone()) {
+                sweep.reach(y * size.stride());
+                *word = bits::word_at(board.row(y), columns.start);
+            }
+            bits::transpose(&mut block);
+            for (x, word) in columns.zip(block) {
+                let to = self.bit((x as i64, rows.start as i64));
+                bits::copy(self.cells.words_mut().0, to, &[word], 0, rows.len());
+            }
+        }
+    }
+
+    fn copy_to(&self, board: &mut Board, lines: Range<usize>) {
+        let size = board.size();
+        let (words, pager) = board.words_mut();
+        let mut sweep = pager.sweep(0..words.len());
+        if !self.transposed {
+            for y in lines {
+                sweep.reach(y * size.stride());
+                bits::copy(
+                    &mut words[y * size.stride()..],
+                    0,
+                    self.cells.words(),
+                    self.bit((0, y as i64)),
+                    size.width() as usize,
+                );
+            }
+            return;
+        }
+        for (rows, columns) in blocks(size, lines) {
+            let mut block = [0; 64];
+            for (word, x) in block.iter_mut().zip(columns.clone()) {
+                *word = bits::word_at(self.cells.words(), self.bit((x as i64, rows.start as i64)));
+            }
+            bits::transpose(&mut block);
+            for (y, word) in rows.zip(block) {
+                sweep.reach(y * size.stride());
+                bits::copy(
+                    &mut words[y * size.stride()..],
+                    columns.start,
+                    &[word],
+                    0,
+                    columns.len(),
+                );
+            }
+        }
+    }
+}
+
+/// The rows and columns of each block of at most 64×64 cells in some columns, from the top down.
+fn blocks(size: Size, columns: Range<usize>) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    let pieces = |whole: Range<usize>| {
+        whole.clone().step_by(64).map(move |start| start..whole.end.min(start + 64))
+    };
+    pieces(0..size.height() as usize)
+        .flat_map(move |rows| pieces(columns.clone()).map(move |columns| (rows.clone(), columns)))
+}
