@@ -5,7 +5,17 @@ use lifegrid::{Format, Loader, Size, Topology, Universe};
 
 fn formats(criterion: &mut Criterion) {
     let soup = Universe::random(Size::new(4096, 4096).unwrap(), Topology::Torus, 0.5, 1).unwrap();
-    for format in [Format::Lgrid, Format::Rle, Format::Pbm, Format::Json] {
+    for format in [
+        Format::Lgrid,
+        Format::Rle,
+        Format::Macrocell,
+        Format::Cells,
+        Format::Csv,
+        Format::Json,
+        Format::Pbm,
+        Format::Png,
+        Format::Npy,
+    ] {
         let mut file = Vec::new();
         soup.write(format, &mut file).unwrap();
         let mut group = criterion.benchmark_group(format.to_string());

@@ -38,6 +38,8 @@ mod error;
 mod format;
 mod kernel;
 pub mod puzzles;
+#[cfg(feature = "cli")]
+mod render;
 mod rule;
 mod system;
 mod universe;

@@ -61,6 +61,12 @@ pub(crate) fn copy(target: &mut [u64], to: usize, source: &[u64], from: usize, c
     }
 }
 
+/// The live cells among `length` from `x` on.
+pub(crate) fn count(row: &[u64], x: usize, length: usize) -> u64 {
+    let word = |done| word_at(row, x + done) & low_bits(length - done);
+    (0..length).step_by(64).map(|done| u64::from(word(done).count_ones())).sum()
+}
+
 /// Swaps the rows and columns of a block.
 pub(crate) fn transpose(block: &mut [u64; 64]) {
     for step in [32, 16, 8, 4, 2, 1] {

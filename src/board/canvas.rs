@@ -86,6 +86,35 @@ impl Canvas {
         }
     }
 
+    /// Brings to life the cells of at most 64 `words`, which are rows from (`x`, `y`) down.
+    pub fn or_rows(&mut self, x: i64, y: i64, words: &[u64]) -> Result<()> {
+        let columns = words.iter().fold(0, |any, word| any | word);
+        if columns == 0 {
+            return Ok(());
+        }
+        let inside = self.frame.contains(Rect {
+            height: words.len() as u64,
+            ..Rect::of_word(x.min(FARTHEST + 1), y, columns)
+        });
+        match &mut self.cells {
+            Cells::Sparse(field) if inside => field.or_rows(x, y, words),
+            Cells::Packed(board) if inside && board.working_file().is_none() => {
+                board.or_rows(x, y, words)
+            }
+            _ => {
+                return (0..)
+                    .zip(words)
+                    .try_for_each(|(row, &word)| self.or_word(x, y.saturating_add(row), word));
+            }
+        }
+        self.make_room(0)
+    }
+
+    /// Lets the unbounded plane take whatever memory it needs.
+    pub fn without_limit(self) -> Self {
+        if self.cells.shape().is_some() { self } else { Self { sparse_limit: u64::MAX, ..self } }
+    }
+
     /// Brings to life `length` cells from (`x`, `y`) on.
     pub fn or_run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
         if length > 0 && self.admits(Rect { x, y, width: length, height: 1 }) {
@@ -123,9 +152,7 @@ impl Canvas {
     }
 
     pub fn finish(self) -> Result<Cells> {
-        if let Cells::Packed(board) = &self.cells {
-            board.pager().release_all();
-        }
+        self.cells.release_pages();
         let Some(outside) = self.outside else { return Ok(self.cells) };
         let Some(Shape { size, .. }) = self.cells.shape() else {
             return Err(Error::invalid("the pattern has cells 2^62 or more from the origin"));

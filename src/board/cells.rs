@@ -80,11 +80,51 @@ impl Cells {
         }
     }
 
-    /// The 64 cells from (`x`, `y`) on, which must be on the board if there is one.
-    pub fn word_at(&self, x: i64, y: i64) -> u64 {
+    /// Overwrites `words` with the 64 cells from `x` on of each row from `y` down. On a board,
+    /// neither is negative, and cells past its edges are dead.
+    pub fn copy_rows(&self, x: i64, y: i64, words: &mut [u64]) {
         match self {
-            Self::Packed(board) => bits::word_at(board.row(y as usize), x as usize),
-            Self::Sparse(field) => field.word_at(x, y),
+            Self::Sparse(field) => field.copy_rows(x, y, words),
+            Self::Packed(board) => {
+                let mut rows = board.words().chunks_exact(board.size().stride()).skip(y as usize);
+                words.fill_with(|| rows.next().map_or(0, |row| bits::word_at(row, x as usize)));
+            }
+        }
+    }
+
+    pub fn word_at(&self, x: i64, y: i64) -> u64 {
+        let mut word = [0];
+        self.copy_rows(x, y, &mut word);
+        word[0]
+    }
+
+    /// Drops a mapped file's pages from memory, after reading that keeps to no order.
+    pub fn release_pages(&self) {
+        if let Self::Packed(board) = self {
+            board.pager().release_all();
+        }
+    }
+
+    /// Whether the same cells are alive, in two universes of one shape.
+    pub fn equals(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Sparse(field), Self::Sparse(other)) => field == other,
+            (Self::Packed(board), Self::Packed(twin)) => {
+                let differs = |start: usize, piece: &[u64]| {
+                    let _released = twin.pager().sweep(start..start + piece.len());
+                    piece != &twin.words()[start..][..piece.len()]
+                };
+                !board.summarise(differs, |a, b| a || b)
+            }
+            (Self::Sparse(field), packed) | (packed, Self::Sparse(field)) => {
+                let mut rows = [0; 64];
+                let mut matches = |(x, y, block): (i64, i64, &[u64; 64])| {
+                    packed.copy_rows(x, y, &mut rows);
+                    packed.release_pages();
+                    rows == *block
+                };
+                field.population() == packed.population() && field.blocks().all(&mut matches)
+            }
         }
     }
 

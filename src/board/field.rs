@@ -34,11 +34,19 @@ impl Field {
         self.blocks.iter().map(|(&(y, x), block)| (64 * x, 64 * y, &**block))
     }
 
-    /// The 64 cells from (`x`, `y`) on.
-    pub fn word_at(&self, x: i64, y: i64) -> u64 {
-        let word =
-            |column| self.blocks.get(&(y >> 6, column)).map_or(0, |block| block[y as usize % 64]);
-        ((u128::from(word(x >> 6)) | u128::from(word((x >> 6) + 1)) << 64) >> (x & 63)) as u64
+    /// Overwrites `words` with the 64 cells from `x` on of each row from `y` down.
+    pub fn copy_rows(&self, x: i64, mut y: i64, mut words: &mut [u64]) {
+        while !words.is_empty() {
+            let first = y as usize % 64;
+            let (within, rest) = words.split_at_mut(words.len().min(64 - first));
+            let [left, right] = [0, 1].map(|half| {
+                self.blocks.get(&(y >> 6, (x >> 6) + half)).map_or(&[0; 64], |block| &**block)
+            });
+            for (word, row) in within.iter_mut().zip(first..) {
+                *word = ((u128::from(left[row]) | u128::from(right[row]) << 64) >> (x & 63)) as u64;
+            }
+            (y, words) = (y + within.len() as i64, rest);
+        }
     }
 
     /// Brings to life the cells of `words`, which are rows from (`x`, `y`) down.

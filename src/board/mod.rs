@@ -22,6 +22,6 @@ pub(crate) use growing::GrowingBoard;
 pub(crate) use packed::{Board, row_ends};
 pub(crate) use shape::Shape;
 pub use shape::{Edges, Topology};
-pub(crate) use soup::Soup;
+pub(crate) use soup::{Soup, mix};
 pub(crate) use storage::HEADER_ROOM;
 pub use storage::Workspace;

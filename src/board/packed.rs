@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::storage::Storage;
-use super::{Rect, Shape, Size, Topology, Workspace};
+use super::{Canvas, Cells, Rect, Shape, Size, Topology, Workspace, bits};
 use crate::error::Result;
 use crate::system::{Mapping, Pager, Temporary};
 
@@ -75,6 +75,44 @@ impl Board {
             Storage::Spilled(mapping, file) if mapping.is_writable() => Some((mapping, file)),
             _ => None,
         }
+    }
+
+    /// Brings to life the cells of `words`, which are rows from (`x`, `y`) down. The live ones must
+    /// all be on the board.
+    pub fn or_rows(&mut self, x: i64, y: i64, words: &[u64]) {
+        let (stride, (cells, _)) = (self.size().stride(), self.words_mut());
+        for (y, &word) in (y..).zip(words).filter(|(_, word)| **word != 0) {
+            bits::or_word(
+                &mut cells[y as usize * stride..],
+                x.max(0) as usize,
+                word >> (-x).max(0),
+            );
+        }
+    }
+
+    /// Visits the board as 64×64 blocks in reading order, each with its top left cell.
+    pub fn for_each_block(
+        &self,
+        mut visit: impl FnMut(i64, i64, [u64; 64]) -> Result<()>,
+    ) -> Result<()> {
+        let (stride, mut sweep) = (self.size().stride(), self.pager().sweep(0..self.words().len()));
+        for (index, band) in self.words().chunks(64 * stride).enumerate() {
+            sweep.reach(index * 64 * stride);
+            for column in 0..stride {
+                let block = std::array::from_fn(|row| {
+                    band.get(row * stride + column).copied().unwrap_or(0)
+                });
+                visit(64 * column as i64, 64 * index as i64, block)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The same cells on the unbounded plane, with the top left one at `corner`.
+    pub fn to_unbounded(&self, corner: (i64, i64), workspace: &Workspace) -> Result<Cells> {
+        let mut canvas = Canvas::new(None, workspace)?;
+        self.for_each_block(|x, y, block| canvas.or_rows(corner.0 + x, corner.1 + y, &block))?;
+        canvas.finish()
     }
 
     pub fn try_clone(&self, workspace: &Workspace) -> Result<Self> {

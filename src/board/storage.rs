@@ -40,6 +40,11 @@ impl Workspace {
         self
     }
 
+    /// The workspace of each of `copies` universes that must all fit in this one.
+    pub(crate) fn shared_among(self, copies: u64) -> Self {
+        Self { memory: Some(self.budget() / copies), ..self }
+    }
+
     pub(crate) fn budget(&self) -> u64 {
         self.memory.unwrap_or_else(|| usable_memory() / 4 * 3)
     }

@@ -106,8 +106,11 @@ impl Input {
 
     /// Reads the input and prints its warnings. `directory` is where the results go.
     pub fn load(&self, directory: Option<&Path>) -> Result<Loaded> {
-        let loader =
-            self.world.loader().invert(self.invert).workspace(self.resources.workspace(directory));
+        self.load_in(self.resources.workspace(directory))
+    }
+
+    pub fn load_in(&self, workspace: Workspace) -> Result<Loaded> {
+        let loader = self.world.loader().invert(self.invert).workspace(workspace);
         let loader = self.from.into_iter().fold(loader, Loader::format);
         let loaded = if self.is_stdin() {
             loader.load_from(stdin(), None, None).map_err(|error| error.in_file(self.name()))?

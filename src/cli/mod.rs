@@ -3,6 +3,7 @@
 mod bench;
 mod bulbs;
 mod candy;
+mod completions;
 mod convert;
 mod info;
 mod input;
@@ -11,6 +12,7 @@ mod progress;
 mod random;
 mod report;
 mod run;
+mod show;
 mod signals;
 mod values;
 
@@ -44,9 +46,11 @@ enum Command {
     Random(random::Random),
     Convert(convert::Convert),
     Info(info::Info),
+    Show(show::Show),
     Bench(bench::Bench),
     Candy(candy::Candy),
     Bulbs(bulbs::Bulbs),
+    Completions(completions::Completions),
 }
 
 /// Why a command did not succeed.
@@ -74,6 +78,8 @@ pub fn main() -> ExitCode {
         Command::Random(command) => command.execute(),
         Command::Convert(command) => command.execute(),
         Command::Info(command) => command.execute(),
+        Command::Show(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
         Command::Bench(command) => command.execute(),
         Command::Candy(command) => command.execute(),
         Command::Bulbs(command) => command.execute(),

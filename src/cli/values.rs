@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::board::{Edges, Shape, Size, Topology};
+use crate::board::{Edges, FARTHEST, Rect, Shape, Size, Topology};
 use crate::rule::Rule;
 
 type Parsed<T> = Result<T, String>;
@@ -40,6 +40,27 @@ pub(super) fn size(text: &str) -> Parsed<Size> {
     let side =
         |side| count(side).map_err(|_| "expected a size such as 1920x1080, or 4096 for a square");
     Size::new(side(width)?, side(height)?).map_err(|error| error.to_string())
+}
+
+/// `X,Y,WxH` or `X,Y,W,H`.
+pub(super) fn region(text: &str) -> Parsed<Rect> {
+    let parse = || {
+        let [x, y, width, height] = text.split([',', 'x', 'X', '×']).collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let coordinate = |text: &str| {
+            text.trim().parse().ok().filter(|place| (-FARTHEST..=FARTHEST).contains(place))
+        };
+        let side = |text| positive_count(text).ok().filter(|&side| side <= FARTHEST as u64);
+        Some(Rect {
+            x: coordinate(x)?,
+            y: coordinate(y)?,
+            width: side(width)?,
+            height: side(height)?,
+        })
+    };
+    parse().ok_or_else(|| "expected a corner and a size, such as -20,10,300x200".into())
 }
 
 /// A number times the factor of its unit.

@@ -1,17 +1,23 @@
 //! Stepping: the engines, and the choice among them. Engines read no file and print nothing.
 
+mod boxed;
+mod choice;
 mod control;
 mod reference;
 mod simulation;
+mod stability;
 mod stripes;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
 pub use self::control::Control;
+pub(crate) use self::simulation::Recorder;
 pub use self::simulation::Simulation;
+pub(crate) use self::stability::Watch;
 use crate::board::Workspace;
 use crate::error::{Error, Result, quote};
 use crate::kernel::Backend;
@@ -21,17 +27,24 @@ use crate::rule::{Circuit, Table};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
-    /// Whichever is fastest.
+    /// Stripes or tiles, whichever is faster as the run goes on.
     #[default]
     Auto,
     /// Every cell, on vectors and in parallel, many generations a pass.
     Stripes,
+    /// Only the small tiles in which something is changing. Twisted and shifted boards, and those
+    /// thinner than 6 cells, run on stripes instead.
+    Tiles,
     /// Every cell, one at a time: very slow, and plainly right.
     Reference,
 }
 
-const NAMES: [(Engine, &str); 3] =
-    [(Engine::Auto, "auto"), (Engine::Stripes, "stripes"), (Engine::Reference, "reference")];
+const NAMES: [(Engine, &str); 4] = [
+    (Engine::Auto, "auto"),
+    (Engine::Stripes, "stripes"),
+    (Engine::Tiles, "tiles"),
+    (Engine::Reference, "reference"),
+];
 
 impl Display for Engine {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -7,6 +7,7 @@ use super::stripes::Stripes;
 use super::*;
 use crate::board::{Board, Edges, Shape, Size, Soup, Topology, bits};
 use crate::rule::Rule;
+use crate::universe::Universe;
 
 fn context(rule: Rule, backend: Backend) -> Context {
     Context { backend, ..Context::new(*rule.table(), Workspace::new()) }
@@ -23,16 +24,20 @@ fn soup(shape: Shape, seed: u64) -> Board {
 fn check_stripes(shape: Shape, rule: &Rule, generations: u64, depth: usize, stripes: usize) {
     let seed = shape.size.width() ^ generations << 20;
     let mut expected = soup(shape, seed);
+    let (reference, mut populations) = (context(rule.clone(), Backend::default()), Vec::new());
     for _ in 0..generations {
-        expected = reference::step(&expected, &context(rule.clone(), Backend::default())).unwrap();
+        expected = reference::step(&expected, &reference).unwrap();
+        populations.push(expected.population());
     }
     for backend in Backend::testable() {
         let (context, mut board, mut left) =
             (context(rule.clone(), backend), soup(shape, seed), generations);
         let mut engine = Stripes::forced(&board, depth, stripes, &context);
+        let mut census = Vec::new();
         while left > 0 {
-            left -= engine.pass(&mut board, left, &context).unwrap();
+            left -= engine.pass(&mut board, left, Some(&mut census), &context).unwrap();
         }
+        assert_eq!(census, populations, "{backend}: {rule}:{shape}");
         assert!(
             board.words() == expected.words(),
             "{backend}: {rule}:{shape}, {generations} generations, depth {depth}, {stripes} stripes"
@@ -163,7 +168,7 @@ proptest! {
                 bits::set(row, 3 * cells + 2 - bit % 3, cells >> bit & 1 == 1);
             }
             let context = context(rule.clone(), backend);
-            Stripes::new(&board, 1, &context).unwrap().pass(&mut board, 1, &context).unwrap();
+            Stripes::new(&board, 1, &context).unwrap().pass(&mut board, 1, None, &context).unwrap();
             let computed = Table::from_fn(|cells| bits::get(board.row(1), 3 * cells + 1));
             prop_assert_eq!(&computed, rule.table(), "{}", backend);
         }
@@ -178,5 +183,121 @@ proptest! {
         stripes in 1..=3usize,
     ) {
         check_stripes(shape, &rule, generations, depth, stripes);
+    }
+}
+
+/// Takes a universe through `legs` on every back end, each leg on its own engine, and compares the
+/// cells after each leg and every counted population with the reference's.
+fn check_legs(universe: &Universe, legs: &[(Engine, u64, bool)], threads: usize) {
+    let mut reference = Simulation::new(universe.try_clone().unwrap()).engine(Engine::Reference);
+    let start =
+        |backend| Simulation::new(universe.try_clone().unwrap()).backend(backend).threads(threads);
+    let mut simulations: Vec<_> = Backend::testable().into_iter().map(start).collect();
+    for &(engine, generations, counting) in legs {
+        let mut expected = Vec::new();
+        reference
+            .step_counting(generations, |generation, population| {
+                expected.push((generation, population))
+            })
+            .unwrap();
+        simulations = simulations.into_iter().map(|simulation| simulation.engine(engine)).collect();
+        for (simulation, backend) in simulations.iter_mut().zip(Backend::testable()) {
+            if counting {
+                let mut counted = Vec::new();
+                simulation
+                    .step_counting(generations, |generation, population| {
+                        counted.push((generation, population))
+                    })
+                    .unwrap();
+                assert_eq!(counted, expected, "{backend}: {universe:?}, {legs:?}");
+            } else {
+                simulation.step(generations).unwrap();
+            }
+            let same =
+                simulation.universe().unwrap().cells.equals(&reference.universe().unwrap().cells);
+            assert!(same, "{backend}: {universe:?}, {legs:?}");
+        }
+    }
+}
+
+fn any_legs() -> impl Strategy<Value = Vec<(Engine, u64, bool)>> {
+    let engine =
+        select(&[Engine::Tiles, Engine::Tiles, Engine::Tiles, Engine::Stripes, Engine::Auto][..]);
+    proptest::collection::vec((engine, prop_oneof![1..8u64, 8..50u64], any::<bool>()), 1..4)
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(120))]
+
+    #[test]
+    fn engines_agree_on_boards(
+        rule in prop_oneof![Just(Rule::default()), any_rule()],
+        (width, height) in (select(around([6, 12, 52, 104, 160])), select(around([6, 12, 52, 104, 160]))),
+        topology in select(&FLAT[..]),
+        density in select(&[0.02, 0.1, 0.4][..]),
+        legs in any_legs(),
+    ) {
+        let mut soup = Universe::random(Size::new(width, height).unwrap(), topology, density, width).unwrap();
+        soup.set_rule(rule);
+        check_legs(&soup, &legs, 1);
+    }
+
+    #[test]
+    fn engines_agree_on_the_unbounded_plane(
+        rule in prop_oneof![Just(Rule::default()), any_rule().prop_filter("B0", |rule| !rule.fills_emptiness())],
+        corner in (-70..70i64, select(&[-60, 0, 45, -(1i64 << 61)][..])),
+        cells in proptest::collection::vec((0..16i64, 0..16i64), 0..120),
+        legs in any_legs(),
+    ) {
+        let mut pattern = Universe::unbounded();
+        pattern.set_rule(rule);
+        cells.iter().for_each(|(x, y)| pattern.set(corner.0 + x, corner.1 + y, true).unwrap());
+        check_legs(&pattern, &legs, 1);
+    }
+}
+
+#[test]
+fn tiles_on_several_threads() {
+    let soup = Universe::random(Size::new(900, 800).unwrap(), Topology::Torus, 0.3, 1).unwrap();
+    for threads in 2..=5 {
+        check_legs(
+            &soup,
+            &[(Engine::Tiles, 6, false), (Engine::Tiles, 13, threads % 2 == 0)],
+            threads,
+        );
+    }
+}
+
+/// Gliders cross every edge, corner and seam of a 2×2 torus of tiles, and hit sleeping oscillators.
+#[test]
+fn gliders_wake_sleeping_tiles() {
+    for (direction, offset) in [(1, 1), (1, -1), (-1, 1), (-1, -1)]
+        .into_iter()
+        .flat_map(|direction| (0..52).map(move |offset| (direction, offset)))
+    {
+        let mut board = Universe::empty(Size::new(104, 104).unwrap(), Topology::Torus).unwrap();
+        let mut set = |x: i64, y: i64| {
+            board
+                .set(
+                    (x * direction.0 + offset).rem_euclid(104),
+                    (y * direction.1).rem_euclid(104),
+                    true,
+                )
+                .unwrap()
+        };
+        [(21, 20), (22, 21), (20, 22), (21, 22), (22, 22)].into_iter().for_each(|(x, y)| set(x, y));
+        (0..3).for_each(|x| set(109 + x, 110));
+        let run = |engine| {
+            let (mut simulation, mut census) =
+                (Simulation::new(board.try_clone().unwrap()).engine(engine), Vec::new());
+            simulation.step_counting(601, |_, population| census.push(population)).unwrap();
+            (simulation.into_universe().unwrap().cells.fingerprint(), census)
+        };
+        let expected = run(Engine::Stripes);
+        assert!(
+            expected.1[..300] == [8; 300]
+                && expected.1[300..].iter().any(|&population| population != 8)
+        );
+        assert_eq!(run(Engine::Tiles), expected, "{direction:?} {offset}");
     }
 }

@@ -32,9 +32,8 @@ impl Checkpoint {
         &self.path
     }
 
-    /// The latest state of the run from `start` to the generation `target`, and whether it came
-    /// from the checkpoint.
-    pub fn resume(&mut self, start: Universe, target: u64) -> Result<(Universe, bool)> {
+    /// The latest state of the run from `start` to the generation `target`.
+    pub fn resume(&mut self, start: Universe, target: u64) -> Result<Universe> {
         self.origin = origin(&start, start.cells.fingerprint());
         let exists = self
             .path
@@ -45,14 +44,14 @@ impl Checkpoint {
         check_disk(directory_of(&self.path), length, if exists { 1 } else { 2 })
             .map_err(|error| error.in_file(self.path.display()))?;
         if !exists {
-            return Ok((start, false));
+            return Ok(start);
         }
         let loader = Loader::new().format(Format::Lgrid).workspace(start.workspace.clone());
         drop(start);
         let saved = loader.load_path(&self.path)?;
         check_origin(saved.origin.as_deref(), &self.origin, saved.universe.generation, target)
             .map_err(|error| error.in_file(self.path.display()))?;
-        Ok((saved.universe, true))
+        Ok(saved.universe)
     }
 
     pub fn save(&mut self, universe: &Universe) -> Result<()> {

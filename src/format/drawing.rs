@@ -52,6 +52,10 @@ impl<'a> Drawing<'a> {
         self.canvas.or_word(x.saturating_add(self.offset.0), y.saturating_add(self.offset.1), word)
     }
 
+    pub fn or_rows(&mut self, x: i64, y: i64, words: &[u64]) -> Result<()> {
+        self.canvas.or_rows(x.saturating_add(self.offset.0), y.saturating_add(self.offset.1), words)
+    }
+
     pub fn or_run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
         self.canvas.or_run(x.saturating_add(self.offset.0), y.saturating_add(self.offset.1), length)
     }

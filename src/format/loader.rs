@@ -4,8 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use flate2::bufread::MultiGzDecoder;
+
 use super::scanner::{Scanner, WINDOW};
-use super::{Format, detect, json, lgrid, netpbm, rle, text};
+use super::{
+    Format, coordinates, detect, json, lgrid, macrocell, netpbm, npy, plaintext, png, rle, table,
+    text,
+};
 use crate::board::{Board, Cells, Shape, Size, Topology, Workspace};
 use crate::error::{Error, Result};
 use crate::rule::Rule;
@@ -115,8 +120,15 @@ impl Loader {
         file: Option<&File>,
         extension: Option<Format>,
     ) -> Result<Loaded> {
-        let (mut input, format) = self.recognise(Scanner::new(reader), extension)?;
-        let length = file.map(File::metadata).transpose()?.map(|metadata| metadata.len());
+        let mut input = Scanner::new(reader);
+        let mut length = file.map(File::metadata).transpose()?.map(|metadata| metadata.len());
+        let compressed = input.ahead(2)?.starts_with(detect::GZIP);
+        if compressed {
+            input = Scanner::new(MultiGzDecoder::new(input));
+            length = length.map(|length| length.saturating_mul(png::GREATEST_EXPANSION));
+        }
+        let (file, (mut input, format)) =
+            (file.filter(|_| !compressed), self.recognise(input, extension)?);
         let (input, mut origin) = (&mut input, None);
         let mut universe = match format {
             Format::Lgrid => {
@@ -125,9 +137,22 @@ impl Loader {
                 universe
             }
             Format::Rle => rle::read(input, self)?,
+            Format::Macrocell => macrocell::read(input, self)?,
+            Format::Cells => plaintext::read(input, self)?,
+            Format::Life | Format::Coords => coordinates::read(input, self)?,
+            Format::Text | Format::Csv => table::read(input, self.format.is_some(), self)?,
+            Format::Png => png::read(input, length, self)?,
+            Format::Npy => {
+                Universe::new(npy::read(input, length, &self.workspace)?, &self.workspace)
+            }
             Format::Json => self.matrix(json::read(input, self)?),
             Format::Pbm | Format::Pgm => netpbm::read(input, length, self)?,
         };
+        if compressed {
+            // The checksum is at the very end.
+            std::io::copy(input, &mut std::io::sink())
+                .map_err(|error| Error::io("cannot read it", error))?;
+        }
         if self.invert && format.is_matrix() {
             universe.cells.invert(&self.workspace)?;
         }
@@ -141,7 +166,7 @@ impl Loader {
         mut input: Scanner<'a>,
         extension: Option<Format>,
     ) -> Result<(Scanner<'a>, Format)> {
-        let signed = detect::binary(input.ahead(16)?);
+        let signed = detect::binary(input.ahead(16)?)?;
         if let Some(format) = signed.filter(|_| self.format.is_none_or(Format::is_binary)) {
             return Ok((input, self.format.unwrap_or(format)));
         }

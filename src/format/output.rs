@@ -9,6 +9,9 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
 use super::{Format, lgrid};
 use crate::board::{Cells, HEADER_ROOM};
 use crate::error::{Error, Result};
@@ -21,6 +24,7 @@ const MOST_LINKS: usize = 40;
 pub(crate) struct Output {
     name: String,
     sink: Sink,
+    gzip: bool,
 }
 
 enum Sink {
@@ -35,12 +39,20 @@ enum Sink {
 
 impl Output {
     pub fn to_stdout() -> Self {
-        Self { name: "standard output".into(), sink: Sink::Stdout }
+        Self { name: "standard output".into(), sink: Sink::Stdout, gzip: false }
     }
 
     pub fn to_file(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        Ok(Self { sink: Sink::open(path).map_err(|error| error.in_file(&name))?, name })
+        Ok(Self {
+            sink: Sink::open(path).map_err(|error| error.in_file(&name))?,
+            name,
+            gzip: super::is_gzip(path),
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     pub fn is_stdout(&self) -> bool {
@@ -56,7 +68,7 @@ impl Output {
     }
 
     /// Takes the disk space for a file of at least `length` bytes now.
-    pub fn reserve(&self, length: u128) -> Result<()> {
+    fn reserve(&self, length: u128) -> Result<()> {
         match &self.sink {
             Sink::File { temporary, .. } if length > 0 => {
                 temporary.allocate(length).map_err(|error| error.in_file(&self.name))
@@ -69,7 +81,7 @@ impl Output {
     /// working file needs no second one if that file will simply be renamed.
     pub fn reserve_for(&self, universe: &Universe, format: Format, renamed: bool) -> Result<()> {
         let length = format.least_length(universe).map_err(|error| error.in_file(&self.name))?;
-        self.reserve(if renamed || universe.size().is_none() { 0 } else { length })
+        self.reserve(if renamed || self.gzip || universe.size().is_none() { 0 } else { length })
     }
 
     pub fn save(self, universe: &Universe, format: Format) -> Result<()> {
@@ -82,7 +94,7 @@ impl Output {
 
     /// Saves a `.lgrid`, as a checkpoint if it has an `origin`.
     pub fn save_lgrid(self, universe: &Universe, origin: Option<&str>) -> Result<()> {
-        if self.adopt(universe, origin).map_err(|error| self.failure(error))? {
+        if !self.gzip && self.adopt(universe, origin).map_err(|error| self.failure(error))? {
             return Ok(());
         }
         self.check_room(Ok(lgrid::data_length(&universe.cells, origin.is_some())))?;
@@ -115,6 +127,9 @@ impl Output {
     }
 
     fn check_room(&self, length: Result<u128>) -> Result<()> {
+        let length = length.map(|length| {
+            if self.gzip { length / u128::from(super::png::GREATEST_EXPANSION) } else { length }
+        });
         let checked = length.and_then(|length| match &self.sink {
             Sink::File { target, temporary }
                 if length > temporary.file().metadata()?.len().into() =>
@@ -128,7 +143,13 @@ impl Output {
 
     /// Writes the whole output with `produce`.
     pub fn write(self, produce: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        let written = self.stream().and_then(|stream| buffered(stream, produce));
+        let written = self.stream().and_then(|stream| {
+            if !self.gzip {
+                return buffered(stream, produce);
+            }
+            let mut compressor = GzEncoder::new(stream, Compression::new(3));
+            buffered(&mut compressor, produce).and_then(|()| Ok(compressor.try_finish()?))
+        });
         written.map_err(|error| self.failure(error))?;
         self.finish()
     }

@@ -82,7 +82,7 @@ pub(super) fn read(
         ))
     };
     if let Some(length) = length.filter(|&length| u128::from(length) < needed) {
-        return Err(cut_short(format!("has {length} in all")));
+        return Err(cut_short(format!("has at most {length}")));
     }
     read_with(size, samples, workspace, |row, bytes| match input.fill(bytes)? {
         filled if filled < bytes.len() => Err(cut_short(format!("ends in row {}", row + 1))),
@@ -143,6 +143,14 @@ impl<const N: usize> Speller<N> {
         let octets =
             (0..256).map(|cells: usize| std::array::from_fn(|x| symbols[cells >> x & 1])).collect();
         Self { octets, buffer: Vec::new() }
+    }
+
+    /// Writes the matrix a line a row. All but the first byte of a row's last cell is left out.
+    pub fn write_lines(&mut self, cells: &Cells, out: &mut dyn Write) -> Result<()> {
+        cells.row_parts(|part| {
+            self.write(part.words, N * part.cells - if part.ends_row { N - 1 } else { 0 }, out)?;
+            Ok(out.write_all(if part.ends_row { b"\n" } else { b"" })?)
+        })
     }
 
     /// Writes the first `length` bytes of the spelling of `words`.

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufRead, Cursor, Read};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bytes};
 
 /// The furthest that a reader may look ahead.
 pub(super) const WINDOW: usize = 1 << 17;
@@ -107,7 +107,7 @@ impl<'a> Scanner<'a> {
         token.clear();
         while let Some(byte) = self.peek()?.filter(|&byte| wanted(byte)) {
             if token.len() == LONGEST_LINE {
-                return Err(self.fault("a header, comment or value exceeds the limit of 16 MiB"));
+                return Err(self.fault("a comment or value exceeds the limit of 16 MiB"));
             }
             token.push(byte);
             self.advance(1);
@@ -117,10 +117,28 @@ impl<'a> Scanner<'a> {
 
     /// Replaces `line` by the rest of this line, and says whether there was one.
     pub fn line(&mut self, line: &mut Vec<u8>) -> Result<bool> {
-        self.token(line, |byte| byte != b'\n')?;
-        let ended = self.accept(b'\n')?;
+        self.long_line(line, LONGEST_LINE as u64)
+    }
+
+    /// Like [`line`](Self::line), for a line of up to `limit` bytes.
+    pub fn long_line(&mut self, line: &mut Vec<u8>, limit: u64) -> Result<bool> {
+        line.clear();
+        Read::take(&mut *self, limit + 1).read_until(b'\n', line).map_err(read_failure)?;
+        let ended = line.pop_if(|byte| *byte == b'\n').is_some();
         self.after_line = ended.then_some(self.start);
+        if line.len() as u64 > limit {
+            return Err(self.locate(Error::too_large(format!(
+                "the line exceeds the limit of {}",
+                bytes(limit)
+            ))));
+        }
         Ok(ended || !line.is_empty())
+    }
+
+    /// The start of the rest of this line, which stays unread.
+    pub fn line_ahead(&mut self) -> Result<&[u8]> {
+        let ahead = self.ahead(256)?;
+        Ok(ahead[..ahead.len().min(256)].split(|&byte| byte == b'\n').next().unwrap_or_default())
     }
 
     /// Fills `bytes`, or returns how many there were.

@@ -67,6 +67,11 @@ pub(super) fn trim(text: &[u8]) -> &[u8] {
     &text[start..text.iter().rposition(|&byte| !is_blank(byte)).map_or(start, |last| last + 1)]
 }
 
+/// The lines of some text that are not blank, trimmed.
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == b'\n').map(trim).filter(|line| !line.is_empty())
+}
+
 /// A whole number, which a spreadsheet may have written as `3.0` or `3e0`.
 pub(super) fn integer(token: &str) -> Option<i64> {
     if let Ok(plain) = token.parse() {

@@ -49,7 +49,9 @@ impl Backend {
             #[cfg(target_arch = "x86_64")]
             (
                 Kind::Avx512,
-                is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("popcnt"),
+                is_x86_feature_detected!("avx512f")
+                    && is_x86_feature_detected!("avx512bw")
+                    && is_x86_feature_detected!("popcnt"),
             ),
             #[cfg(target_arch = "aarch64")]
             (Kind::Neon, std::arch::is_aarch64_feature_detected!("neon")),

@@ -17,7 +17,7 @@ impl<V: Vector> Gates<V> for Life {
 ///
 /// A SAT search found both circuits. They rely on the centre being one of the six shared cells.
 #[inline(always)]
-fn next<V: Vector>(Block { shared: [ones, twos, fours], outer, centre }: Block<V>) -> V {
+pub(super) fn next<V: Vector>(Block { shared: [ones, twos, fours], outer, centre }: Block<V>) -> V {
     if V::TERNARY {
         let low = V::logic::<0xBC>(ones, outer.ones, centre);
         let high = V::logic::<0x16>(fours, outer.twos, low);

@@ -14,6 +14,8 @@ mod prefetch;
 mod ring;
 mod rows;
 mod square;
+mod tally;
+mod tile;
 mod vector;
 mod weave;
 #[cfg(target_arch = "x86_64")]
@@ -24,6 +26,9 @@ pub use backend::Backend;
 use backend::Job;
 pub(crate) use prefetch::Prefetch;
 pub(crate) use ring::{Advance, Ring, Sides};
+pub(crate) use tile::{
+    HALO, LARGEST_SIDE, MIDDLE, Places, Stepped, Surroundings, TileKernel, Tiling, Window, reach,
+};
 
 use crate::rule::Circuit;
 

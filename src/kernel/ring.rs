@@ -14,9 +14,11 @@ use std::ops::Range;
 
 use super::prefetch::Prefetch;
 use super::rows::{Windows, step_any_rule, step_life};
+use super::tally::Tally;
 use super::vector::Vector;
-use super::weave::{weave, woven_place};
+use super::weave::{Weave, weave, woven_place};
 use super::{Aligned, Backend, Job, Kernel};
+use crate::board::bits::low_bits;
 use crate::rule::Circuit;
 
 /// Rows stepped together should fill about this much of the L1 cache.
@@ -45,6 +47,7 @@ pub(crate) struct Ring {
     pub batch: usize,
     slots: usize,
     memory: Aligned,
+    pub census: Option<Census>,
 }
 
 /// One advance of the front.
@@ -57,6 +60,14 @@ pub(crate) struct Advance {
     pub wanted: Range<i64>,
     /// The rows that can hold life. The row on either side is held dead.
     pub habitable: Range<i64>,
+}
+
+/// The populations of a part of a ring's rows, in each generation of a pass.
+pub(crate) struct Census {
+    rows: Range<i64>,
+    /// The cells of a row that count, woven.
+    columns: Aligned,
+    pub populations: Vec<u64>,
 }
 
 impl Advance {
@@ -106,7 +117,18 @@ impl Ring {
     pub fn new(backend: Backend, columns: usize, sides: Sides, depth: usize, batch: usize) -> Self {
         assert!(columns.is_power_of_two() && columns <= Self::most_columns(backend));
         let memory = Aligned::zeroed(Self::bytes(backend, columns, depth, batch) / 8);
-        Self { backend, columns, sides, batch, slots: 2 * depth + batch, memory }
+        Self { backend, columns, sides, batch, slots: 2 * depth + batch, memory, census: None }
+    }
+
+    /// Counts the given cells of the given rows, in each generation of a pass of `depth`.
+    pub fn start_census(&mut self, cells: Range<usize>, rows: Range<i64>, depth: usize) {
+        let mut columns = Aligned::zeroed(self.columns * self.backend.words());
+        for (index, word) in columns.words().iter_mut().enumerate() {
+            let below = |x: usize| low_bits(x.saturating_sub(64 * index));
+            *word = below(cells.end) & !below(cells.start);
+        }
+        self.backend.run(Weave(columns.words()));
+        self.census = Some(Census { rows, columns, populations: vec![0; depth] });
     }
 
     /// The plain cells of row `y`: generation 0 to fill in, or the last one to read when finished.
@@ -158,6 +180,7 @@ impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
         let Self { ring, kernel, advance, mut upcoming } = self;
         // This also spares the compiler the combinations that no ring has.
         assert!(COLUMNS as usize * V::WORDS <= ROW_WORDS);
+        let mut census = ring.census.take();
         let (slots, front) = (Slots::<V, COLUMNS>::new(ring, zero), &advance.front);
         upcoming.spread(advance.depth);
 
@@ -177,6 +200,14 @@ impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
                 (slot, count) = (slots.find(rows.start - lag), rows.count());
             }
             slots.step(kernel, slot, count, &mut upcoming);
+            if let Some(Census { rows, columns, populations }) = &mut census {
+                let rows = rows.start.max(front.start - lag)..rows.end.min(front.end - lag);
+                populations[generation - 1] += slots.count(
+                    slots.find(rows.start - lag),
+                    rows.count(),
+                    zero.view(columns.words()),
+                );
+            }
             for wall in [advance.habitable.start - 1, advance.habitable.end] {
                 if !interior && front.contains(&(wall + lag)) {
                     slots.get(slots.find(wall - lag)).iter().for_each(|cell| cell.set(zero));
@@ -188,6 +219,7 @@ impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
             weave(slots.cells(slot));
             slot = slots.after(slot);
         }
+        ring.census = census;
     }
 }
 
@@ -268,6 +300,24 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
             step_life(rows, None);
             self.close(rows[0]);
         }
+    }
+
+    /// The live cells of `rows` rows from `slot` on, among those that `mask` has set.
+    #[inline(always)]
+    fn count(&self, mut slot: usize, rows: usize, mask: &[V]) -> u64 {
+        let (zero, mask) = (mask[0].splat(0), &mask[..COLUMNS as usize]);
+        let mut tally = Tally::new(zero);
+        for _ in 0..rows {
+            for (cells, mask) in self.cells(slot).chunks(8).zip(mask.chunks(8)) {
+                let mut eight = [zero; 8];
+                for ((counted, cell), &mask) in eight.iter_mut().zip(cells).zip(mask) {
+                    *counted = cell.get() & mask;
+                }
+                tally.add(eight);
+            }
+            slot = self.after(slot);
+        }
+        tally.total()
     }
 
     /// Applies the wall to a new row and sets its ghosts.

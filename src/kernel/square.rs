@@ -43,12 +43,23 @@ impl<V: Vector> Block<V> {
     /// The blocks of the two outputs at `place` in the middle lines.
     #[inline(always)]
     pub fn pair(lines: &[Line<V>; 4], place: usize) -> [Self; 2] {
-        let (b, c) = (lines[1].sums[place], lines[2].sums[place]);
+        let sums = [
+            lines[0].sums[place],
+            lines[1].sums[place],
+            lines[2].sums[place],
+            lines[3].sums[place],
+        ];
+        Self::from_sums(sums, [lines[1].cells[place + 1], lines[2].cells[place + 1]])
+    }
+
+    /// The blocks of two adjacent cells, from the sums of the four lines that cover them.
+    #[inline(always)]
+    pub fn from_sums([a, b, c, d]: [Sum<V>; 4], centres: [V; 2]) -> [Self; 2] {
         let upper = Sum::of(b.ones & c.ones, b.twos, c.twos);
         let shared = [b.ones ^ c.ones, upper.ones, upper.twos];
         [
-            Self { shared, outer: lines[0].sums[place], centre: lines[1].cells[place + 1] },
-            Self { shared, outer: lines[3].sums[place], centre: lines[2].cells[place + 1] },
+            Self { shared, outer: a, centre: centres[0] },
+            Self { shared, outer: d, centre: centres[1] },
         ]
     }
 }

@@ -98,6 +98,14 @@ pub(crate) unsafe trait Vector:
         unsafe { words[..Self::WORDS].as_mut_ptr().cast::<Self>().write_unaligned(self) }
     }
 
+    /// The bits that are set in any lane.
+    #[inline(always)]
+    fn any_lane(self) -> u64 {
+        let mut words = [0; MAX_WORDS];
+        self.store(&mut words);
+        words[..Self::WORDS].iter().fold(0, |any, word| any | word)
+    }
+
     /// `word` in one lane and zero in the others.
     #[inline(always)]
     fn in_lane(self, lane: usize, word: u64) -> Self {

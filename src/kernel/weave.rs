@@ -7,7 +7,20 @@
 
 use std::cell::Cell;
 
+use super::Job;
 use super::vector::Vector;
+
+/// Weaves one aligned row.
+pub(super) struct Weave<'a>(pub &'a mut [u64]);
+
+impl Job for Weave<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self, zero: V) {
+        weave(Cell::from_mut(zero.view(self.0)).as_slice_of_cells());
+    }
+}
 
 /// Weaves or unweaves `row`, whose length is a power of two up to 64.
 #[inline(always)]

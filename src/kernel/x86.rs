@@ -27,7 +27,7 @@ pub(super) fn run_avx2<J: Job>(job: J) -> J::Output {
     job.run(Avx2(_mm256_setzero_si256()))
 }
 
-#[target_feature(enable = "avx512f,popcnt")]
+#[target_feature(enable = "avx512f,avx512bw,popcnt")]
 pub(super) fn run_avx512<J: Job>(job: J) -> J::Output {
     job.run(Avx512(_mm512_setzero_si512()))
 }

@@ -79,3 +79,118 @@ fn life_patterns_on_a_board() {
     }
     assert!(compared >= 120, "only {compared} patterns were compared");
 }
+
+#[test]
+#[ignore = "needs Debian's golly"]
+fn rules_on_every_topology() {
+    let sandbox = Sandbox::new();
+    let boards = [
+        "P70,50",
+        "T70,50",
+        "T70+9,50",
+        "T70,50-3",
+        "K70*,50",
+        "K70,50*",
+        "K70*+1,50",
+        "K70,50*+1",
+        "C70,50",
+        "S70",
+    ];
+    let map =
+        "MAPAAD7QnJvd24gZm94ZXMganVtcCBvdmVyIHRoZSBsYXp5IGRvZyB3aGlsZSBnbGlkZXJzIGZseSBwYXN0IQ";
+    let map = format!("{map:A<89}");
+    for rule in [
+        "B36/S23",
+        "B3678/S34678",
+        "B2-a/S12",
+        "B2/S34H",
+        "B13/S012V",
+        "W110",
+        "MAPGRYXfw",
+        "MAPEgFoaxJ2Fmh+6GiAaIDogA",
+        &map,
+    ] {
+        for board in boards {
+            sandbox.run(&format!("random --rule {rule}:{board} -o soup.rle"));
+            assert_agrees(&sandbox, &sandbox.path("soup.rle"), sandbox.load("soup.rle"), 70);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Debian's golly"]
+fn each_letter_means_what_it_does_in_golly_and_is_spelled_alike() {
+    let sandbox = Sandbox::new();
+    for (count, letters) in
+        (1..8).zip(["ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce"])
+    {
+        for end in 1..=letters.len() {
+            let rule = format!("B{count}{}/S{count}{}", &letters[end - 1..end], &letters[..end]);
+            sandbox.run(&format!("random --size 99 --rule {rule} -o soup.rle"));
+            let ours = sandbox.load("soup.rle");
+            let name = ours.rule().to_string();
+            assert_agrees(&sandbox, &sandbox.path("soup.rle"), ours, 1);
+            assert!(sandbox.text("golly.rle").contains(&format!("rule = {name}:P99,99")), "{name}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Debian's golly"]
+fn every_two_state_pattern() {
+    let (sandbox, mut compared) = (Sandbox::new(), 0);
+    for path in files_under(Path::new(PATTERNS)) {
+        if ![".rle", ".rle.gz", ".lif"].iter().any(|end| path.to_str().unwrap().ends_with(end)) {
+            continue;
+        }
+        match Universe::load(&path) {
+            // Golly shows B0 rules complemented.
+            Ok(pattern) if pattern.rule().to_string().starts_with("B0") => {}
+            Ok(pattern) if !pattern.warnings().is_empty() => {
+                // Without its rule files, bgolly runs LifeHistory only as the Life that it stands for.
+                assert!(
+                    pattern.warnings().iter().all(|warning| warning.contains("history")),
+                    "{}",
+                    path.display()
+                );
+                pattern.save(sandbox.path("plain.rle")).unwrap();
+                assert_agrees(&sandbox, &sandbox.path("plain.rle"), pattern, 203);
+            }
+            Ok(pattern) => {
+                assert_agrees(&sandbox, &path, pattern, 203);
+                compared += 1;
+            }
+            Err(error) => {
+                let causes = ["multi-state", "larger-range", "infinite", "boundary state", "B0"];
+                assert!(causes.iter().any(|cause| error.to_string().contains(cause)), "{error}");
+            }
+        }
+    }
+    assert!(compared >= 170, "only {compared} patterns were compared");
+}
+
+#[test]
+#[ignore = "needs Debian's golly"]
+fn golly_reads_our_files_at_the_same_place_and_we_read_its() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "start.rle",
+        "#CXRLE Pos=-70,1000 Gen=5\n#C x = 9\n#Cr 23/36\nx = 0, y = 0\nb2o200bo$2o$bo99$3o!",
+    );
+    sandbox.run(
+        "run start.rle -g 295 -o ours.rle -o ours.mc -o ours.lif -o ours.rle.gz -o ours.cells",
+    );
+    let expected = sandbox.load("ours.rle");
+    for (name, generation) in
+        [("ours.rle", 300), ("ours.mc", 300), ("ours.rle.gz", 300), ("ours.lif", 0)]
+    {
+        let output = sandbox
+            .program("bgolly", &format!("-q -q -h -m {generation} -o golly.mc {name}"))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{name}: {}", stderr(&output));
+        let theirs = sandbox.load("golly.mc");
+        assert_eq!((cells(&theirs), theirs.generation()), (cells(&expected), generation), "{name}");
+    }
+    assert_eq!(cropped(&bgolly(&sandbox, &sandbox.path("ours.cells"), 0)), cropped(&expected));
+}

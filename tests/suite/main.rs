@@ -2,11 +2,16 @@
 //!
 //! Tests that need another program are ignored by default, and `.ci/run` runs them.
 
+mod cases;
 mod commands;
+mod formats;
 mod golly;
 mod library;
 mod memory;
 mod native;
+mod pictures;
 mod puzzles;
+mod python;
 mod safety;
+mod sparse;
 mod support;

@@ -24,7 +24,7 @@ fn candy_reads_scores_however_they_come() {
     for line in ["candy -1 -9 -1", "candy -1,-9,-1", "candy -1, -9, -1"] {
         assert_eq!(
             sandbox.json(line),
-            json!({"winner": "first", "margin": 7, "first": -2, "second": -9})
+            json!({"winner": "second", "margin": -9, "first": -10, "second": -1})
         );
     }
 }

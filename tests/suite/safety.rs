@@ -60,7 +60,7 @@ fn a_run_killed_again_and_again_ends_with_the_same_bytes() {
 fn a_signal_saves_the_checkpoint_and_says_how_to_go_on() {
     for (sent, status) in [(Signal::INT, 130), (Signal::TERM, 143)] {
         let sandbox = with_soup();
-        let child = sandbox.spawn("run soup.lgrid -g 1e15 --checkpoint saved.lgrid --checkpoint-every 50ms -o final.lgrid");
+        let child = sandbox.spawn("run soup.lgrid -g 1e15 --engine stripes --checkpoint saved.lgrid --checkpoint-every 50ms -o final.lgrid");
         wait_until("there is a checkpoint", || sandbox.path("saved.lgrid").exists());
         signal(&child, sent);
         assert_failure(
@@ -84,7 +84,8 @@ fn a_signal_saves_the_checkpoint_and_says_how_to_go_on() {
 #[test]
 fn ctrl_c_without_a_checkpoint_leaves_nothing_behind() {
     let sandbox = with_soup();
-    let child = sandbox.spawn("run soup.lgrid -g 1e15 --memory 64K -o final.lgrid");
+    let child =
+        sandbox.spawn("run soup.lgrid -g 1e15 --engine stripes --memory 64K -o final.lgrid");
     wait_until("the run has started", || has_temporary(&sandbox));
     signal(&child, Signal::INT);
     assert_failure(&child.wait_with_output().unwrap(), 130, &["--checkpoint"]);
@@ -120,7 +121,8 @@ fn a_checkpoint_of_another_run_is_refused_and_kept() {
 #[test]
 fn two_runs_cannot_write_one_file() {
     let sandbox = with_soup();
-    let mut first = sandbox.spawn("run soup.lgrid -g 1e15 --checkpoint saved.lgrid -o final.lgrid");
+    let mut first = sandbox
+        .spawn("run soup.lgrid -g 1e15 --engine stripes --checkpoint saved.lgrid -o final.lgrid");
     wait_until("both files are claimed", || sandbox.files().len() == 3);
     symlink("final.lgrid", sandbox.path("link.lgrid")).unwrap();
     for rival in ["-o final.lgrid", "-o link.lgrid", "--checkpoint saved.lgrid"] {
@@ -172,9 +174,17 @@ fn a_file_size_limit_is_an_error_that_loses_nothing() {
     sandbox.write("old.lgrid", "precious");
     let limited =
         |line: &str| sandbox.shell(&format!("ulimit -f 100; exec \"$0\" run soup.lgrid {line}"));
-    assert_failure(&limited("-g 1e15 -o old.lgrid"), 1, &["old.lgrid", "ulimit -f"]);
-    assert_failure(&limited("-g 1e15 --memory 64K"), 1, &["ulimit -f"]);
-    assert_failure(&limited("-g 1e15 --checkpoint new.lgrid"), 1, &["new.lgrid", "ulimit -f"]);
+    assert_failure(
+        &limited("-g 1e15 --engine stripes -o old.lgrid"),
+        1,
+        &["old.lgrid", "ulimit -f"],
+    );
+    assert_failure(&limited("-g 1e15 --engine stripes --memory 64K"), 1, &["ulimit -f"]);
+    assert_failure(
+        &limited("-g 1e15 --engine stripes --checkpoint new.lgrid"),
+        1,
+        &["new.lgrid", "ulimit -f"],
+    );
     assert_failure(&limited("-g 1 -o old.rle"), 1, &["old.rle", "cannot write"]);
     assert_eq!([sandbox.text("old.rle"), sandbox.text("old.lgrid")], ["precious"; 2]);
     assert_eq!(sandbox.files(), ["old.lgrid", "old.rle", "soup.lgrid"]);
@@ -199,7 +209,7 @@ fn a_full_disk_is_an_error_that_loses_nothing() {
     sandbox.write(
         "script",
         "mkdir small && mount -t tmpfs -o size=400k none small && echo precious > small/old.rle || exit
-        for options in '-g 1e15 -o small/new.lgrid' '-g 1e15 --memory 64K --work-dir small' '-g 1 -o small/old.rle'; do
+        for options in '-g 1e15 --engine stripes -o small/new.lgrid' '-g 1e15 --engine stripes --memory 64K --work-dir small' '-g 1 -o small/old.rle'; do
             \"$1\" run soup.lgrid $options; echo $?
         done
         ls -A small; cat small/old.rle",

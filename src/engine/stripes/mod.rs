@@ -105,31 +105,50 @@ impl Stripes {
     }
 
     /// Makes the first of the fewest, evenly deep passes that step `generations`, and returns its
-    /// depth. A board that is a view of a saved file moves to new storage on the way.
+    /// depth. The population after each generation is added to `census`. A board that is a view of
+    /// a saved file moves to new storage on the way.
     pub(super) fn pass(
         &mut self,
         board: &mut Board,
         generations: u64,
+        census: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
         let depth = generations.div_ceil(generations.div_ceil(self.plan.depth as u64)) as usize;
+        let mut target = (!board.is_writable())
+            .then(|| Board::empty(board.shape(), &context.workspace))
+            .transpose()?;
+        let mut populations = vec![0; if census.is_some() { depth } else { 0 }];
+        let mut counted = board.size().rect();
         if let Some(rim) = &mut self.rim {
-            rim.step_from(board, depth)?;
+            rim.step_from(board, depth, &mut populations)?;
+            counted = Rim::interior(board.size(), depth);
         }
-        if board.is_writable() {
-            for stripe in &mut self.stripes {
-                stripe.copy_halos(board.words(), board.pager(), board.size(), depth);
+        if census.is_some() {
+            self.stripes
+                .iter_mut()
+                .for_each(|stripe| stripe.start_census(&self.plan, counted, depth));
+        }
+        match &mut target {
+            Some(target) => {
+                self.sweep(Source::Board(board.words(), board.pager()), target, depth, context)
             }
-            self.sweep(Source::InPlace, board, depth, context);
-        } else {
-            let mut target = Board::empty(board.shape(), &context.workspace)?;
-            self.sweep(Source::Board(board.words(), board.pager()), &mut target, depth, context);
+            None => {
+                self.stripes.iter_mut().for_each(|stripe| {
+                    stripe.copy_halos(board.words(), board.pager(), board.size(), depth)
+                });
+                self.sweep(Source::InPlace, board, depth, context);
+            }
+        }
+        self.stripes.iter_mut().for_each(|stripe| stripe.finish_census(&mut populations));
+        if let Some(target) = target {
             context.control.check()?;
             *board = target;
         }
         if let Some(rim) = &self.rim {
             rim.patch(board, depth);
         }
+        census.into_iter().for_each(|census| census.extend(&populations));
         Ok(depth as u64)
     }
 

@@ -10,7 +10,7 @@
 use std::ops::Range;
 
 use super::Stripes;
-use crate::board::{Board, Shape, Size, Topology, Workspace, bits};
+use crate::board::{Board, Rect, Shape, Size, Topology, Workspace, bits};
 use crate::engine::Context;
 use crate::error::Result;
 
@@ -102,10 +102,49 @@ impl Rim {
         }
     }
 
-    /// Copies the edges of `board` and steps them `depth` generations.
-    pub fn step_from(&mut self, board: &Board, depth: usize) -> Result<()> {
+    /// The part of a board that a pass of `depth` does not spoil.
+    pub fn interior(size: Size, depth: usize) -> Rect {
+        let inner = |length: u64| {
+            ((depth as u64).min(length) as i64, length.saturating_sub(2 * depth as u64))
+        };
+        let ((x, width), (y, height)) = (inner(size.width()), inner(size.height()));
+        Rect { x, y, width, height }
+    }
+
+    /// The live cells outside the interior.
+    fn population(&self, size: Size, depth: usize) -> u64 {
+        let (inner, whole) = (Self::interior(size, depth), size.rect());
+        let parts = [
+            (0..inner.y, 0..whole.right()),
+            (inner.bottom()..whole.bottom(), 0..whole.right()),
+            (0..inner.x, inner.y..inner.bottom()),
+            (inner.right()..whole.right(), inner.y..inner.bottom()),
+        ];
+        let mut population = 0;
+        for (band, (lines, along)) in self.bands.iter().zip(parts) {
+            for line in lines {
+                let first = band.bit(if band.transposed {
+                    (line, along.start)
+                } else {
+                    (along.start, line)
+                });
+                population +=
+                    bits::count(band.cells.words(), first, (along.end - along.start) as usize);
+            }
+        }
+        population
+    }
+
+    /// Copies the edges of `board` and steps them `depth` generations. Their population after each
+    /// is added to `populations`, unless that is empty.
+    pub fn step_from(
+        &mut self,
+        board: &Board,
+        depth: usize,
+        populations: &mut [u64],
+    ) -> Result<()> {
         self.bands.iter_mut().for_each(|band| band.copy_from(board));
-        for _ in 0..depth {
+        for generation in 0..depth {
             for &Wire { from, to, count, reversed } in &self.wires {
                 let source = self.bands[from.0].cells.words();
                 let word = match reversed {
@@ -117,7 +156,10 @@ impl Rim {
                 bits::copy(self.bands[to.0].cells.words_mut().0, to.1, &[word], 0, count);
             }
             for band in &mut self.bands {
-                band.stripes.pass(&mut band.cells, 1, &band.context)?;
+                band.stripes.pass(&mut band.cells, 1, None, &band.context)?;
+            }
+            if let Some(population) = populations.get_mut(generation) {
+                *population += self.population(board.size(), depth);
             }
         }
         Ok(())

@@ -96,6 +96,15 @@ impl Strip {
         self.owned.start.saturating_sub(self.margins[0])..self.owned.end
     }
 
+    /// Where those of a board's `columns` that this strip owns are in its ring.
+    pub fn own_cells(&self, columns: Range<usize>) -> Range<usize> {
+        let place = |x: usize| {
+            x.clamp(64 * self.owned.start, 64 * self.owned.end) + 64 * self.margins[0]
+                - 64 * self.owned.start
+        };
+        place(columns.start)..place(columns.end)
+    }
+
     /// How many of its words other strips read.
     pub fn shared_words(&self) -> usize {
         self.owned.len() - self.private.len()

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::plan::Plan;
 use super::strip::Strip;
-use crate::board::Size;
+use crate::board::{Rect, Size};
 use crate::engine::Control;
 use crate::kernel::{Advance, Backend, Kernel, Prefetch, Ring};
 use crate::rule::Circuit;
@@ -75,6 +75,25 @@ impl Stripe {
                 self.halos.extend_from_slice(&board[words]);
                 y += count;
             }
+        }
+    }
+
+    /// Counts this stripe's part of `area` during the next pass.
+    pub fn start_census(&mut self, plan: &Plan, area: Rect, depth: usize) {
+        let rows = self.rows.start.max(area.y)..self.rows.end.min(area.bottom());
+        for (strip, ring) in plan.strips.iter().zip(&mut self.rings) {
+            ring.start_census(
+                strip.own_cells(area.x as usize..area.right() as usize),
+                rows.clone(),
+                depth,
+            );
+        }
+    }
+
+    /// Ends any census, and adds it to `populations`.
+    pub fn finish_census(&mut self, populations: &mut [u64]) {
+        for census in self.rings.iter_mut().filter_map(|ring| ring.census.take()) {
+            populations.iter_mut().zip(census.populations).for_each(|(total, part)| *total += part);
         }
     }
 

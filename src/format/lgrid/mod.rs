@@ -76,9 +76,7 @@ fn read_blocks(input: &mut Scanner<'_>, header: &Header, workspace: &Workspace) 
     for _ in 0..header.data_length / RECORD_BYTES as u64 {
         fill(input, &mut record)?;
         digest.crc.update(cast_slice(&record));
-        for (row, &word) in (0..).zip(&record[2..]) {
-            canvas.or_word(record[0] as i64, (record[1] as i64).saturating_add(row), word)?;
-        }
+        canvas.or_rows(record[0] as i64, record[1] as i64, &record[2..])?;
     }
     header.check_digest(&digest)?;
     canvas.finish()

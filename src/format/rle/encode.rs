@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::board::bits;
 use crate::error::Result;
-use crate::universe::{Note, Universe};
+use crate::universe::{Note, Notes, Universe};
 
 /// The longest line that the format recommends.
 const LINE: usize = 70;
@@ -21,14 +21,7 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
         write!(out, " Gen={}", universe.generation)?;
     }
     writeln!(out)?;
-    for (kind, text) in universe.notes.iter() {
-        let marker = match kind {
-            Note::Name => "#N",
-            Note::Author => "#O",
-            Note::Comment => "#C",
-        };
-        writeln!(out, "{}", format!("{marker} {text}").trim_end())?;
-    }
+    write_notes(&universe.notes, out)?;
     let rule = universe.rule.with_suffix(cells.shape());
     writeln!(out, "x = {}, y = {}, rule = {rule}", bounds.width, bounds.height)?;
 
@@ -63,6 +56,18 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     tokens.push(1, b'!');
     tokens.flush(out)?;
     Ok(writeln!(out)?)
+}
+
+pub(crate) fn write_notes(notes: &Notes, out: &mut dyn Write) -> Result<()> {
+    for (kind, text) in notes.iter() {
+        let marker = match kind {
+            Note::Name => "#N",
+            Note::Author => "#O",
+            Note::Comment => "#C",
+        };
+        writeln!(out, "{}", format!("{marker} {text}").trim_end())?;
+    }
+    Ok(())
 }
 
 /// Tokens on their way out, in lines that break only between them.

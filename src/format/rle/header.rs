@@ -163,21 +163,28 @@ impl Header<'_> {
     }
 
     fn rule(&mut self, text: &str) -> Result<()> {
-        let text = text.trim().trim_matches(['"', '\'']);
-        let (name, suffix) = text.split_at(text.find(':').unwrap_or(text.len()));
-        let base = name
-            .to_ascii_lowercase()
-            .trim_end()
-            .strip_suffix("history")
-            .map(|base| &name[..base.len()]);
-        self.states = match base {
-            Some(_) => States::History,
-            None if name.is_empty() || name.parse::<Rule>().is_ok() => States::Two,
-            None => States::Unknown,
+        let (rule, history) = without_history(text);
+        let name = rule.split(':').next().unwrap_or_default();
+        self.states = match history {
+            true => States::History,
+            false if name.is_empty() || name.parse::<Rule>().is_ok() => States::Two,
+            false => States::Unknown,
         };
-        self.heading.world = Some(self.loader.world(&format!("{}{suffix}", base.unwrap_or(name)))?);
+        self.heading.world = Some(self.loader.world(&rule)?);
         Ok(())
     }
+}
+
+/// The two-state rule behind one such as `LifeHistory:T30,20`, and whether it was such a one.
+pub(crate) fn without_history(text: &str) -> (String, bool) {
+    let text = text.trim().trim_matches(['"', '\'']);
+    let (name, suffix) = text.split_at(text.find(':').unwrap_or(text.len()));
+    let base = name
+        .to_ascii_lowercase()
+        .trim_end()
+        .strip_suffix("history")
+        .map(|base| &name[..base.len()]);
+    (format!("{}{suffix}", base.unwrap_or(name)), base.is_some())
 }
 
 /// The `key = value` pairs of a line, with keys in lower case. A value runs up to the next key.

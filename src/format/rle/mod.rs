@@ -4,8 +4,8 @@ mod decode;
 mod encode;
 mod header;
 
-pub(super) use encode::write;
-pub(super) use header::{is_header, is_runs};
+pub(super) use encode::{write, write_notes};
+pub(super) use header::{add_note, is_header, is_runs, without_history};
 
 use self::header::States;
 use super::Loader;
@@ -14,6 +14,9 @@ use super::scanner::Scanner;
 use super::text::trim;
 use crate::error::Result;
 use crate::universe::Universe;
+
+pub(super) const HISTORY_WARNING: &str =
+    "it is read as two states, so its history marks are dropped";
 
 pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe> {
     let (heading, states) = header::read(input, loader)?;
@@ -25,7 +28,7 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
         heading.warnings.push("there is no closing `!`, so the file may be cut short".into());
     }
     if states == States::History {
-        heading.warnings.push("it is read as two states, so its history marks are dropped".into());
+        heading.warnings.push(HISTORY_WARNING.into());
     }
     let mut line = Vec::new();
     while input.line(&mut line)? {

@@ -1,0 +1,55 @@
+//! Which engine [`Engine::Auto`](super::Engine::Auto) takes, from estimates of their costs.
+
+use super::Context;
+use super::tiles::{Activity, Tiles};
+use crate::board::{Rect, Shape};
+use crate::kernel::LARGEST_SIDE;
+use crate::rule::Circuit;
+
+/// The stripes engine spends about as long on starting a row as on this many of its cells.
+const ROW_CELLS: f64 = 1000.0;
+/// Waking, joining and cutting a tile cost about this many generations of it.
+const CALL_GENERATIONS: f64 = 100.0;
+/// The other engine must promise to be this much faster.
+const MARGIN: f64 = 1.2;
+
+/// What the cells look like to each engine.
+pub(super) struct Outlook {
+    pub shape: Option<Shape>,
+    /// The board, or the box that stripes would need on the unbounded plane.
+    pub extent: Rect,
+    pub activity: Activity,
+    /// How many generations the caller asks for at a time.
+    pub call: u64,
+}
+
+impl Outlook {
+    pub fn favours_tiles(&self, on_tiles: bool, context: &Context) -> bool {
+        let (Rect { width, height, .. }, Activity { occupied, awake }) =
+            (self.extent, self.activity);
+        let stripes_fit =
+            width as f64 * height as f64 / 8.0 <= context.workspace.budget() as f64 / 3.0;
+        if !stripes_fit && (self.shape.is_none() || on_tiles) {
+            return true;
+        } else if !on_tiles && !Tiles::fit(occupied, self.shape, context) {
+            return false;
+        }
+        // How many times longer a cell takes in a tile: it has halos, shifts and bookkeeping, and
+        // the general circuits run half empty.
+        let slower = match context.circuit {
+            Circuit::Life => 2.0 + context.backend.words() as f64 / 5.0,
+            _ => 4.0,
+        };
+        let busy = awake + occupied * (CALL_GENERATIONS / self.call as f64).min(3.0);
+        let tiles = busy * slower * (LARGEST_SIDE * LARGEST_SIDE) as f64;
+        let stripes = (width as f64 + ROW_CELLS) * height as f64;
+        if on_tiles { tiles < MARGIN * stripes } else { MARGIN * tiles < stripes }
+    }
+
+    /// Generations until the choice is worth making again. A survey takes as long as stepping some
+    /// 10^8 cells.
+    pub fn review_after(&self) -> u64 {
+        let area = (self.extent.width as f64 + ROW_CELLS) * self.extent.height as f64;
+        (1e10 / area).clamp(384.0, 1e5) as u64 / 384 * 384
+    }
+}

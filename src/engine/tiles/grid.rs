@@ -1,0 +1,218 @@
+//! The tiles that exist, each linked to its eight neighbours.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use super::axis::Axis;
+use crate::board::{Rect, Shape, Topology, mix};
+use crate::error::{Error, Result, bytes};
+use crate::kernel::{HALO, MIDDLE, Places, Surroundings, Tiling, Window};
+
+/// A tile's column and row.
+pub(super) type Key = (i64, i64);
+/// An index into the tiles.
+pub(super) type Id = u32;
+/// The tile that stands in for every absent one. It is always empty.
+pub(super) const NOWHERE: Id = 0;
+
+/// The memory that a tile takes, with its entry in the map and a window to step it into.
+pub(super) const TILE_BYTES: u64 = 1400;
+
+pub(super) struct Tile {
+    pub window: Box<Window>,
+    /// The tile at each place around it, and itself in the middle.
+    around: [Id; 9],
+    /// The widths of the tile to its left and its own, and likewise the heights.
+    pub widths: [u8; 2],
+    pub heights: [u8; 2],
+    walls: Places,
+    /// Its population in each generation of its last step, if they were counted.
+    pub populations: [u16; HALO],
+}
+
+pub(super) struct Grid {
+    pub axes: [Axis; 2],
+    tiles: Vec<Tile>,
+    keys: Vec<Key>,
+    ids: HashMap<Key, Id, BuildHasherDefault<KeyHasher>>,
+    /// Removed tiles, whose windows are empty.
+    vacant: Vec<Id>,
+    most_tiles: usize,
+}
+
+impl Grid {
+    pub fn new(shape: Option<Shape>, memory: u64) -> Self {
+        let axes = shape.map_or([Axis::Unbounded; 2], |Shape { size, topology }| {
+            [size.width(), size.height()]
+                .map(|length| Axis::bounded(length, topology == Topology::Torus))
+        });
+        let most_tiles = (memory / TILE_BYTES).min(u64::from(Id::MAX) - 1) as usize;
+        let mut grid = Self {
+            axes,
+            tiles: Vec::new(),
+            keys: Vec::new(),
+            ids: HashMap::default(),
+            vacant: Vec::new(),
+            most_tiles,
+        };
+        grid.allocate();
+        grid
+    }
+
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// One more than the greatest id so far.
+    pub fn id_limit(&self) -> usize {
+        self.tiles.len()
+    }
+
+    /// Every tile, in no particular order.
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        (1..self.tiles.len() as Id).filter(|&id| self.tile(id).around[MIDDLE] == id)
+    }
+
+    #[inline(always)]
+    pub fn tile(&self, id: Id) -> &Tile {
+        &self.tiles[id as usize]
+    }
+
+    #[inline]
+    pub fn tile_mut(&mut self, id: Id) -> &mut Tile {
+        &mut self.tiles[id as usize]
+    }
+
+    pub fn key(&self, id: Id) -> Key {
+        self.keys[id as usize]
+    }
+
+    pub fn rect(&self, (column, row): Key) -> Rect {
+        let [across, down] = self.axes;
+        Rect {
+            x: across.start(column),
+            y: down.start(row),
+            width: across.side(column) as u64,
+            height: down.side(row) as u64,
+        }
+    }
+
+    /// The tile at a place around another, made if need be. Off a plane board there is none.
+    #[inline]
+    pub fn neighbour(&mut self, id: Id, place: usize) -> Result<Option<Id>> {
+        match self.tile(id).around[place] {
+            NOWHERE => {
+                self.key_beside(self.key(id), place).map(|key| self.get_or_insert(key)).transpose()
+            }
+            neighbour => Ok(Some(neighbour)),
+        }
+    }
+
+    fn key_beside(&self, (column, row): Key, place: usize) -> Option<Key> {
+        let place = place as i64;
+        self.axes[0]
+            .neighbour(column, place % 3 - 1)
+            .zip(self.axes[1].neighbour(row, place / 3 - 1))
+    }
+
+    pub fn contains(&self, key: Key) -> bool {
+        self.ids.contains_key(&key)
+    }
+
+    pub fn get_or_insert(&mut self, key: Key) -> Result<Id> {
+        if let Some(&id) = self.ids.get(&key) {
+            return Ok(id);
+        } else if self.len() >= self.most_tiles {
+            let memory = bytes(self.most_tiles as u64 * TILE_BYTES);
+            return Err(Error::too_large(format!(
+                "the pattern has outgrown the {memory} of the memory budget that tiles may use; raise --memory"
+            )));
+        } else if !(self.axes[0].has_room_for(key.0) && self.axes[1].has_room_for(key.1)) {
+            return Err(Error::too_large(
+                "the pattern has come to the end of the coordinates, 2^62 from the origin",
+            ));
+        }
+        let id = self.vacant.pop().unwrap_or_else(|| self.allocate());
+        self.ids.insert(key, id);
+        self.keys[id as usize] = key;
+        let mut walls = 0;
+        for place in 0..9 {
+            let beside = self.key_beside(key, place);
+            walls |= Places::from(beside.is_none()) << place;
+            let neighbour = beside.and_then(|key| self.ids.get(&key).copied()).unwrap_or(NOWHERE);
+            self.tile_mut(id).around[place] = neighbour;
+            self.tile_mut(neighbour).around[8 - place] = id;
+        }
+        let sides = |axis: Axis, tile| {
+            [axis.neighbour(tile, -1).unwrap_or(tile), tile].map(|tile| axis.side(tile) as u8)
+        };
+        let (widths, heights, tile) =
+            (sides(self.axes[0], key.0), sides(self.axes[1], key.1), self.tile_mut(id));
+        (tile.widths, tile.heights, tile.walls) = (widths, heights, walls);
+        Ok(id)
+    }
+
+    fn allocate(&mut self) -> Id {
+        let window = Box::new(Window::EMPTY);
+        self.tiles.push(Tile {
+            window,
+            around: [NOWHERE; 9],
+            widths: [0; 2],
+            heights: [0; 2],
+            walls: 0,
+            populations: [0; HALO],
+        });
+        self.keys.push((0, 0));
+        self.tiles.len() as Id - 1
+    }
+
+    /// Removes an empty tile.
+    pub fn remove(&mut self, id: Id) {
+        for (place, neighbour) in self.tile(id).around.into_iter().enumerate() {
+            self.tile_mut(neighbour).around[8 - place] = NOWHERE;
+        }
+        self.ids.remove(&self.key(id));
+        self.vacant.push(id);
+    }
+}
+
+/// Some of a grid's tiles, for the kernel.
+pub(super) struct Batch<'a> {
+    pub grid: &'a Grid,
+    pub ids: &'a [Id],
+}
+
+impl Tiling for Batch<'_> {
+    #[inline(always)]
+    fn surroundings(&self, index: usize) -> Surroundings<'_> {
+        let tile = self.grid.tile(self.ids[index]);
+        let mut windows = [&*tile.window; 9];
+        for (window, &id) in windows.iter_mut().zip(&tile.around) {
+            *window = &self.grid.tile(id).window;
+        }
+        Surroundings {
+            windows,
+            widths: tile.widths.map(usize::from),
+            heights: tile.heights.map(usize::from),
+            walls: tile.walls,
+        }
+    }
+}
+
+/// The standard hasher would take longer than stepping the tile.
+#[derive(Default)]
+struct KeyHasher(u64);
+
+impl Hasher for KeyHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_i64(byte.into()));
+    }
+
+    fn write_i64(&mut self, value: i64) {
+        self.0 = mix(self.0.wrapping_add(!value as u64));
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

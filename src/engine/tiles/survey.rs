@@ -1,0 +1,96 @@
+//! Estimating how busy tiles would be, without making them.
+
+use crate::board::{Cells, mix};
+use crate::engine::Context;
+use crate::kernel::{HALO, LARGEST_SIDE, Stepped, Surroundings, TileKernel, Tiling, Window};
+
+const SAMPLES: u64 = 128;
+/// A changing tile also keeps some quiet neighbours awake.
+const WOKEN_FOR_EACH_CHANGED: f64 = 1.3;
+
+/// Numbers of tiles.
+#[derive(Clone, Copy)]
+pub(crate) struct Activity {
+    pub occupied: f64,
+    pub awake: f64,
+}
+
+impl Activity {
+    /// Steps a few tiles from places scattered over the cells.
+    pub(in crate::engine) fn survey(cells: &Cells, context: &Context) -> Self {
+        let (corners, area): (Vec<_>, _) = match cells {
+            Cells::Sparse(field) => {
+                let blocks = field.blocks().step_by(field.blocks().len() / SAMPLES as usize + 1);
+                (blocks.map(|(x, y, _)| (x, y)).collect(), field.blocks().len() as f64 * 4096.0)
+            }
+            Cells::Packed(board) => {
+                let size = board.size();
+                let place = |draw: u64, length: u64| {
+                    (mix(draw + 1) % length.saturating_sub(63).max(1)) as i64
+                };
+                let corner = |sample| {
+                    (place(2 * sample, size.width()), place(2 * sample + 1, size.height()))
+                };
+                ((0..SAMPLES).map(corner).collect(), size.area())
+            }
+        };
+        let samples =
+            Samples(corners.iter().map(|&corner| Sample::at(corner, cells, context)).collect());
+        let mut results = vec![Stepped::default(); corners.len()];
+        TileKernel::new(&context.circuit, context.backend).step(
+            &samples,
+            &mut results,
+            HALO,
+            false,
+        );
+
+        let tiles = area / (LARGEST_SIDE * LARGEST_SIDE) as f64;
+        let tiles_where = |test: fn(&Stepped) -> bool| {
+            tiles * results.iter().filter(|result| test(result)).count() as f64
+                / results.len().max(1) as f64
+        };
+        let occupied =
+            if context.table.get(0) { tiles } else { tiles_where(|result| !result.is_empty) };
+        Self {
+            occupied,
+            awake: tiles.min(WOKEN_FOR_EACH_CHANGED * tiles_where(|result| result.changed != 0)),
+        }
+    }
+}
+
+/// A tile of the largest size and its neighbours, as far as its halo reaches.
+struct Sample([Window; 9]);
+
+impl Sample {
+    fn at((x, y): (i64, i64), cells: &Cells, context: &Context) -> Self {
+        let mut rows = [0; 64];
+        cells.copy_rows(x, y, &mut rows);
+        cells.release_pages();
+        Self(std::array::from_fn(|place| {
+            // Each neighbour's window is the middle one's, moved by a side and without its halo.
+            let (across, down) = ((place % 3) * LARGEST_SIDE, (place / 3) * LARGEST_SIDE);
+            let row = |y: usize| {
+                let row = rows
+                    .get((y + down).wrapping_sub(LARGEST_SIDE))
+                    .filter(|_| (HALO..64 - HALO).contains(&y));
+                (u128::from(row.copied().unwrap_or(0)) << LARGEST_SIDE >> across) as u64
+                    & u64::MAX << (2 * HALO) >> HALO
+            };
+            Window::from_rows(&std::array::from_fn(row), context.backend)
+        }))
+    }
+}
+
+struct Samples(Vec<Sample>);
+
+impl Tiling for Samples {
+    #[inline(always)]
+    fn surroundings(&self, index: usize) -> Surroundings<'_> {
+        Surroundings {
+            windows: self.0[index].0.each_ref(),
+            widths: [LARGEST_SIDE; 2],
+            heights: [LARGEST_SIDE; 2],
+            walls: 0,
+        }
+    }
+}

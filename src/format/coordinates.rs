@@ -1,0 +1,128 @@
+//! Lists of live cells: bare `x,y` lines, Life 1.06, and the blocks of Life 1.05.
+
+use std::io::Write;
+
+use super::drawing::{Drawing, Heading};
+use super::scanner::Scanner;
+use super::text::{is_blank, pair, trim};
+use super::{Loader, plaintext, rle};
+use crate::board::bits;
+use crate::error::{Error, Result, quote};
+use crate::universe::{Note, Universe};
+
+/// Whether a line names two columns of coordinates, and if so whether y comes first.
+pub(super) fn column_order(line: &[u8]) -> Option<bool> {
+    let line = String::from_utf8_lossy(line).to_lowercase();
+    match line
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()[..]
+    {
+        ["x" | "col" | "column", "y" | "row"] => Some(false),
+        ["y" | "row", "x" | "col" | "column"] => Some(true),
+        _ => None,
+    }
+}
+
+/// Reads any of the three, since none can be mistaken for another.
+pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe> {
+    let (mut heading, mut line) =
+        (Heading { position: Some((0, 0)), ..Heading::default() }, Vec::new());
+    let (mut drawing, mut swapped, mut closing) = (None::<Drawing<'_>>, false, None);
+    // The start of the next row of a Life 1.05 block.
+    let mut block = None::<(i64, i64)>;
+    while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
+        if let (b'.' | b'*' | b'\n', Some((x, y)), Some(drawing)) =
+            (first, &mut block, &mut drawing)
+        {
+            plaintext::read_row(input, drawing, *x, *y)?;
+            *y = y.saturating_add(1);
+            continue;
+        } else if matches!(first, b'.' | b'*') && drawing.is_none() {
+            (block, drawing) =
+                (Some((0, 0)), Some(Drawing::new(loader, std::mem::take(&mut heading))?));
+            continue;
+        }
+        input.line(&mut line)?;
+        let data = line.split(|&byte| byte == b'#').next().unwrap_or_default();
+        let place = match &line[..] {
+            [b'#', b'P' | b'p', rest @ ..] if pair(rest).is_some() => pair(rest),
+            _ => pair(data),
+        };
+        if let Some((x, y)) = place {
+            if let Some(error) = closing {
+                return Err(error);
+            }
+            let drawing = match &mut drawing {
+                Some(drawing) => drawing,
+                none => none.insert(Drawing::new(loader, std::mem::take(&mut heading))?),
+            };
+            match (first, swapped) {
+                (b'#', _) => block = Some((x, y)),
+                (_, false) => drawing.or_word(x, y, 1)?,
+                (_, true) => drawing.or_word(y, x, 1)?,
+            }
+        } else if first == b'#' {
+            let started = drawing.is_some();
+            let heading = drawing.as_mut().map_or(&mut heading, |drawing| &mut drawing.heading);
+            comment(&line, heading, started, loader).map_err(|error| input.locate(error))?;
+            swapped = column_order(&line).filter(|_| !started).unwrap_or(swapped);
+        } else if data.iter().any(|byte| !is_blank(*byte) && !b",;|[]()\"".contains(byte)) {
+            let error = input
+                .fault(format_args!("{} is not two whole numbers, x and y", quote(trim(&line))));
+            if !first.is_ascii_alphabetic() && !line.iter().any(u8::is_ascii_alphabetic)
+                || first.is_ascii_digit()
+                || first == b'-'
+            {
+                return Err(error);
+            } else if drawing.is_some() {
+                closing.get_or_insert(error);
+            } else if let Some(order) = column_order(&line) {
+                swapped = order;
+            } else {
+                heading.notes.add(Note::Comment, &line)?;
+                heading.warnings.push(format!("{} is taken for a title", quote(trim(&line))));
+                heading.warnings.truncate(1);
+            }
+        }
+    }
+    drawing.map_or_else(|| Drawing::new(loader, heading), Ok)?.finish()
+}
+
+fn comment(line: &[u8], heading: &mut Heading, started: bool, loader: &Loader) -> Result<()> {
+    let text = String::from_utf8_lossy(line);
+    match trim(line) {
+        _ if text.to_ascii_lowercase().replace(' ', "").starts_with("#life1.0") => Ok(()),
+        // In Life 1.05, this says that the rule is the normal one.
+        [b'#', b'N'] => Ok(()),
+        [b'#', b'R' | b'r', b' ' | b'0'..=b'9', ..] if started => {
+            Err(Error::invalid("the rule must come before the cells"))
+        }
+        [b'#', b'R' | b'r', b' ' | b'0'..=b'9', ..] => {
+            loader.world(&text[2..]).map(|world| heading.world = Some(world))
+        }
+        [b'#', b'P', b' ' | b'-' | b'0'..=b'9', ..] => {
+            Err(Error::invalid("`#P` must be followed by two whole numbers"))
+        }
+        _ => rle::add_note(&mut heading.notes, line),
+    }
+}
+
+pub(super) fn write_life(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "#Life 1.06")?;
+    write_pairs(universe, ' ', out)
+}
+
+pub(super) fn write_list(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "x,y")?;
+    write_pairs(universe, ',', out)
+}
+
+fn write_pairs(universe: &Universe, separator: char, out: &mut dyn Write) -> Result<()> {
+    let origin = universe.cells.origin();
+    universe.cells.live_words(|x, y, word| {
+        let ending = format!("{separator}{}\n", origin.1 + y);
+        Ok(bits::ones(word)
+            .try_for_each(|bit| write!(out, "{}{ending}", origin.0 + x + i64::from(bit)))?)
+    })
+}

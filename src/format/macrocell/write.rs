@@ -1,0 +1,129 @@
+//! Writing a tree from cells in reading order, with one unfinished row of nodes at each level.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::Write;
+
+use super::super::rle;
+use super::LEAF;
+use crate::error::Result;
+use crate::universe::Universe;
+
+/// What remembering one written node takes.
+const KNOWN_BYTES: u64 = 128;
+
+pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    let cells = &universe.cells;
+    writeln!(out, "[M2] (lifegrid {})", env!("CARGO_PKG_VERSION"))?;
+    writeln!(out, "#R {}", universe.rule.with_suffix(cells.shape()))?;
+    if universe.generation > 0 {
+        writeln!(out, "#G {}", universe.generation)?;
+    }
+    rle::write_notes(&universe.notes, out)?;
+    let Some(bounds) = cells.bounding_box() else { return Ok(()) };
+
+    let (left, top) = (i128::from(cells.origin().0), i128::from(cells.origin().1) - 1);
+    let ends = [
+        left + i128::from(bounds.x),
+        left + i128::from(bounds.right()),
+        top + i128::from(bounds.y),
+        top + i128::from(bounds.bottom()),
+    ];
+    let half =
+        ends.map(i128::unsigned_abs).into_iter().fold(1 << LEAF, u128::max).next_power_of_two()
+            as i128;
+    let levels = (LEAF..=half.ilog2() + 1).map(|_| Level::default()).collect();
+    let mut tree = Tree {
+        out,
+        levels,
+        known: HashMap::new(),
+        most_known: universe.workspace.budget() / 4 / KNOWN_BYTES,
+        written: 0,
+    };
+    cells.live_words(|x, y, word| {
+        let (x, y) = (left + half + i128::from(x), top + half + i128::from(y));
+        let spread = (u128::from(word) << (x & 7)).to_le_bytes();
+        let mut bytes = (x >> LEAF..).zip(spread).filter(|(_, byte)| *byte != 0);
+        bytes.try_for_each(|(column, byte)| {
+            tree.add(0, (column, y >> LEAF), 0, u64::from(byte) << (8 * (y & 7)))
+        })
+    })?;
+    (0..tree.levels.len()).try_for_each(|height| tree.flush(height))
+}
+
+/// The row of nodes that is being gathered at one level. A leaf's cells are its first child.
+#[derive(Default)]
+struct Level {
+    row: i128,
+    nodes: BTreeMap<i128, [u64; 4]>,
+}
+
+struct Tree<'a> {
+    out: &'a mut dyn Write,
+    /// From the leaves up.
+    levels: Vec<Level>,
+    /// The numbers of written nodes. Forgetting them only makes the file longer.
+    known: HashMap<(usize, [u64; 4]), u64>,
+    most_known: u64,
+    written: u64,
+}
+
+impl Tree<'_> {
+    fn add(
+        &mut self,
+        height: usize,
+        (column, row): (i128, i128),
+        quarter: usize,
+        child: u64,
+    ) -> Result<()> {
+        if self.levels[height].row != row {
+            self.flush(height)?;
+            self.levels[height].row = row;
+        }
+        self.levels[height].nodes.entry(column).or_default()[quarter] |= child;
+        Ok(())
+    }
+
+    fn flush(&mut self, height: usize) -> Result<()> {
+        let Level { row, nodes } = std::mem::take(&mut self.levels[height]);
+        for (column, node) in nodes {
+            let number = self.number(height, node)?;
+            if height + 1 < self.levels.len() {
+                self.add(
+                    height + 1,
+                    (column >> 1, row >> 1),
+                    (row % 2 * 2 + column % 2) as usize,
+                    number,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The number of a node, which is written if it has not been.
+    fn number(&mut self, height: usize, node: [u64; 4]) -> Result<u64> {
+        if let Some(&number) = self.known.get(&(height, node)) {
+            return Ok(number);
+        }
+        let [first, second, third, fourth] = node;
+        if height > 0 {
+            writeln!(self.out, "{} {first} {second} {third} {fourth}", LEAF as usize + height)?;
+        } else {
+            let mut line = Vec::with_capacity(73);
+            for row in &first.to_le_bytes()[..=first.ilog2() as usize / 8] {
+                line.extend(
+                    (0..8 - row.leading_zeros())
+                        .map(|x| if row >> x & 1 == 1 { b'*' } else { b'.' }),
+                );
+                line.push(b'$');
+            }
+            line.push(b'\n');
+            self.out.write_all(&line)?;
+        }
+        if self.known.len() as u64 >= self.most_known {
+            self.known.clear();
+        }
+        self.written += 1;
+        self.known.insert((height, node), self.written);
+        Ok(self.written)
+    }
+}

@@ -1,0 +1,117 @@
+//! `.cells`: rows of `.` and `O`, under comments that start with `!`.
+
+use std::io::Write;
+
+use super::Loader;
+use super::drawing::{Drawing, Heading};
+use super::raster::Speller;
+use super::scanner::{Scanner, WINDOW};
+use super::text::{is_blank, lines, trim};
+use crate::error::{Error, Result};
+use crate::universe::{Note, Universe};
+
+const NAME: &str = "Name:";
+const AUTHOR: &str = "Author:";
+
+fn is_cell(byte: u8) -> bool {
+    matches!(byte, b'.' | b'O' | b'o' | b'*')
+}
+
+/// Whether a line has cells and nothing else, before any comment.
+pub(super) fn is_row(line: &[u8]) -> bool {
+    let row = trim(line.split(|&byte| byte == b'!' || byte == b'#').next().unwrap_or_default());
+    !row.is_empty() && row.iter().all(|&byte| is_cell(byte) || is_blank(byte))
+}
+
+/// Whether a line is words, and not a row with a slip in it.
+fn is_prose(line: &[u8]) -> bool {
+    !is_row(line) && 2 * line.iter().filter(|&&byte| is_cell(byte)).count() < trim(line).len()
+}
+
+pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe> {
+    let rows = lines(input.ahead(WINDOW)?).filter(|line| is_row(line));
+    let (dotted, spaced) = rows.fold((false, false), |(dotted, spaced), row| {
+        (dotted || row.contains(&b'.'), spaced || row.contains(&b' '))
+    });
+    if spaced && !dotted {
+        return Err(Error::invalid(
+            "its rows have spaces and no dots, so a space may or may not be a dead cell; write dead cells as `.`",
+        ));
+    }
+
+    let (mut drawing, mut line) = (Drawing::new(loader, Heading::default())?, Vec::new());
+    // `next` counts the blank lines since the last row too, which are rows if another follows.
+    let (mut width, mut height, mut next, mut closing) = (0, 0, 0, None);
+    while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
+        if first == b'\n' {
+            input.advance(1);
+            next += 1;
+        } else if first == b'!' || first == b'#' || is_prose(input.line_ahead()?) {
+            input.line(&mut line)?;
+            if !matches!(first, b'!' | b'#') && height > 0 {
+                closing.get_or_insert_with(|| {
+                    input.fault("this text is among the rows; start it with `!`")
+                });
+            }
+            next = if height == 0 { 0 } else { next };
+            let (kind, text) =
+                note(line.strip_prefix(b"!").or(line.strip_prefix(b"#")).unwrap_or(&line));
+            drawing.heading.notes.add(kind, text)?;
+        } else if let Some(error) = closing {
+            return Err(error);
+        } else {
+            width = width.max(read_row(input, &mut drawing, 0, next as i64)?);
+            (height, next) = (next + 1, next + 1);
+        }
+    }
+    drawing.heading.extent = Some((width, height));
+    drawing.finish()
+}
+
+fn note(text: &[u8]) -> (Note, &[u8]) {
+    for (kind, label) in [(Note::Name, NAME), (Note::Author, AUTHOR)] {
+        if text.get(..label.len()).is_some_and(|start| start.eq_ignore_ascii_case(label.as_bytes()))
+        {
+            return (kind, text[label.len()..].trim_ascii_start());
+        }
+    }
+    (Note::Comment, text.strip_prefix(b" ").unwrap_or(text))
+}
+
+/// Draws the rest of the line from (`x`, `y`), and returns its number of cells.
+pub(super) fn read_row(
+    input: &mut Scanner<'_>,
+    drawing: &mut Drawing<'_>,
+    x: i64,
+    y: i64,
+) -> Result<u64> {
+    let (mut cells, mut word) = (0u64, 0);
+    while let Some(byte) =
+        input.skip(|byte| is_blank(byte) && byte != b'\n')?.filter(|&byte| is_cell(byte))
+    {
+        input.advance(1);
+        word |= u64::from(byte != b'.') << (cells % 64);
+        cells += 1;
+        if cells % 64 == 0 {
+            drawing.or_word(x.saturating_add_unsigned(cells - 64), y, std::mem::take(&mut word))?;
+        }
+    }
+    if !matches!(input.peek()?, None | Some(b'\n' | b'!' | b'#')) {
+        return Err(input.unexpected("`.` for a dead cell, or `O` or `*` for a live one"));
+    }
+    input.line(&mut Vec::new())?;
+    drawing.or_word(x.saturating_add_unsigned(cells / 64 * 64), y, word).map(|()| cells)
+}
+
+/// A board is written whole, so that it goes back to the same place on a board of its size.
+pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    for (kind, text) in universe.notes.iter() {
+        let label = match kind {
+            Note::Name => NAME,
+            Note::Author => AUTHOR,
+            Note::Comment => "",
+        };
+        writeln!(out, "{}", format!("!{label} {text}").trim_end())?;
+    }
+    Speller::new([*b".", *b"O"]).write_lines(&universe.cells, out)
+}

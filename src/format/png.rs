@@ -1,0 +1,197 @@
+//! PNG, one pixel a cell. A pixel is alive unless it is black or wholly transparent.
+
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
+
+use png::{
+    BitDepth, ColorType, Compression, Decoder, DecodingError, Encoder, EncodingError, Limits,
+    Transformations,
+};
+
+use super::Loader;
+use super::raster::{self, Samples};
+use super::scanner::Scanner;
+use crate::board::Size;
+use crate::error::{Error, Result};
+use crate::universe::{Note, Notes, Universe};
+
+pub(super) const MAGIC: &[u8] = b"\x89PNG";
+/// Deflate cannot expand its input more than this.
+pub(super) const GREATEST_EXPANSION: u64 = 1032;
+const KEYWORDS: [(Note, &str); 3] =
+    [(Note::Name, "Title"), (Note::Author, "Author"), (Note::Comment, "Comment")];
+
+/// `length` is the file's, if it is known.
+pub(super) fn read(
+    input: &mut Scanner<'_>,
+    length: Option<u64>,
+    loader: &Loader,
+) -> Result<Universe> {
+    let memory = loader.workspace.budget().max(1 << 26) as usize / 4;
+    let mut decoder = Decoder::new_with_limits(Forward(input), Limits { bytes: memory });
+    decoder.set_ignore_iccp_chunk(true);
+    let info = decoder.read_header_info().map_err(unreadable)?;
+    let (size, interlaced) = (Size::new(info.width.into(), info.height.into())?, info.interlaced);
+    if length
+        .is_some_and(|length| size.area() / 8.0 > length.saturating_mul(GREATEST_EXPANSION) as f64)
+    {
+        return Err(Error::invalid(format!(
+            "the file is cut short: it is too small for {size} pixels"
+        )));
+    }
+    let bitmap = (info.color_type, info.bit_depth) == (ColorType::Grayscale, BitDepth::One);
+    decoder.set_transformations(if bitmap {
+        Transformations::IDENTITY
+    } else {
+        Transformations::EXPAND
+    });
+    let mut reader = decoder.read_info().map_err(unreadable)?;
+    let (colours, depth) = reader.output_color_type();
+    let row_bytes = reader.output_line_size(size.width() as u32).unwrap_or(usize::MAX);
+
+    // An interlaced image has no row whole until its last pass.
+    let held = row_bytes.saturating_mul(if interlaced { size.height() as usize } else { 1 });
+    if held > memory {
+        return Err(unreadable(DecodingError::LimitsExceeded));
+    }
+    let mut pixels = vec![0; held];
+    if interlaced {
+        reader.next_frame(&mut pixels).map_err(unreadable)?;
+    }
+    let sample = (depth as usize).div_ceil(8);
+    let (pixel, alpha) =
+        (colours.samples() * sample, if colours.samples() % 2 == 0 { sample } else { 0 });
+    let samples =
+        if bitmap { Samples::Bits } else { Samples::Numbers { bytes: 1, significant: 1 } };
+    let (mut row, mut at, mut seen) = (None, 0, [false; 2]);
+    let board = raster::read_with(size, samples, &loader.workspace, |y, cells| {
+        if row.replace(y) != Some(y) {
+            at = if interlaced { y * row_bytes } else { 0 };
+            if !interlaced && reader.read_row(&mut pixels).map_err(unreadable)?.is_none() {
+                return Err(Error::invalid(format!("the image ends before row {}", y + 1)));
+            }
+        }
+        if bitmap {
+            cells.copy_from_slice(&pixels[at..][..cells.len()]);
+        } else {
+            for (cell, pixel) in cells.iter_mut().zip(pixels[at..].chunks_exact(pixel)) {
+                let (colour, opacity) = pixel.split_at(pixel.len() - alpha);
+                let [bright, visible] = [colour, opacity]
+                    .map(|bytes| bytes.is_empty() || bytes.iter().any(|&byte| byte != 0));
+                *cell = u8::from(bright && visible);
+                seen[usize::from(bright && visible)] = true;
+            }
+        }
+        at += cells.len() * pixel;
+        Ok(())
+    })?;
+    reader.finish().map_err(unreadable)?;
+
+    let mut universe = Universe { notes: notes(reader.info())?, ..loader.matrix(board) };
+    match seen {
+        [false, true] => universe
+            .warnings
+            .push("no pixel is pure black or transparent, so every cell is alive".into()),
+        [true, false] if alpha > 0 => universe
+            .warnings
+            .push("every pixel is black or transparent, so every cell is dead".into()),
+        _ => {}
+    }
+    Ok(universe)
+}
+
+fn notes(info: &png::Info<'_>) -> Result<Notes> {
+    let latin = info
+        .uncompressed_latin1_text
+        .iter()
+        .map(|chunk| (&chunk.keyword, Some(chunk.text.clone())));
+    let unicode = info
+        .utf8_text
+        .iter()
+        .filter(|chunk| !chunk.compressed)
+        .map(|chunk| (&chunk.keyword, chunk.get_text().ok()));
+    let mut notes = Notes::default();
+    for (keyword, text) in latin.chain(unicode) {
+        if let (Some(&(kind, _)), Some(text)) =
+            (KEYWORDS.iter().find(|(_, known)| known == keyword), text)
+        {
+            text.split('\n').try_for_each(|line| notes.add(kind, line.as_bytes()))?;
+        }
+    }
+    Ok(notes)
+}
+
+fn unreadable(error: DecodingError) -> Error {
+    match error {
+        DecodingError::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            Error::invalid("the file is cut short")
+        }
+        DecodingError::IoError(error) => Error::io("cannot read it", error),
+        DecodingError::LimitsExceeded => Error::too_large(
+            "decoding it needs more than a quarter of the memory budget; raise --memory, or save it without interlacing",
+        ),
+        other => Error::invalid(format!("the PNG is damaged: {other}")),
+    }
+}
+
+pub(crate) fn unwritable(error: EncodingError) -> Error {
+    match error {
+        EncodingError::IoError(error) => error.into(),
+        other => Error::invalid(other),
+    }
+}
+
+/// A PNG's width and height.
+pub(super) fn sides(size: Size) -> Result<(u32, u32)> {
+    match (i32::try_from(size.width()), i32::try_from(size.height())) {
+        (Ok(width), Ok(height)) => Ok((width as u32, height as u32)),
+        _ => Err(Error::too_large(format!(
+            "a PNG cannot be {size}; `lifegrid show` makes a smaller picture"
+        ))),
+    }
+}
+
+/// Writes one bit a pixel, with live cells white.
+pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    let (width, height) = sides(universe.cells.matrix_size()?)?;
+    let mut encoder = Encoder::new(out, width, height);
+    encoder.set_depth(BitDepth::One);
+    encoder.set_compression(Compression::Fast);
+    encoder.set_filter(png::Filter::NoFilter);
+    for (kind, keyword) in KEYWORDS {
+        let lines: Vec<_> =
+            universe.notes.iter().filter(|note| note.0 == kind).map(|(_, text)| text).collect();
+        if !lines.is_empty() {
+            encoder.add_itxt_chunk(keyword.into(), lines.join("\n")).map_err(unwritable)?;
+        }
+    }
+    let mut writer = encoder.write_header().map_err(unwritable)?;
+    let mut rows = writer.stream_writer_with_size(1 << 16).map_err(unwritable)?;
+    raster::write_bits(&universe.cells, &mut rows)?;
+    rows.finish().map_err(unwritable)?;
+    writer.finish().map_err(unwritable)
+}
+
+/// The decoder's type asks for seeking, which it never does.
+struct Forward<R>(R);
+
+impl<R: Read> Read for Forward<R> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.0.read(bytes)
+    }
+}
+
+impl<R: BufRead> BufRead for Forward<R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.0.fill_buf()
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.0.consume(count);
+    }
+}
+
+impl<R> Seek for Forward<R> {
+    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}

@@ -1,0 +1,154 @@
+//! The ways in which people write a row of cells, and telling a row from a line of text.
+
+use super::super::text::{lines, trim, value};
+
+const DEAD: &str = ".-_·□░⬜";
+const ALIVE: &str = "#*OoXx@+■█●⬛";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    /// Values between one of `,`, `;`, `|` and tab.
+    Separated(u8),
+    /// Values between spaces.
+    Spaced,
+    /// `0` and `1` with nothing between.
+    Digits,
+    /// Signs such as `#` and `.`, with or without spaces.
+    Signs,
+}
+
+/// What a line of a table is.
+#[derive(PartialEq)]
+pub(super) enum Line {
+    Blank,
+    Text,
+    /// A row, if perhaps a faulty one.
+    Row,
+}
+
+impl Dialect {
+    /// The dialect of the rows in `start`, by the vote of its lines.
+    pub fn of(start: &[u8]) -> Option<Self> {
+        let mut votes = Vec::<(Self, usize)>::new();
+        for dialect in lines(start).take(1000).filter_map(|line| Some((Self::of_line(line)?, line)))
+        {
+            // A line of `#` is more likely a comment than a row, if any other line disagrees.
+            let weight = if dialect.1.starts_with(b"#") { 1 } else { 1000 };
+            match votes.iter_mut().find(|(known, _)| *known == dialect.0) {
+                Some((_, count)) => *count += weight,
+                None => votes.push((dialect.0, weight)),
+            }
+        }
+        votes.into_iter().max_by_key(|(_, count)| *count).map(|(dialect, _)| dialect)
+    }
+
+    fn of_line(line: &[u8]) -> Option<Self> {
+        let separator = b";\t|,".iter().find(|separator| line.contains(separator));
+        let dialect = match separator {
+            Some(&separator) => Self::Separated(separator),
+            None if line.iter().all(|byte| b"01".contains(byte)) => Self::Digits,
+            None if String::from_utf8_lossy(line)
+                .chars()
+                .all(|c| c.is_whitespace() || sign(c).is_some()) =>
+            {
+                Self::Signs
+            }
+            None => Self::Spaced,
+        };
+        (dialect.classify(line) == Line::Row).then_some(dialect)
+    }
+
+    /// Calls `visit` with each field of a line. Only a separated one can be empty.
+    #[inline]
+    pub fn fields<'a, E>(
+        self,
+        line: &'a [u8],
+        mut visit: impl FnMut(&'a [u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let data = match self {
+            Self::Signs => line,
+            _ => trim_comment(line),
+        };
+        match self {
+            Self::Separated(separator) => {
+                data.split(|&byte| byte == separator).map(unquote).try_for_each(visit)
+            }
+            Self::Spaced => data
+                .split(u8::is_ascii_whitespace)
+                .map(unquote)
+                .filter(|field| !field.is_empty())
+                .try_for_each(visit),
+            Self::Digits => trim(data).chunks(1).filter(|field| *field != b" ").try_for_each(visit),
+            Self::Signs => {
+                let mut characters = trim(data).chunk_by(|_, next| next & 0xC0 == 0x80);
+                characters.try_for_each(|character| {
+                    if trim(character).is_empty() { Ok(()) } else { visit(character) }
+                })
+            }
+        }
+    }
+
+    /// A line is text if at most half of its first fields are cells, and the very first is not.
+    pub fn classify(self, line: &[u8]) -> Line {
+        let (mut fields, mut cells, mut starts_with_cell) = (0, 0, false);
+        let _ = self.fields(line, |field| {
+            if !field.is_empty() {
+                let is_cell = self.cell(field).is_some();
+                starts_with_cell |= fields == 0 && is_cell;
+                (fields, cells) = (fields + 1, cells + usize::from(is_cell));
+            }
+            if fields < 16 { Ok(()) } else { Err(()) }
+        });
+        match fields {
+            0 if trim(line).starts_with(b"#") => Line::Text,
+            0 => Line::Blank,
+            _ if 2 * cells > fields
+                || starts_with_cell && 2 * cells == fields && self != Self::Signs =>
+            {
+                Line::Row
+            }
+            _ => Line::Text,
+        }
+    }
+
+    /// A field's value. Signs are 0 or their character's number, so that two kinds show.
+    #[inline]
+    pub fn cell(self, field: &[u8]) -> Option<f64> {
+        let as_sign = || {
+            let mut characters = str::from_utf8(field).ok()?.chars();
+            characters.next().filter(|_| characters.next().is_none()).and_then(sign)
+        };
+        match self {
+            Self::Digits => matches!(field, b"0" | b"1").then(|| f64::from(field[0] - b'0')),
+            Self::Signs => as_sign(),
+            _ => value(field).or_else(as_sign),
+        }
+    }
+}
+
+fn sign(character: char) -> Option<f64> {
+    let alive =
+        ALIVE.contains(character).then(|| f64::from(u32::from(character.to_ascii_uppercase())));
+    alive.or(DEAD.contains(character).then_some(0.0))
+}
+
+/// A line up to a `#` that starts it, or that follows a space and has words after it.
+fn trim_comment(line: &[u8]) -> &[u8] {
+    let start =
+        memchr::memchr(b'#', line).filter(|&at| match (line[..at].last(), line.get(at + 1)) {
+            (_, Some(b',' | b';' | b'|' | b'\t')) => false,
+            (None, _) => true,
+            (Some(before), _) => {
+                before.is_ascii_whitespace() && line[at..].iter().any(u8::is_ascii_alphanumeric)
+            }
+        });
+    &line[..start.unwrap_or(line.len())]
+}
+
+#[inline]
+fn unquote(field: &[u8]) -> &[u8] {
+    match trim(field) {
+        [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => trim(inner),
+        bare => bare,
+    }
+}

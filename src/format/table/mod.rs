@@ -1,0 +1,197 @@
+//! Text and CSV grids, as people and spreadsheets write them.
+
+mod dialect;
+
+use std::io::Write;
+
+use self::dialect::{Dialect, Line};
+use super::raster::Speller;
+use super::scanner::{Scanner, WINDOW};
+use super::text::{lines, trim};
+use super::{Format, Loader, coordinates};
+use crate::board::GrowingBoard;
+use crate::error::{Error, Result, quote};
+use crate::universe::Universe;
+
+/// The format of a table that begins with `start`, if it has any rows.
+pub(super) fn detect(start: &[u8]) -> Option<Format> {
+    Dialect::of(start).map(|dialect| {
+        if matches!(dialect, Dialect::Separated(_)) { Format::Csv } else { Format::Text }
+    })
+}
+
+/// Unless the caller has `named` the format, a table that may be something else is refused.
+pub(super) fn read(input: &mut Scanner<'_>, named: bool, loader: &Loader) -> Result<Universe> {
+    let start = input.ahead(WINDOW)?;
+    let dialect = Dialect::of(start)
+        .ok_or_else(|| Error::invalid("it has no rows of cells, such as `0,1,1` or `.##`"))?;
+    let gapped =
+        lines(start).any(|line| dialect.classify(line) == Line::Row && line.contains(&b' '));
+    let board = GrowingBoard::new(&loader.workspace);
+    let mut table = Table {
+        dialect,
+        named,
+        board,
+        header: Vec::new(),
+        margin: None,
+        alive: None,
+        has_dead: false,
+        warnings: Vec::new(),
+    };
+    let (mut line, mut closing) = (Vec::new(), None);
+    while input.long_line(&mut line, loader.workspace.budget().max(1 << 26) / 4)? {
+        let started = table.board.height() > 0;
+        let read = match dialect.classify(&line) {
+            Line::Blank => Ok(()),
+            _ if !started && !named && coordinates::column_order(&line).is_some() => {
+                Err(not_a_grid("its columns are named as coordinates"))
+            }
+            Line::Text if trim(&line).starts_with(b"#") => Ok(()),
+            Line::Text if started => {
+                closing.get_or_insert_with(|| {
+                    input.fault(format_args!(
+                        "{} is among the rows, but is not one",
+                        quote(trim(&line))
+                    ))
+                });
+                table.skip(&line)
+            }
+            Line::Text => table.skip(&line),
+            Line::Row if !started && table.numbers_columns(&line) => table.skip(&line),
+            Line::Row => closing.take().map_or_else(|| table.row(&line), Err),
+        };
+        read.map_err(|error| input.locate(error))?;
+    }
+    if dialect == Dialect::Signs && gapped && !table.has_dead {
+        return Err(Error::invalid(
+            "its rows have spaces and no dead cells, so a space may or may not be one; write dead cells as `.`",
+        ));
+    }
+    Ok(Universe { warnings: table.warnings, ..loader.matrix(table.board.finish()?) })
+}
+
+fn not_a_grid(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!(
+        "{cause}. If it lists live cells as x and y, use --from coords; if it is a grid in which all but 0 is alive, use --from csv"
+    ))
+}
+
+struct Table<'a> {
+    dialect: Dialect,
+    named: bool,
+    board: GrowingBoard<'a>,
+    /// The last line of text above the rows.
+    header: Vec<u8>,
+    /// The fields before the first cell of each row, and whether the last of them is a label.
+    margin: Option<(usize, bool)>,
+    /// The value of the first live cell.
+    alive: Option<f64>,
+    has_dead: bool,
+    warnings: Vec<String>,
+}
+
+impl Table<'_> {
+    fn split<'a>(&self, line: &'a [u8]) -> Vec<&'a [u8]> {
+        let mut fields = Vec::new();
+        let _ = self.dialect.fields(line, |field| {
+            if fields.len() < 1 << 16 { Ok(fields.push(field)) } else { Err(()) }
+        });
+        fields
+    }
+
+    /// Passes over a title, a header or a footer. One that has a 0 or a 1 in it earns a warning.
+    fn skip(&mut self, line: &[u8]) -> Result<()> {
+        if self.warnings.is_empty()
+            && self.split(line).iter().any(|field| matches!(*field, b"0" | b"1"))
+        {
+            self.warnings.push(format!("{} is taken for a heading, not a row", quote(trim(line))));
+        }
+        self.header = line.to_vec();
+        Ok(())
+    }
+
+    /// Whether a line is a header such as `,0,1` or `1,2,3`.
+    fn numbers_columns(&self, line: &[u8]) -> bool {
+        let fields = self.split(line);
+        let (labelled, numbers) =
+            if fields[0].is_empty() { (true, &fields[1..]) } else { (false, &fields[..]) };
+        let counts_from = |first: usize| {
+            (first..).zip(numbers).all(|(number, field)| number.to_string().as_bytes() == *field)
+        };
+        numbers.len() >= if labelled { 2 } else { 3 }
+            && (counts_from(0) || counts_from(1))
+            && (labelled || !self.named)
+    }
+
+    /// Rows have labels if the first one is not a cell, or is under a header's empty corner.
+    fn find_margin(&self, line: &[u8]) -> (usize, bool) {
+        let (fields, header) = (self.split(line), self.split(&self.header));
+        let empty = fields.iter().take_while(|field| field.is_empty()).count();
+        let under_corner = match self.dialect {
+            Dialect::Spaced => {
+                fields.len() == header.len() + 1
+                    && header.len() > 1
+                    && self.numbers_columns(&self.header)
+            }
+            _ => {
+                header.get(empty).is_some_and(|corner| corner.is_empty())
+                    && header.get(empty + 1).is_some_and(|name| !name.is_empty())
+            }
+        };
+        let worded = fields.get(empty).is_some_and(|field| self.dialect.cell(field).is_none());
+        let labelled = under_corner || worded && header.len() == fields.len();
+        (empty + usize::from(labelled), labelled)
+    }
+
+    fn row(&mut self, line: &[u8]) -> Result<()> {
+        let (margin, labelled) = self.margin.unwrap_or_else(|| self.find_margin(line));
+        self.margin = Some((margin, labelled));
+        let (mut column, mut gap) = (0, None);
+        self.dialect.fields(line, |field| {
+            column += 1;
+            if column <= margin && (field.is_empty() || labelled && column == margin) {
+                return Ok(());
+            } else if field.is_empty() {
+                // Empty fields may end a row, but anywhere else they might be meant as dead cells.
+                gap.get_or_insert(column);
+                return Ok(());
+            } else if let Some(column) = gap.or((column <= margin).then_some(column)) {
+                return Err(Error::invalid(format!(
+                    "column {column} is empty in some rows and not in others; write dead cells as 0"
+                )));
+            }
+            let wrong = || {
+                Error::invalid(format!(
+                    "{} in column {column} is not a cell; use 0 and 1",
+                    quote(field)
+                ))
+            };
+            let value = self.dialect.cell(field).ok_or_else(wrong)?;
+            if value != 0.0 && *self.alive.get_or_insert(value) != value && !self.named {
+                return Err(not_a_grid(format_args!(
+                    "{} in column {column} is a third value, where a grid has two",
+                    quote(field)
+                )));
+            }
+            self.has_dead |= value == 0.0;
+            self.board.push(value != 0.0)
+        })?;
+        let numeric = self.dialect != Dialect::Signs && line.iter().any(u8::is_ascii_digit);
+        if self.board.column() == 2
+            && numeric
+            && !self.named
+            && self.alive.is_some_and(|value| value != 1.0)
+        {
+            return Err(not_a_grid("it has two columns, with values other than 0 and 1"));
+        }
+        self.board.end_row()
+    }
+}
+
+pub(super) fn write_text(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    Speller::new([*b"0", *b"1"]).write_lines(&universe.cells, out)
+}
+
+pub(super) fn write_csv(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    Speller::new([*b"0,", *b"1,"]).write_lines(&universe.cells, out)
+}

@@ -1,0 +1,53 @@
+//! Counting live cells with carry-save adders, which need few of the costly bit counts.
+
+use super::square::Sum;
+use super::vector::{MAX_WORDS, Vector};
+
+pub(super) struct Tally<V> {
+    /// The three low bits of a count at each bit position.
+    planes: [V; 3],
+    /// For each lane, how many times such a count has overflowed.
+    eights: [u64; MAX_WORDS],
+}
+
+impl<V: Vector> Tally<V> {
+    #[inline(always)]
+    pub fn new(zero: V) -> Self {
+        Self { planes: [zero; 3], eights: [0; MAX_WORDS] }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, [a, b, c, d, e, f, g, h]: [V; 8]) {
+        let twos =
+            [self.carry(0, a, b), self.carry(0, c, d), self.carry(0, e, f), self.carry(0, g, h)];
+        let fours = [self.carry(1, twos[0], twos[1]), self.carry(1, twos[2], twos[3])];
+        let eights = self.carry(2, fours[0], fours[1]);
+        count_into(&mut self.eights, eights, 0);
+    }
+
+    /// Adds two vectors to a plane, and returns the carry.
+    #[inline(always)]
+    fn carry(&mut self, plane: usize, a: V, b: V) -> V {
+        let sum = Sum::of(self.planes[plane], a, b);
+        self.planes[plane] = sum.ones;
+        sum.twos
+    }
+
+    #[inline(always)]
+    pub fn total(self) -> u64 {
+        let mut counts = self.eights.map(|count| 8 * count);
+        for (weight, plane) in self.planes.into_iter().enumerate() {
+            count_into(&mut counts, plane, weight);
+        }
+        counts[..V::WORDS].iter().sum()
+    }
+}
+
+#[inline(always)]
+fn count_into<V: Vector>(counts: &mut [u64; MAX_WORDS], vector: V, weight: usize) {
+    let mut words = [0; MAX_WORDS];
+    vector.store(&mut words);
+    for lane in 0..V::WORDS {
+        counts[lane] += u64::from(words[lane].count_ones()) << weight;
+    }
+}

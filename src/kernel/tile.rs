@@ -1,0 +1,354 @@
+//! Stepping one small tile several generations, in registers.
+//!
+//! A [`Window`] is 64×64 cells: a tile of at most 52×52, and around it a halo of 6 that errors take
+//! six generations to cross. Each row is one lane. Consecutive rows are in consecutive vectors, so
+//! only the first and last vector need their lanes moved to meet their neighbours.
+
+use super::diagram::Nodes;
+use super::life;
+use super::square::{Block, Gates, Line, Sum};
+use super::tally::Tally;
+use super::vector::Vector;
+use super::{Backend, Job, Kernel};
+use crate::board::bits::low_bits;
+use crate::rule::Circuit;
+
+/// The width of the halo, and so the most generations in a step.
+pub(crate) const HALO: usize = 6;
+pub(crate) const LARGEST_SIDE: usize = 64 - 2 * HALO;
+
+/// Windows are gathered this many ahead of being stepped, since loading a vector that was just
+/// stored in pieces stalls.
+const GATHER_AHEAD: usize = 4;
+
+#[derive(Clone, PartialEq)]
+#[repr(align(64))]
+pub(crate) struct Window([u64; 64]);
+
+impl Window {
+    pub const EMPTY: Self = Self([0; 64]);
+
+    /// Where row `y` is, with vectors of `lanes` words.
+    #[inline(always)]
+    fn index(y: usize, lanes: usize) -> usize {
+        (y % (64 / lanes) * lanes + y / (64 / lanes)) % 64
+    }
+
+    pub fn from_rows(rows: &[u64; 64], backend: Backend) -> Self {
+        let (mut window, lanes) = (Self::EMPTY, backend.words());
+        for (lane, rows) in rows.chunks_exact(64 / lanes).enumerate() {
+            window.0[lane..]
+                .iter_mut()
+                .step_by(lanes)
+                .zip(rows)
+                .for_each(|(word, row)| *word = *row);
+        }
+        window
+    }
+
+    pub fn to_rows(&self, backend: Backend) -> [u64; 64] {
+        let (mut rows, lanes) = ([0; 64], backend.words());
+        for (lane, rows) in rows.chunks_exact_mut(64 / lanes).enumerate() {
+            self.0[lane..].iter().step_by(lanes).zip(rows).for_each(|(word, row)| *row = *word);
+        }
+        rows
+    }
+
+    #[inline(always)]
+    fn vector<V: Vector>(&self, index: usize, zero: V) -> V {
+        zero.load(&self.0[index * V::WORDS..])
+    }
+}
+
+/// A set of places in a 3×3 block of tiles, with a bit for each in reading order.
+pub(crate) type Places = u16;
+/// The place of the middle tile.
+pub(crate) const MIDDLE: usize = 4;
+
+/// A tile among its neighbours. Each window holds only its tile's cells, with an empty halo.
+pub(crate) struct Surroundings<'a> {
+    pub windows: [&'a Window; 9],
+    /// The widths of the left and middle tiles, and the heights of the upper and middle ones.
+    pub widths: [usize; 2],
+    pub heights: [usize; 2],
+    /// The places that are off a plane board, where nothing may be born.
+    pub walls: Places,
+}
+
+/// What a step made of one tile.
+#[derive(Clone)]
+pub(crate) struct Stepped {
+    pub window: Box<Window>,
+    /// The tiles whose windows have changed because this one has.
+    pub changed: Places,
+    pub is_empty: bool,
+    /// The population after each generation, if it was counted.
+    pub populations: [u16; HALO],
+}
+
+impl Default for Stepped {
+    fn default() -> Self {
+        Self { window: Box::new(Window::EMPTY), changed: 0, is_empty: true, populations: [0; HALO] }
+    }
+}
+
+/// Where a batch of tiles comes from.
+pub(crate) trait Tiling {
+    /// Must be `#[inline(always)]`.
+    fn surroundings(&self, index: usize) -> Surroundings<'_>;
+}
+
+pub(crate) struct TileKernel {
+    backend: Backend,
+    kernel: Kernel,
+    /// Entry `n` is all ones in the first `n` rows.
+    rows_above: Vec<Window>,
+}
+
+impl TileKernel {
+    pub fn new(circuit: &Circuit, backend: Backend) -> Self {
+        let mask = |count| {
+            Window::from_rows(
+                &std::array::from_fn(|y| if y < count { u64::MAX } else { 0 }),
+                backend,
+            )
+        };
+        Self { backend, kernel: Kernel::new(circuit), rows_above: (0..=64).map(mask).collect() }
+    }
+
+    /// Steps one tile for each of `results`, by 1 to [`HALO`] generations.
+    pub fn step(
+        &mut self,
+        tiling: &impl Tiling,
+        results: &mut [Stepped],
+        generations: usize,
+        counting: bool,
+    ) {
+        self.backend.run(TileJob { kernel: self, tiling, results, generations, counting });
+    }
+}
+
+/// The tiles whose windows overlap the live cells of `rows`, a window in plain order.
+pub(crate) fn reach(rows: &[u64; 64], width: usize, height: usize) -> Places {
+    let any = |rows: &[u64]| rows.iter().fold(0, |any, row| any | row);
+    places([any(&rows[..2 * HALO]), any(rows), any(&rows[height..])], width)
+}
+
+/// The tiles that see some columns of a tile's top rows, of all its rows, and of its bottom rows.
+#[inline(always)]
+fn places(bands: [u64; 3], width: usize) -> Places {
+    let mut places = 0;
+    for (row, columns) in bands.into_iter().enumerate() {
+        let sides = [columns & low_bits(2 * HALO), columns, columns >> width];
+        places |= (u16::from(sides[0] != 0)
+            | u16::from(sides[1] != 0) << 1
+            | u16::from(sides[2] != 0) << 2)
+            << (3 * row);
+    }
+    places
+}
+
+struct TileJob<'a, T> {
+    kernel: &'a mut TileKernel,
+    tiling: &'a T,
+    results: &'a mut [Stepped],
+    generations: usize,
+    counting: bool,
+}
+
+impl<T: Tiling> Job for TileJob<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self, zero: V) {
+        // Array lengths cannot depend on `V`, so each width names its own.
+        match const { V::WORDS } {
+            1 => self.run_as::<V, 64>(zero),
+            2 => self.run_as::<V, 32>(zero),
+            4 => self.run_as::<V, 16>(zero),
+            _ => self.run_as::<V, 8>(zero),
+        }
+    }
+}
+
+impl<T: Tiling> TileJob<'_, T> {
+    #[inline(always)]
+    fn run_as<V: Vector, const N: usize>(self, zero: V) {
+        let Self {
+            kernel: TileKernel { kernel, rows_above, .. },
+            tiling,
+            results,
+            generations,
+            counting,
+        } = self;
+        let masks = Masks { rows_above, zero };
+        for index in 0..results.len() + GATHER_AHEAD {
+            if let Some(result) = results.get_mut(index) {
+                gather::<V, N>(&tiling.surroundings(index), &mut result.window, zero);
+            }
+            let Some(index) = index.checked_sub(GATHER_AHEAD) else { continue };
+            let (around, result) = (tiling.surroundings(index), &mut results[index]);
+            let mut cells = [zero; N];
+            for (at, cells) in cells.iter_mut().enumerate() {
+                *cells = result.window.vector(at, zero);
+            }
+            for generation in 0..generations {
+                cells = if matches!(kernel.circuit, Circuit::Life) {
+                    step_life(cells)
+                } else {
+                    step_any_rule(kernel, cells)
+                };
+                if around.walls != 0 {
+                    cells = masks.within(cells, &around, around.walls);
+                }
+                if counting {
+                    let mut tally = Tally::new(zero);
+                    for &eight in masks.within(cells, &around, Places::MAX).as_chunks().0 {
+                        tally.add(eight);
+                    }
+                    result.populations[generation] = tally.total() as u16;
+                }
+            }
+            masks.finish(masks.within(cells, &around, Places::MAX), &around, result);
+        }
+    }
+}
+
+/// Fills a window with a tile and its halo.
+#[inline(always)]
+fn gather<V: Vector, const N: usize>(around: &Surroundings<'_>, window: &mut Window, zero: V) {
+    let Surroundings { windows, widths: [left, width], heights: [above, height], .. } = *around;
+    let first_columns = low_bits(HALO) << HALO;
+    for at in 0..N {
+        let [west, own, east] =
+            [windows[3].vector(at, zero), windows[4].vector(at, zero), windows[5].vector(at, zero)];
+        let row =
+            west.shr(left as u32) | own | (east & zero.splat(first_columns)).shl(width as u32);
+        row.store(&mut window.0[at * V::WORDS..]);
+    }
+    for y in 0..HALO {
+        for (first, from, to) in [(0, above + y, y), (6, HALO + y, HALO + height + y)] {
+            let from = Window::index(from, V::WORDS);
+            let (west, middle, east) =
+                (windows[first].0[from], windows[first + 1].0[from], windows[first + 2].0[from]);
+            window.0[Window::index(to, V::WORDS)] =
+                west >> left | middle | (east & first_columns) << width;
+        }
+    }
+}
+
+#[inline(always)]
+fn step_life<V: Vector, const N: usize>(cells: [V; N]) -> [V; N] {
+    let (mut next, first, last) = (cells, row_sum(cells[0]), row_sum(cells[N - 1]));
+    let mut above = [Sum { ones: last.ones.lanes_up(), twos: last.twos.lanes_up() }, first];
+    for at in (0..N).step_by(2) {
+        let below = match at + 2 == N {
+            true => [last, Sum { ones: first.ones.lanes_down(), twos: first.twos.lanes_down() }],
+            false => [row_sum(cells[at + 1]), row_sum(cells[(at + 2) % N])],
+        };
+        let [upper, lower] =
+            Block::from_sums([above[0], above[1], below[0], below[1]], [cells[at], cells[at + 1]]);
+        (next[at], next[at + 1], above) = (life::next(upper), life::next(lower), below);
+    }
+    next
+}
+
+#[inline(always)]
+fn row_sum<V: Vector>(row: V) -> Sum<V> {
+    Sum::of(row.shl(1), row.shr(1), row)
+}
+
+#[inline(always)]
+fn step_any_rule<V: Vector, const N: usize>(kernel: &mut Kernel, mut cells: [V; N]) -> [V; N] {
+    let zero = cells[0].splat(0);
+    let (circuit, memory, place) = (&kernel.circuit, kernel.nodes.words(), &mut cells);
+    zero.outlined(
+        #[inline(always)]
+        move || match circuit {
+            Circuit::Life => unreachable!("Life has a loop of its own"),
+            Circuit::Counts(counts) => step_squares(*counts, place),
+            Circuit::Diagram(diagram) => {
+                step_squares(Nodes::new(diagram, zero.view(memory)), place)
+            }
+        },
+    );
+    cells
+}
+
+/// A square's left half is two whole rows here, so its right half goes unused.
+#[inline(always)]
+fn step_squares<V: Vector, const N: usize>(mut gates: impl Gates<V>, cells: &mut [V; N]) {
+    let (mut above, bottom) = (cells[N - 1].lanes_up(), cells[0].lanes_down());
+    for at in (0..N).step_by(2) {
+        let [a, b, c, d] =
+            [above, cells[at], cells[at + 1], cells.get(at + 2).copied().unwrap_or(bottom)];
+        let east = Line::new([a.shr(1), b.shr(1), c.shr(1), d.shr(1)]);
+        let lines = [
+            Line::new([a.shl(1), b.shl(1), c.shl(1), d.shl(1)]),
+            Line::new([a, b, c, d]),
+            east,
+            east,
+        ];
+        let [upper, lower] = gates.square(&lines, [&[b.into(), b.into()], &[c.into(), c.into()]]);
+        (cells[at], cells[at + 1], above) = (upper[0], lower[0], c);
+    }
+}
+
+struct Masks<'a, V> {
+    rows_above: &'a [Window],
+    zero: V,
+}
+
+impl<V: Vector> Masks<'_, V> {
+    /// `cells` without the parts of the halo that lie towards `sides`.
+    #[inline(always)]
+    fn within<const N: usize>(
+        &self,
+        mut cells: [V; N],
+        around: &Surroundings<'_>,
+        sides: Places,
+    ) -> [V; N] {
+        let limit = |place: usize, cut: usize, uncut: usize| {
+            if sides >> place & 1 == 1 { cut } else { uncut }
+        };
+        let columns =
+            low_bits(limit(5, HALO + around.widths[1], 64)) & !low_bits(limit(3, HALO, 0));
+        let (top, bottom) = (
+            &self.rows_above[limit(1, HALO, 0)],
+            &self.rows_above[limit(7, HALO + around.heights[1], 64)],
+        );
+        for (at, cells) in cells.iter_mut().enumerate() {
+            *cells = (*cells & self.zero.splat(columns) & bottom.vector(at, self.zero))
+                .and_not(top.vector(at, self.zero));
+        }
+        cells
+    }
+
+    /// Stores a stepped tile, and finds who must hear of its changes.
+    #[inline(always)]
+    fn finish<const N: usize>(
+        &self,
+        cells: [V; N],
+        around: &Surroundings<'_>,
+        result: &mut Stepped,
+    ) {
+        let zero = self.zero;
+        let (top, not_bottom) = (&self.rows_above[2 * HALO], &self.rows_above[around.heights[1]]);
+        let (mut bands, mut alive) = ([zero; 3], zero);
+        for (at, cells) in cells.into_iter().enumerate() {
+            cells.store(&mut result.window.0[at * V::WORDS..]);
+            let changes = cells ^ around.windows[MIDDLE].vector(at, zero);
+            bands = [
+                bands[0] | changes & top.vector(at, zero),
+                bands[1] | changes,
+                bands[2] | changes.and_not(not_bottom.vector(at, zero)),
+            ];
+            alive = alive | cells;
+        }
+        result.changed = places(
+            [bands[0].any_lane(), bands[1].any_lane(), bands[2].any_lane()],
+            around.widths[1],
+        );
+        result.is_empty = alive.any_lane() == 0;
+    }
+}
