@@ -37,6 +37,7 @@ mod engine;
 mod error;
 mod format;
 mod kernel;
+mod notes;
 pub mod puzzles;
 #[cfg(feature = "cli")]
 mod render;

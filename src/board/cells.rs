@@ -228,7 +228,7 @@ impl Cells {
 }
 
 /// The part that `words`, from word `start` of a board, add to its [`Cells::fingerprint`].
-pub(crate) fn fingerprint_rows(size: Size, start: usize, words: &[u64]) -> u64 {
+pub(super) fn fingerprint_rows(size: Size, start: usize, words: &[u64]) -> u64 {
     let of_part = |(y, first, words): (usize, usize, &[u64])| {
         let terms = (first as i64..)
             .zip(words)

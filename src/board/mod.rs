@@ -9,6 +9,8 @@ mod field;
 mod geometry;
 mod growing;
 mod packed;
+#[cfg(feature = "mpi")]
+mod portion;
 mod shape;
 mod soup;
 mod storage;
@@ -20,6 +22,8 @@ pub(crate) use geometry::FARTHEST;
 pub use geometry::{Rect, Size};
 pub(crate) use growing::GrowingBoard;
 pub(crate) use packed::{Board, row_ends};
+#[cfg(feature = "mpi")]
+pub(crate) use portion::Portion;
 pub(crate) use shape::Shape;
 pub use shape::{Edges, Topology};
 pub(crate) use soup::{Soup, mix};

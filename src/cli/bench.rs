@@ -22,9 +22,13 @@ const CEILING_SAMPLES: usize = 10;
     after_help = "Examples:\n  lifegrid bench\n  lifegrid bench --size 65536 --backend auto --threads 1 --json"
 )]
 pub(super) struct Bench {
-    /// A size of torus to measure; may be repeated
+    /// A size of board to measure; may be repeated
     #[arg(long = "size", value_name = "WxH", value_parser = values::size, default_values = ["1024", "4096", "16384"])]
     sizes: Vec<Size>,
+
+    /// plane or torus, or one of the twisted ones
+    #[arg(long, value_parser = values::topology, default_value = "torus")]
+    topology: Topology,
 
     /// A back end to measure; may be repeated [default: all that this CPU has]
     #[arg(long = "backend", value_name = "BACKEND")]
@@ -99,7 +103,7 @@ impl Bench {
     }
 
     fn measure(&self, case: &Case) -> Result<f64> {
-        let soup = Universe::random(case.size, Topology::Torus, 0.5, 1)?;
+        let soup = Universe::random(case.size, self.topology, 0.5, 1)?;
         let mut simulation = Simulation::new(soup)
             .engine(Engine::Stripes)
             .backend(self.backends[case.backend])
@@ -135,9 +139,10 @@ impl Bench {
 
     fn to_table(&self, cases: &[Case], ceilings: &[f64]) -> String {
         let mut table = format!(
-            "{}\nB3/S23 on a torus soup, {} generations, best sample. Rates are in G (10^9) cell updates a second.\n\n\
+            "{}\nB3/S23 on a {} soup, {} generations, best sample. Rates are in G (10^9) cell updates a second.\n\n\
             {:>13}  {:8}{:>8}{:>10}{:>10}{:>7}",
             cpu_name(),
+            self.topology,
             self.generations,
             "board",
             "back end",

@@ -8,7 +8,7 @@ use super::report::{self, grouped};
 use super::{Outcome, print, start_threads};
 use crate::board::Rect;
 use crate::format::Loaded;
-use crate::universe::Note;
+use crate::notes::Note;
 
 /// Check a file and describe it
 #[derive(Args)]

@@ -63,6 +63,11 @@ pub(super) struct Resources {
 }
 
 impl Resources {
+    #[cfg(feature = "mpi")]
+    pub fn has_memory(&self) -> bool {
+        self.memory.is_some()
+    }
+
     /// `directory` is where the results go.
     pub fn workspace(&self, directory: Option<&Path>) -> Workspace {
         let workspace = self.memory.into_iter().fold(Workspace::new(), Workspace::memory);

@@ -3,6 +3,8 @@
 mod bench;
 mod bulbs;
 mod candy;
+#[cfg(feature = "mpi")]
+mod cluster;
 mod completions;
 mod convert;
 mod info;
@@ -99,6 +101,15 @@ impl Failure {
         say(format_args!("error: {message}"));
         status
     }
+}
+
+#[cfg(not(feature = "mpi"))]
+fn mpi_is_missing() -> Failure {
+    Failure::Usage(
+        "this build has no MPI. Install an MPI library and libclang (on Debian: openmpi-bin, libopenmpi-dev and \
+        libclang-dev), then run `cargo install --path . --features mpi` in lifegrid's source"
+            .into(),
+    )
 }
 
 /// Writes a line to standard error, whose own failure has nowhere to be reported.

@@ -17,11 +17,20 @@ struct Response {
     advice: String,
     /// The shell's exit status for the signal that came.
     status: Option<u8>,
+    muted: bool,
+}
+
+impl Response {
+    fn say(&self, message: impl std::fmt::Display) {
+        if !self.muted {
+            say(message);
+        }
+    }
 }
 
 fn response() -> MutexGuard<'static, Response> {
     static RESPONSE: Mutex<Response> =
-        Mutex::new(Response { run: None, advice: String::new(), status: None });
+        Mutex::new(Response { run: None, advice: String::new(), status: None, muted: false });
     RESPONSE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -41,10 +50,10 @@ fn respond(signal: i32) {
         Some(_) if repeated && signal == SIGTERM => {}
         Some(run) if !repeated => {
             run.cancel();
-            say("\nStopping to save the checkpoint. Ctrl-C quits without it.");
+            response.say("\nStopping to save the checkpoint. Ctrl-C quits without it.");
         }
         _ => {
-            say(format_args!("\nInterrupted. {}", response.advice));
+            response.say(format_args!("\nInterrupted. {}", response.advice));
             clean_up_and_exit(128 + signal)
         }
     }
@@ -54,6 +63,12 @@ fn respond(signal: i32) {
 pub(super) fn expect(run: Option<Control>, advice: &str) {
     let mut response = response();
     (response.run, response.advice) = (run, advice.into());
+}
+
+/// Leaves the talking to another rank.
+#[cfg(feature = "mpi")]
+pub(super) fn mute() {
+    response().muted = true;
 }
 
 /// The exit status that is due, if a signal has come.

@@ -130,6 +130,14 @@ pub(super) fn surface(text: &str) -> Parsed<Surface> {
     })
 }
 
+/// A topology by its name alone.
+pub(super) fn topology(text: &str) -> Parsed<Topology> {
+    match surface(text) {
+        Ok(Surface::Named(topology)) => Ok(topology),
+        _ => Err("expected plane, torus, klein-bottle, cross-surface or sphere".into()),
+    }
+}
+
 fn suffix(text: &str) -> Parsed<Surface> {
     let shape = Shape::from_suffix(text).map_err(|error| error.to_string())?;
     Ok(shape.map_or(Surface::Unbounded, Surface::Board))

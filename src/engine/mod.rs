@@ -2,6 +2,8 @@
 
 mod boxed;
 mod choice;
+#[cfg(feature = "mpi")]
+mod cluster;
 mod control;
 mod reference;
 mod simulation;
@@ -14,6 +16,8 @@ mod tiles;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+#[cfg(feature = "mpi")]
+pub(crate) use self::cluster::{Cluster, ClusterOptions};
 pub use self::control::Control;
 pub(crate) use self::simulation::Recorder;
 pub use self::simulation::Simulation;

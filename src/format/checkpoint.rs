@@ -6,7 +6,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Format, Loader, Output, lgrid};
+use crate::board::Shape;
 use crate::error::{Error, Result};
+use crate::rule::Rule;
 use crate::system::{check_disk, directory_of};
 use crate::universe::Universe;
 
@@ -34,7 +36,8 @@ impl Checkpoint {
 
     /// The latest state of the run from `start` to the generation `target`.
     pub fn resume(&mut self, start: Universe, target: u64) -> Result<Universe> {
-        self.origin = origin(&start, start.cells.fingerprint());
+        self.origin =
+            origin(start.generation, &start.rule, start.cells.shape(), start.cells.fingerprint());
         let exists = self
             .path
             .try_exists()
@@ -62,13 +65,14 @@ impl Checkpoint {
     }
 }
 
-/// What identifies a run from `start`, whose cells have the given fingerprint.
-pub(crate) fn origin(start: &Universe, fingerprint: u64) -> String {
-    format!(
-        "{} {} {fingerprint:016x}",
-        start.generation,
-        start.rule.with_suffix(start.cells.shape())
-    )
+/// What identifies a run that starts so.
+pub(crate) fn origin(
+    generation: u64,
+    rule: &Rule,
+    shape: Option<Shape>,
+    fingerprint: u64,
+) -> String {
+    format!("{generation} {} {fingerprint:016x}", rule.with_suffix(shape))
 }
 
 /// Checks that a checkpoint at `generation` is on the way from `expected` to `target`.

@@ -8,7 +8,8 @@ use super::text::{is_blank, pair, trim};
 use super::{Loader, plaintext, rle};
 use crate::board::bits;
 use crate::error::{Error, Result, quote};
-use crate::universe::{Note, Universe};
+use crate::notes::Note;
+use crate::universe::Universe;
 
 /// Whether a line names two columns of coordinates, and if so whether y comes first.
 pub(super) fn column_order(line: &[u8]) -> Option<bool> {

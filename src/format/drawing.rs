@@ -3,8 +3,9 @@
 use super::Loader;
 use crate::board::{Canvas, Rect, Shape};
 use crate::error::{Error, Result};
+use crate::notes::Notes;
 use crate::rule::Rule;
-use crate::universe::{Notes, Universe};
+use crate::universe::Universe;
 
 /// What a pattern file says besides its cells.
 #[derive(Default)]

@@ -8,7 +8,8 @@ use super::scanner::Scanner;
 use super::text::is_blank;
 use crate::board::{Board, GrowingBoard, Size};
 use crate::error::{Error, Result, quote};
-use crate::universe::{Note, Notes, Universe};
+use crate::notes::{Note, Notes};
+use crate::universe::Universe;
 
 /// `length` is the file's, if it is known.
 pub(super) fn read(

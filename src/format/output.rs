@@ -67,8 +67,17 @@ impl Output {
         }
     }
 
+    /// The file that will replace the target.
+    #[cfg(feature = "mpi")]
+    pub fn temporary_path(&self) -> Option<&Path> {
+        match &self.sink {
+            Sink::File { temporary, .. } => Some(temporary.path()),
+            _ => None,
+        }
+    }
+
     /// Takes the disk space for a file of at least `length` bytes now.
-    fn reserve(&self, length: u128) -> Result<()> {
+    pub(super) fn reserve(&self, length: u128) -> Result<()> {
         match &self.sink {
             Sink::File { temporary, .. } if length > 0 => {
                 temporary.allocate(length).map_err(|error| error.in_file(&self.name))

@@ -8,7 +8,8 @@ use super::raster::Speller;
 use super::scanner::{Scanner, WINDOW};
 use super::text::{is_blank, lines, trim};
 use crate::error::{Error, Result};
-use crate::universe::{Note, Universe};
+use crate::notes::Note;
+use crate::universe::Universe;
 
 const NAME: &str = "Name:";
 const AUTHOR: &str = "Author:";

@@ -12,7 +12,8 @@ use super::raster::{self, Samples};
 use super::scanner::Scanner;
 use crate::board::Size;
 use crate::error::{Error, Result};
-use crate::universe::{Note, Notes, Universe};
+use crate::notes::{Note, Notes};
+use crate::universe::Universe;
 
 pub(super) const MAGIC: &[u8] = b"\x89PNG";
 /// Deflate cannot expand its input more than this.

@@ -61,7 +61,10 @@ impl<'a> Scanner<'a> {
         while self.end - self.start < wanted {
             match self.reader.read(&mut self.buffer[self.end..]) {
                 // A terminal would wait for more after its end of input.
-                Ok(0) => return Ok(self.reader = Box::new(io::empty())),
+                Ok(0) => {
+                    self.reader = Box::new(io::empty());
+                    break;
+                }
                 Ok(count) => self.end += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(error),

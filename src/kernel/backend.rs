@@ -95,7 +95,7 @@ impl Backend {
     #[inline]
     pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
         match self.0 {
-            Kind::Scalar => super::portable::run::<1, false, J>(job),
+            Kind::Scalar => super::scalar::run_scalar(job),
             // SAFETY: every x86-64 CPU has SSE2.
             #[cfg(target_arch = "x86_64")]
             Kind::Sse2 => unsafe { super::x86::run_sse2(job) },
@@ -109,9 +109,9 @@ impl Backend {
             #[cfg(target_arch = "aarch64")]
             Kind::Neon => unsafe { super::arm::run_neon(job) },
             #[cfg(test)]
-            Kind::Array4 => super::portable::run::<4, false, J>(job),
+            Kind::Array4 => super::arrays::run::<4, J>(job),
             #[cfg(test)]
-            Kind::Array8 => super::portable::run::<8, true, J>(job),
+            Kind::Array8 => super::arrays::run::<8, J>(job),
         }
     }
 }

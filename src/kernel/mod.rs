@@ -4,15 +4,17 @@
 mod aligned;
 #[cfg(target_arch = "aarch64")]
 mod arm;
+#[cfg(test)]
+mod arrays;
 mod backend;
 mod ceiling;
 mod counts;
 mod diagram;
 mod life;
-mod portable;
 mod prefetch;
 mod ring;
 mod rows;
+mod scalar;
 mod square;
 mod tally;
 mod tile;

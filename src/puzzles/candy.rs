@@ -99,8 +99,10 @@ pub fn moves(scores: &[i64]) -> impl ExactSizeIterator<Item = End> + use<> {
 /// Uses the narrowest numbers that cannot overflow, since more of them fit in a vector.
 fn dp(scores: &[i64]) -> i128 {
     match scores.iter().map(|score| u128::from(score.unsigned_abs())).sum::<u128>() {
-        ..0x8000_0000 => rolling(scores.iter().map(|&score| score as i32).collect()).into(),
-        ..0x8000_0000_0000_0000 => rolling(scores.to_vec()).into(),
+        sum if sum <= i32::MAX as u128 => {
+            rolling(scores.iter().map(|&score| score as i32).collect()).into()
+        }
+        sum if sum <= i64::MAX as u128 => rolling(scores.to_vec()).into(),
         _ => rolling(scores.iter().copied().map(i128::from).collect()),
     }
 }

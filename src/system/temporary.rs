@@ -102,6 +102,11 @@ impl Temporary {
         )))
     }
 
+    #[cfg(feature = "mpi")]
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn file(&self) -> &File {
         &self.file
     }

@@ -153,3 +153,22 @@ fn a_closed_pipe_ends_the_program_quietly() {
     assert_eq!((output.status.code(), stderr(&output)), (Some(0), String::new()));
     assert_eq!(sandbox.files(), ["soup.lgrid"]);
 }
+
+#[test]
+#[cfg(not(feature = "mpi"))]
+fn a_build_without_mpi_says_how_to_get_it() {
+    Sandbox::new().refuses("random --size 9 -o soup.lgrid --mpi", 2, &["--features mpi"]);
+    Sandbox::new().refuses("run soup.lgrid -g 1 --mpi", 2, &["--features mpi"]);
+}
+
+#[test]
+fn each_help_has_an_example_and_completions_work() {
+    let sandbox = Sandbox::new();
+    for command in
+        ["", "run", "random", "convert", "info", "show", "bench", "candy", "bulbs", "completions"]
+    {
+        assert!(sandbox.run(&format!("{command} --help")).contains("Example"), "{command}");
+    }
+    sandbox.write("script", sandbox.run("completions bash") + "COMP_WORDS=(lifegrid run --stop); COMP_CWORD=2; _lifegrid lifegrid --stop run; echo $COMPREPLY");
+    assert_eq!(sandbox.program("bash", "script").output().unwrap().stdout, b"--stop-when-stable\n");
+}

@@ -3,6 +3,8 @@
 //! Tests that need another program are ignored by default, and `.ci/run` runs them.
 
 mod cases;
+#[cfg(feature = "mpi")]
+mod cluster;
 mod commands;
 mod formats;
 mod golly;

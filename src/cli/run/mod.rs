@@ -2,6 +2,8 @@
 
 mod journey;
 mod observers;
+#[cfg(feature = "mpi")]
+mod spread;
 mod summary;
 
 use std::path::PathBuf;
@@ -62,6 +64,10 @@ pub(super) struct Run {
     #[arg(long)]
     stop_when_stable: bool,
 
+    /// Spread the board over the ranks of an MPI job
+    #[arg(long)]
+    mpi: bool,
+
     /// auto, stripes, tiles or reference
     #[arg(long, default_value = "auto")]
     engine: Engine,
@@ -79,20 +85,18 @@ pub(super) struct Run {
 
 impl Run {
     pub fn execute(self) -> Outcome {
+        signals::expect(None, self.advice());
+        if self.mpi {
+            #[cfg(feature = "mpi")]
+            return super::cluster::join(&self.input.resources, |member| {
+                self.execute_spread(member)
+            });
+            #[cfg(not(feature = "mpi"))]
+            return Err(super::mpi_is_missing());
+        }
+        self.check()?;
         let (gifs, files): (Vec<_>, Vec<_>) =
             self.outputs.iter().cloned().partition(|path| is_gif(path));
-        let printers =
-            files.iter().chain(&self.recording.stats).filter(|path| is_stdout(path)).count();
-        if printers + usize::from(self.json) > 1 {
-            return Err(Failure::Usage("only one of --json, -o - and --stats - can have standard output; send the others to files".into()));
-        }
-        self.recording.check(
-            &self.input.path,
-            gifs.len(),
-            self.generations,
-            self.checkpoint.is_some(),
-        )?;
-        signals::expect(None, if self.checkpoint.is_some() { CONTINUE } else { NO_CHECKPOINT });
         let threads = start_threads(self.input.resources.threads)?;
 
         let mut outputs = Outputs::open(&files, self.to)?;
@@ -168,6 +172,22 @@ impl Run {
             summary.report(self.json)?;
         }
         journey.setback.map_or(Ok(()), Err)
+    }
+
+    /// Checks that the flags go together.
+    fn check(&self) -> Outcome {
+        let printers =
+            self.outputs.iter().chain(&self.recording.stats).filter(|path| is_stdout(path)).count();
+        if printers + usize::from(self.json) > 1 {
+            return Err(Failure::Usage("only one of --json, -o - and --stats - can have standard output; send the others to files".into()));
+        }
+        let gifs = self.outputs.iter().filter(|path| is_gif(path)).count();
+        self.recording.check(&self.input.path, gifs, self.generations, self.checkpoint.is_some())
+    }
+
+    /// What to say if the run is interrupted.
+    fn advice(&self) -> &'static str {
+        if self.checkpoint.is_some() { CONTINUE } else { NO_CHECKPOINT }
     }
 
     fn announce_resumption(&self, first: u64, generation: u64) {

@@ -78,6 +78,11 @@ impl Recording {
         self.every.unwrap_or(1)
     }
 
+    #[cfg(feature = "mpi")]
+    pub fn has_snapshots(&self) -> bool {
+        self.snapshots.is_some()
+    }
+
     /// Checks the flags against each other and against a run that reads `input`.
     pub fn check(
         &self,

@@ -4,6 +4,8 @@
 //! thread takes a *stripe* of whole rows, with a halo of one row a generation above and below, and
 //! streams it through one ring for each *strip* of the width.
 
+#[cfg(feature = "mpi")]
+mod band;
 mod plan;
 mod rim;
 mod strip;
@@ -11,6 +13,8 @@ mod stripe;
 
 use rayon::prelude::*;
 
+#[cfg(feature = "mpi")]
+pub(super) use self::band::Band;
 use self::plan::{Constraints, Plan};
 use self::rim::Rim;
 use self::stripe::{Pass, Source, Stripe};
@@ -37,13 +41,16 @@ pub(crate) struct Stripes {
 impl Stripes {
     /// Prepares for passes of at most `generations`.
     pub(super) fn new(board: &Board, generations: u64, context: &Context) -> Result<Self> {
+        Self::with_plan(Self::plan(board, generations, context)?, board, generations, context)
+    }
+
+    fn plan(board: &Board, generations: u64, context: &Context) -> Result<Plan> {
         let limits = Self::constraints(board, generations, context);
         let modest = MODEST_MEMORY.max((board.size().bytes() / 10) as u64).min(limits.memory);
-        let plan = match Plan::choose(&Constraints { memory: modest, ..limits }) {
-            Ok(plan) if !plan.is_starved(&limits) => plan,
-            _ => Plan::choose(&limits)?,
-        };
-        Self::with_plan(plan, board, generations, context)
+        match Plan::choose(&Constraints { memory: modest, ..limits }) {
+            Ok(plan) if !plan.is_starved(&limits) => Ok(plan),
+            _ => Plan::choose(&limits),
+        }
     }
 
     /// Uses the given depth and number of stripes, however unwise.
@@ -104,7 +111,7 @@ impl Stripes {
         (self.plan.depth as u64) < self.planned_for || generations <= self.planned_for
     }
 
-    /// Makes the first of the fewest, evenly deep passes that step `generations`, and returns its
+    /// Makes one pass of at most `generations`, and returns its
     /// depth. The population after each generation is added to `census`. A board that is a view of
     /// a saved file moves to new storage on the way.
     pub(super) fn pass(
@@ -114,7 +121,7 @@ impl Stripes {
         census: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
-        let depth = generations.div_ceil(generations.div_ceil(self.plan.depth as u64)) as usize;
+        let depth = even_depth(generations, self.plan.depth);
         let mut target = (!board.is_writable())
             .then(|| Board::empty(board.shape(), &context.workspace))
             .transpose()?;
@@ -155,7 +162,7 @@ impl Stripes {
     fn sweep(&mut self, source: Source<'_>, target: &mut Board, depth: usize, context: &Context) {
         let (size, joined) = (target.size(), target.shape().topology == Topology::Torus);
         let habitable = if joined { i64::MIN / 2..i64::MAX / 2 } else { 0..size.height() as i64 };
-        let (mut words, target) = target.words_mut();
+        let (words, target) = target.words_mut();
         let pass = Pass {
             plan: &self.plan,
             depth,
@@ -166,16 +173,33 @@ impl Stripes {
             target,
             control: &context.control,
         };
-        if let [only] = &mut self.stripes[..] {
-            return only.run(&pass, words);
-        }
-        let mut jobs = Vec::new();
-        for stripe in &mut self.stripes {
-            let (own, rest) =
-                words.split_at_mut((stripe.rows.end - stripe.rows.start) as usize * size.stride());
-            jobs.push((stripe, own));
-            words = rest;
-        }
-        jobs.into_par_iter().with_max_len(1).for_each(|(stripe, own)| stripe.run(&pass, own));
+        run_stripes(&mut self.stripes, &pass, words, |_| true);
     }
+}
+
+/// The depth of the first of the fewest, evenly deep passes that step `generations`.
+pub(super) fn even_depth(generations: u64, deepest: usize) -> usize {
+    generations.div_ceil(generations.div_ceil(deepest as u64)) as usize
+}
+
+/// Runs the `chosen` ones of the stripes that together make up `words`.
+fn run_stripes(
+    stripes: &mut [Stripe],
+    pass: &Pass<'_>,
+    mut words: &mut [u64],
+    chosen: impl Fn(usize) -> bool,
+) {
+    if let [only] = stripes
+        && chosen(0)
+    {
+        return only.run(pass, words);
+    }
+    let mut jobs = Vec::new();
+    for (index, stripe) in stripes.iter_mut().enumerate() {
+        let own;
+        (own, words) =
+            words.split_at_mut((stripe.rows.end - stripe.rows.start) as usize * pass.size.stride());
+        jobs.extend(chosen(index).then_some((stripe, own)));
+    }
+    jobs.into_par_iter().with_max_len(1).for_each(|(stripe, own)| stripe.run(pass, own));
 }

@@ -41,7 +41,7 @@ pub(super) struct Stripe {
     kernel: Kernel,
     rings: Vec<Ring>,
     /// Copies of the `depth` rows above and the `depth` rows below, which other stripes overwrite.
-    halos: Vec<u64>,
+    pub halos: Vec<u64>,
     /// New words of this slab that must wait until every strip has read the old ones.
     held: Vec<u64>,
 }

@@ -3,8 +3,9 @@
 use super::super::scanner::Scanner;
 use crate::board::{HEADER_ROOM, Shape};
 use crate::error::{Error, Result, quote};
+use crate::notes::{Note, Notes};
 use crate::rule::Rule;
-use crate::universe::{Note, Notes, Universe};
+use crate::universe::Universe;
 
 pub(crate) const MAGIC: &[u8; 8] = b"\x89LGRID\r\n";
 const VERSION: u32 = 1;
@@ -31,6 +32,7 @@ pub(crate) enum Layout {
     Blocks = 1,
 }
 
+#[derive(Clone)]
 pub(crate) struct Header {
     pub shape: Option<Shape>,
     pub rule: Rule,

@@ -1,6 +1,8 @@
 //! The native format: a header, and then the words just as they are in memory.
 
 mod header;
+#[cfg(feature = "mpi")]
+mod spread;
 
 use std::fs::File;
 use std::io::Write;
@@ -9,6 +11,8 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use crc32fast::Hasher;
 
 pub(crate) use self::header::{Header, Layout, MAGIC};
+#[cfg(feature = "mpi")]
+pub(crate) use self::spread::{SpreadOutput, read as read_spread};
 use super::scanner::Scanner;
 use crate::board::{Board, Canvas, Cells, Shape, Size, Workspace, row_ends};
 use crate::error::{Error, Result};
@@ -147,7 +151,10 @@ pub(crate) fn header(universe: &Universe, origin: Option<&str>) -> Result<Header
     let mut crc = Hasher::new();
     match &universe.cells {
         Cells::Packed(board) => crc = Digest::of_board(board).crc,
-        sparse => visit_data(sparse, layout, |words| Ok(crc.update(cast_slice(words))))?,
+        sparse => visit_data(sparse, layout, |words| {
+            crc.update(cast_slice(words));
+            Ok(())
+        })?,
     }
     let data_length = data_length(&universe.cells, origin.is_some()) as u64;
     Ok(Header {

@@ -50,8 +50,12 @@ pub(crate) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
             },
             // Text may come before the nodes or after them, but would upset their numbers between.
             _ if tree.nodes.len() == 1 => Ok(()),
-            _ => Ok(closing = closing
-                .or_else(|| Some(input.fault(format_args!("{} is not a node", quote(&line)))))),
+            _ => {
+                closing.get_or_insert_with(|| {
+                    input.fault(format_args!("{} is not a node", quote(&line)))
+                });
+                Ok(())
+            }
         };
         read.map_err(|error| input.locate(error))?;
     }

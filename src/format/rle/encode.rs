@@ -4,7 +4,8 @@ use std::io::Write;
 
 use crate::board::bits;
 use crate::error::Result;
-use crate::universe::{Note, Notes, Universe};
+use crate::notes::{Note, Notes};
+use crate::universe::Universe;
 
 /// The longest line that the format recommends.
 const LINE: usize = 70;

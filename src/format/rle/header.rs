@@ -5,8 +5,8 @@ use super::super::drawing::{Heading, generation};
 use super::super::scanner::{Scanner, WINDOW};
 use super::super::text::{integer, is_blank, pair, trim};
 use crate::error::{Error, Result, quote};
+use crate::notes::{Note, Notes};
 use crate::rule::Rule;
-use crate::universe::{Note, Notes};
 
 /// How the file's rule makes its tags read.
 #[derive(Clone, Copy, PartialEq)]

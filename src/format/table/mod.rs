@@ -94,7 +94,8 @@ impl Table<'_> {
     fn split<'a>(&self, line: &'a [u8]) -> Vec<&'a [u8]> {
         let mut fields = Vec::new();
         let _ = self.dialect.fields(line, |field| {
-            if fields.len() < 1 << 16 { Ok(fields.push(field)) } else { Err(()) }
+            fields.push(field);
+            if fields.len() < 1 << 16 { Ok(()) } else { Err(()) }
         });
         fields
     }

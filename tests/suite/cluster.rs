@@ -1,0 +1,137 @@
+//! Real ranks on this machine, under Open MPI's `mpirun`.
+
+use std::process::{Command, Output, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{BINARY, Sandbox, assert_failure, stderr, wait_until};
+
+fn mpirun(sandbox: &Sandbox, ranks: usize, line: &str) -> Command {
+    // Shared memory only, so that no rank opens a network port to another.
+    let options = format!(
+        "--allow-run-as-root --oversubscribe --timeout 100 --mca btl self,vader --mca oob_tcp_if_include lo -n {ranks}"
+    );
+    let mut command = sandbox.program("mpirun", &options);
+    command
+        .arg(BINARY)
+        .args(line.split_whitespace())
+        .arg("--mpi")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    command
+}
+
+#[track_caller]
+fn run(sandbox: &Sandbox, ranks: usize, line: &str) -> Output {
+    let output = mpirun(sandbox, ranks, line).output().unwrap();
+    assert!(output.status.success(), "{ranks} ranks, {line}: {}", stderr(&output));
+    output
+}
+
+#[test]
+fn any_number_of_ranks_gives_the_bytes_of_one_process() {
+    let sandbox = Sandbox::new();
+    for (board, overrides) in [
+        ("B3/S23:T1000,1203", "--threads 2"),
+        ("B3/S23:P17000,301", ""),
+        ("B3/S23:P70,9", "--rule B036/S23"),
+        ("B2-a/S12:P99,3", "--topology torus"),
+        ("B1357/S1357:P99,2", ""),
+        ("B2/S34H:T65,1", ""),
+    ] {
+        let (soup, steps) = (
+            format!("random --rule {board} --density 0.4"),
+            format!("run soup.lgrid -g 301 --every 7 {overrides}"),
+        );
+        sandbox.run(&format!("{soup} -o soup.lgrid"));
+        let expected = sandbox.json(&format!("{steps} -o expected.lgrid --stats expected.csv"));
+        for ranks in 1..=4 {
+            let output =
+                run(&sandbox, ranks, &format!("{steps} -o actual.lgrid --stats actual.csv --json"));
+            sandbox.assert_same("expected.lgrid", "actual.lgrid");
+            sandbox.assert_same("expected.csv", "actual.csv");
+            let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+            assert_eq!(
+                (&report["population"], &report["ranks"]),
+                (&expected["population"], &ranks.into())
+            );
+        }
+        run(&sandbox, 4, &format!("{soup} -o spread.lgrid"));
+        sandbox.assert_same("soup.lgrid", "spread.lgrid");
+    }
+}
+
+#[test]
+fn a_killed_rank_ends_the_job_and_another_number_of_ranks_resumes_it() {
+    let sandbox = Sandbox::new();
+    sandbox.run("random --size 2048 --topology torus -o soup.lgrid");
+    let options = "--checkpoint saved.lgrid --checkpoint-every 10ms --stats actual.csv --every 50 -o actual.lgrid";
+    for (signal, ranks) in [(Signal::KILL, 3), (Signal::TERM, 2)] {
+        let reached = || {
+            lifegrid::Universe::load(sandbox.path("saved.lgrid"))
+                .map_or(0, |saved| saved.generation())
+        };
+        let (before, job) = (
+            reached(),
+            mpirun(&sandbox, ranks, &format!("run soup.lgrid -g 1e15 {options}")).spawn().unwrap(),
+        );
+        wait_until("there is a new checkpoint", || reached() > before);
+        let children =
+            sandbox.program("pgrep", &format!("-P {}", job.id())).output().unwrap().stdout;
+        let last_rank =
+            String::from_utf8(children).unwrap().lines().last().unwrap().parse().unwrap();
+        kill_process(Pid::from_raw(last_rank).unwrap(), signal).unwrap();
+        let output = job.wait_with_output().unwrap();
+        assert!(
+            !output.status.success() && !stderr(&output).contains("time limit"),
+            "{}",
+            stderr(&output)
+        );
+        assert_eq!(
+            stderr(&output).matches("Stopped at generation").count(),
+            usize::from(signal == Signal::TERM)
+        );
+    }
+
+    let generations = sandbox.load("saved.lgrid").generation() + 400;
+    sandbox.run(&format!("run soup.lgrid -g {} {options}", generations - 200));
+    assert!(
+        stderr(&run(&sandbox, 4, &format!("run soup.lgrid -g {generations} {options}")))
+            .contains("Continuing from")
+    );
+    sandbox.run(&format!(
+        "run soup.lgrid -g {generations} --stats expected.csv --every 50 -o expected.lgrid"
+    ));
+    sandbox.assert_same("expected.lgrid", "actual.lgrid");
+    sandbox.assert_same("expected.csv", "actual.csv");
+    assert!(sandbox.files().iter().all(|name| !name.starts_with('.')));
+}
+
+#[test]
+fn failures_stop_every_rank_with_one_message() {
+    let sandbox = Sandbox::new();
+    sandbox.run("random --size 1000 -o soup.lgrid -o soup.rle");
+    sandbox.run("run soup.lgrid -g 1 --rule HighLife --checkpoint other.lgrid");
+    let mut damaged = sandbox.read("soup.lgrid");
+    damaged[100_000] ^= 1;
+    sandbox.write("damaged.lgrid", damaged);
+    let files = sandbox.files();
+    for (line, status, cause) in [
+        ("damaged.lgrid", 1, "checksum"),
+        ("soup.rle", 1, "lifegrid convert"),
+        ("soup.lgrid -o nowhere/final.lgrid", 1, "nowhere"),
+        ("soup.lgrid --checkpoint other.lgrid", 1, "another rule"),
+        ("soup.lgrid --memory 16K", 1, "--memory"),
+        ("soup.lgrid -o final.rle", 2, "final.rle"),
+        ("soup.lgrid --topology sphere", 2, "sphere"),
+        ("soup.lgrid --stop-when-stable", 2, "--stop-when-stable"),
+    ] {
+        let output = mpirun(&sandbox, 3, &format!("run {line} -g 1e15")).output().unwrap();
+        assert_failure(&output, status, &[cause]);
+        assert_eq!(
+            (stderr(&output).matches("error:").count(), sandbox.files()),
+            (1, files.clone()),
+            "{line}"
+        );
+    }
+}
