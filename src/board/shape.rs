@@ -105,9 +105,10 @@ impl Shape {
             Topology::Torus => (x, y),
             Topology::ShiftedTorus { edges: Edges::Horizontal, shift } => (x + down * shift, y),
             Topology::ShiftedTorus { edges: Edges::Vertical, shift } => (x, y + across * shift),
+            // Golly shifts this way, though the pictures in its help show the other.
             Topology::KleinBottle { twisted, shifted } => match twisted {
-                Edges::Horizontal if down != 0 => (i64::from(shifted) - 1 - x, y),
-                Edges::Vertical if across != 0 => (x, i64::from(shifted) - 1 - y),
+                Edges::Horizontal if down != 0 => (-1 - x - i64::from(shifted), y),
+                Edges::Vertical if across != 0 => (x, -1 - y - i64::from(shifted)),
                 _ => (x, y),
             },
             // In the last two, a corner cell is its own diagonal neighbour.
@@ -275,8 +276,8 @@ mod tests {
             ("T4,3+1", "HIJKLA LABCDE DEFGHI HIJKLA LABCDE"),
             ("K4*,3", "ILKJIL DABCDA HEFGHE LIJKLI ADCBAD"),
             ("K4,3*", "DIJKLA LABCDI HEFGHE DIJKLA LABCDI"),
-            ("K4*+1,3", "JILKJI DABCDA HEFGHE LIJKLI BADCBA"),
-            ("K3,4*+1", "FJKLD CABCA LDEFJ IGHIG FJKLD CABCA"),
+            ("K4*+1,3", "LKJILK DABCDA HEFGHE LIJKLI DCBADC"),
+            ("K3,4*+1", "LJKLJ IABCG FDEFD CGHIA LJKLJ IABCG"),
             ("C4,3", "ALKJID LABCDI HEFGHE DIJKLA IDCBAL"),
             ("S3", "AADGC AABCG BDEFH CGHII GCFII"),
         ] {

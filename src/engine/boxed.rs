@@ -20,7 +20,7 @@ pub(super) fn advance(
     let (x, y) = ((x - margin as i64) & !63, (y - margin as i64) & !63);
     let size = Size::new(live.right().abs_diff(x) + margin, live.bottom().abs_diff(y) + margin);
     let size = size.ok().filter(|&size| context.workspace.holds(size) && x.min(y) >= -FARTHEST).ok_or_else(|| {
-        Error::too_large(format!("the pattern spans {width}x{height} cells, too many for a dense engine; use --engine auto"))
+        Error::too_large(format!("the pattern spans {width}x{height} cells, too many for a dense engine; use --engine tiles, or raise --memory"))
     })?;
 
     let mut board = Board::empty(Shape::plane(size), &context.workspace)?;

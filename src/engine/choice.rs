@@ -10,6 +10,11 @@ use crate::rule::Circuit;
 const ROW_CELLS: f64 = 1000.0;
 /// Waking, joining and cutting a tile cost about this many generations of it.
 const CALL_GENERATIONS: f64 = 100.0;
+/// On the unbounded plane stripes need margins, and the cells must keep moving to a new box.
+const BOX_MARGINS: f64 = 200.0;
+const BOXING: f64 = 2.0;
+/// Choices are this many generations apart or a multiple of it: whole passes and whole tile steps.
+const REVIEW: u64 = 384;
 /// The other engine must promise to be this much faster.
 const MARGIN: f64 = 1.2;
 
@@ -27,8 +32,9 @@ impl Outlook {
     pub fn favours_tiles(&self, on_tiles: bool, context: &Context) -> bool {
         let (Rect { width, height, .. }, Activity { occupied, awake }) =
             (self.extent, self.activity);
-        let stripes_fit =
-            width as f64 * height as f64 / 8.0 <= context.workspace.budget() as f64 / 3.0;
+        let stripes_fit = (width as f64 + 4.0 * BOX_MARGINS) * (height as f64 + 4.0 * BOX_MARGINS)
+            / 8.0
+            <= context.workspace.budget() as f64 / 3.0;
         if !stripes_fit && (self.shape.is_none() || on_tiles) {
             return true;
         } else if !on_tiles && !Tiles::fit(occupied, self.shape, context) {
@@ -42,14 +48,24 @@ impl Outlook {
         };
         let busy = awake + occupied * (CALL_GENERATIONS / self.call as f64).min(3.0);
         let tiles = busy * slower * (LARGEST_SIDE * LARGEST_SIDE) as f64;
-        let stripes = (width as f64 + ROW_CELLS) * height as f64;
+        let stripes = self.dense_cells();
         if on_tiles { tiles < MARGIN * stripes } else { MARGIN * tiles < stripes }
     }
 
     /// Generations until the choice is worth making again. A survey takes as long as stepping some
     /// 10^8 cells.
-    pub fn review_after(&self) -> u64 {
-        let area = (self.extent.width as f64 + ROW_CELLS) * self.extent.height as f64;
-        (1e10 / area).clamp(384.0, 1e5) as u64 / 384 * 384
+    pub fn review_after(&self, on_tiles: bool) -> u64 {
+        // A box grows with its pattern, which can soon make it the wrong choice.
+        let longest = if self.shape.is_none() && !on_tiles { 1 } else { 256 };
+        REVIEW * ((1e10 / self.dense_cells()) as u64 / REVIEW).clamp(1, longest)
+    }
+
+    /// The time that a generation takes on stripes, in cells.
+    fn dense_cells(&self) -> f64 {
+        let (width, height) = (self.extent.width as f64, self.extent.height as f64);
+        match self.shape {
+            Some(_) => (width + ROW_CELLS) * height,
+            None => BOXING * (width + BOX_MARGINS + ROW_CELLS) * (height + BOX_MARGINS),
+        }
     }
 }

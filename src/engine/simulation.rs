@@ -211,11 +211,12 @@ impl Simulation {
                     None => (Activity::survey(cells, &self.context), Some(cells.matrix())),
                 };
                 let outlook = Outlook { shape, extent: extent.unwrap_or_default(), activity, call };
-                self.review = self.generation().saturating_add(outlook.review_after());
-                outlook.favours_tiles(
+                let on_tiles = outlook.favours_tiles(
                     self.tiles.is_some() || matches!(cells, Cells::Sparse(_)),
                     &self.context,
-                )
+                );
+                self.review = self.generation().saturating_add(outlook.review_after(on_tiles));
+                on_tiles
             }
             engine => engine == Engine::Tiles,
         };

@@ -72,7 +72,11 @@ impl Watch {
             let mut scout = simulation.fork()?;
             scout.step(ahead - now)?;
             match find_period(&mut scout, LONGEST_PERIOD.min(self.last - self.first))? {
-                Some((period, inside)) => {
+                Some((multiple, inside)) => {
+                    // Only a search that starts inside the cycle is sure to find its least period.
+                    scout.step(inside - ahead)?;
+                    let period =
+                        find_period(&mut scout, multiple)?.map_or(multiple, |(least, _)| least);
                     drop(scout);
                     self.cycle = Some(find_start(simulation, period, inside)?);
                 }
@@ -94,7 +98,7 @@ impl Watch {
     }
 }
 
-/// A period, and a generation that is in the cycle. There is one if `from` is in a cycle of at most
+/// A period or a multiple of it, and a generation that is in the cycle. There is one if `from` is in a cycle of at most
 /// `longest`. Hashes only suggest a period; the cells decide.
 fn find_period(from: &mut Simulation, longest: u64) -> Result<Option<(u64, u64)>> {
     let (mut walker, mut hashes) = (from.fork()?, Vec::new());
@@ -109,13 +113,7 @@ fn find_period(from: &mut Simulation, longest: u64) -> Result<Option<(u64, u64)>
             if offset - earlier <= LONGEST_PERIOD
                 && candidate.universe()?.cells.equals(&walker.universe()?.cells)
             {
-                // Only a search that starts inside the cycle is sure to find its least period.
-                drop(walker);
-                return if earlier == 0 {
-                    Ok(Some((offset, start)))
-                } else {
-                    find_period(&mut candidate, LONGEST_PERIOD)
-                };
+                return Ok(Some((offset - earlier, start + earlier)));
             }
         }
         if offset < baby_steps {

@@ -43,7 +43,7 @@ pub(super) fn unsupported(rule: &str) -> Option<&'static str> {
         rule.strip_prefix(letter)
             .is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
-    let word = rule.len() > 2 && rule.bytes().take(3).all(|byte| byte.is_ascii_alphabetic());
+    let word = rule.len() > 2 && rule.bytes().take(2).all(|byte| byte.is_ascii_alphabetic());
     if rule.starts_with("map") {
         None
     } else if numbered('r') || rule.split(',').count() == 5 {

@@ -131,6 +131,7 @@ fn what_is_doubtful_is_refused_with_its_cause() {
         (b"1,,1\n1,1,1\n", "column 2 is empty"),
         (b"1,0,1\n1,0\n", "row 2 has 2 cells where row 1 has 3"),
         (b"1,0,z\n1,0,1\n", "`z` in column 3"),
+        (b"#DIV/0!,0,1\n1,0,1\n", "`#DIV/0!` in column 1"),
         (b"1,0,1\nwords\n1,0,1\n", "line 2"),
         (b"O O\n O\n", "dead cell"),
         (b"..O\n.?O\n", "line 2, column 2"),

@@ -146,13 +146,8 @@ fn every_two_state_pattern() {
         match Universe::load(&path) {
             // Golly shows B0 rules complemented.
             Ok(pattern) if pattern.rule().to_string().starts_with("B0") => {}
-            Ok(pattern) if !pattern.warnings().is_empty() => {
+            Ok(pattern) if pattern.warnings().iter().any(|warning| warning.contains("history")) => {
                 // Without its rule files, bgolly runs LifeHistory only as the Life that it stands for.
-                assert!(
-                    pattern.warnings().iter().all(|warning| warning.contains("history")),
-                    "{}",
-                    path.display()
-                );
                 pattern.save(sandbox.path("plain.rle")).unwrap();
                 assert_agrees(&sandbox, &sandbox.path("plain.rle"), pattern, 203);
             }

@@ -137,12 +137,21 @@ fn trim_comment(line: &[u8]) -> &[u8] {
     let start =
         memchr::memchr(b'#', line).filter(|&at| match (line[..at].last(), line.get(at + 1)) {
             (_, Some(b',' | b';' | b'|' | b'\t')) => false,
-            (None, _) => true,
+            (None, _) => !starts_with_error_value(line),
             (Some(before), _) => {
                 before.is_ascii_whitespace() && line[at..].iter().any(u8::is_ascii_alphanumeric)
             }
         });
     &line[..start.unwrap_or(line.len())]
+}
+
+/// Whether a line starts as a spreadsheet's `#DIV/0!`, `#NAME?` or `#N/A` does.
+fn starts_with_error_value(line: &[u8]) -> bool {
+    let code = line[1..]
+        .iter()
+        .take_while(|&&byte| byte.is_ascii_uppercase() || b"/0".contains(&byte))
+        .count();
+    line.starts_with(b"#N/A") || code > 0 && matches!(line.get(1 + code), Some(b'!' | b'?'))
 }
 
 #[inline]

@@ -139,8 +139,9 @@ impl Table<'_> {
                     && header.get(empty + 1).is_some_and(|name| !name.is_empty())
             }
         };
+        let filled = |fields: &[&[u8]]| fields.iter().filter(|field| !field.is_empty()).count();
         let worded = fields.get(empty).is_some_and(|field| self.dialect.cell(field).is_none());
-        let labelled = under_corner || worded && header.len() == fields.len();
+        let labelled = under_corner || worded && filled(&header) == filled(&fields);
         (empty + usize::from(labelled), labelled)
     }
 

@@ -1,0 +1,35 @@
+//! Any bytes give an error or a universe, and a universe survives being written and read again.
+//! `tests/cases` and `tests/samples` make a good first corpus.
+
+#![no_main]
+
+use lifegrid::{Format, Loader, Size, Universe, Workspace};
+
+const NAMED: [Format; 8] = [
+    Format::Rle,
+    Format::Macrocell,
+    Format::Cells,
+    Format::Coords,
+    Format::Csv,
+    Format::Json,
+    Format::Pbm,
+    Format::Npy,
+];
+
+fn rle(universe: &Universe) -> Vec<u8> {
+    let mut text = Vec::new();
+    universe.write(Format::Rle, &mut text).unwrap();
+    text
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let detecting =
+        Loader::new().workspace(Workspace::new().memory(1 << 18).directory("/nonexistent"));
+    let named = detecting.clone().format(NAMED[bytes.len() % NAMED.len()]);
+    for loader in [named.clone().size(Size::new(70, 9).unwrap()), named, detecting] {
+        if let Ok(universe) = loader.read(bytes) {
+            let text = rle(&universe);
+            assert_eq!(rle(&Loader::new().read(&text[..]).unwrap()), text);
+        }
+    }
+});
