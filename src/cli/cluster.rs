@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::input::Resources;
+use super::outputs::is_stdout;
 use super::{Failure, Outcome, signals, start_threads};
 use crate::board::{Shape, Workspace};
 use crate::error::Result;
-use crate::format::Format;
 use crate::format::lgrid::SpreadOutput;
+use crate::format::{Format, is_gzip};
 use crate::system::Ranks;
 
 /// One rank's place in the job, and its share of its machine.
@@ -54,11 +55,7 @@ pub(super) fn unsupported(what: impl std::fmt::Display) -> Failure {
 
 pub(super) fn check_outputs(paths: &[PathBuf], to: Option<Format>) -> Outcome {
     let is_native = |path: &Path| {
-        let compressed =
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-        to.or(Format::of_path(path)) == Some(Format::Lgrid)
-            && !compressed
-            && path.as_os_str() != "-"
+        to.or(Format::of_path(path)) == Some(Format::Lgrid) && !is_gzip(path) && !is_stdout(path)
     };
     let other = paths.iter().find(|path| !is_native(path));
     other.map_or(Ok(()), |path| {

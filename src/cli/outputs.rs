@@ -20,6 +20,12 @@ pub(super) fn is_stdout(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+pub(super) fn is_same_file(first: &Path, second: &Path) -> bool {
+    first
+        .canonicalize()
+        .is_ok_and(|first| second.canonicalize().is_ok_and(|second| first == second))
+}
+
 pub(super) fn open(path: &Path) -> Result<Output> {
     if is_stdout(path) { Ok(Output::to_stdout()) } else { Output::to_file(path) }
 }

@@ -62,6 +62,14 @@ impl Show {
                 "{}: show writes only PNG; for a GIF, use run --every N -o FILE.gif",
                 path.display()
             )));
+        } else if self
+            .output
+            .as_ref()
+            .is_some_and(|path| outputs::is_same_file(path, &self.input.path))
+        {
+            return Err(Failure::Usage(
+                "-o names the input, whose cells a picture would not keep".into(),
+            ));
         } else if self.play && self.generations.is_none() && !io::stdout().is_terminal() {
             return Err(Failure::Usage(
                 "--play needs a terminal, or -g to say when to stop".into(),

@@ -31,8 +31,8 @@ struct Cycle {
 
 /// What is known of a run's future.
 pub(crate) struct Watch {
-    /// The run's first and last generation.
-    first: u64,
+    /// The longest period to look for.
+    longest: u64,
     last: u64,
     /// The run does not stop at or before this generation.
     clear: Option<u64>,
@@ -44,8 +44,10 @@ impl Watch {
     /// The most universes that exist at once.
     pub const COPIES: u64 = 4;
 
-    pub fn new(first: u64, last: u64) -> Self {
-        Self { first, last, clear: None, span: FIRST_SPAN, cycle: None }
+    /// A cycle longer than the run cannot stop it, but matters if the run may be `extended`.
+    pub fn new(first: u64, last: u64, extended: bool) -> Self {
+        let longest = if extended { LONGEST_PERIOD } else { LONGEST_PERIOD.min(last - first) };
+        Self { longest, last, clear: None, span: FIRST_SPAN, cycle: None }
     }
 
     /// The period, if the run stops at `generation`.
@@ -71,7 +73,7 @@ impl Watch {
             let (ahead, start) = (self.last.min(now.saturating_add(self.span)), Instant::now());
             let mut scout = simulation.fork()?;
             scout.step(ahead - now)?;
-            match find_period(&mut scout, LONGEST_PERIOD.min(self.last - self.first))? {
+            match find_period(&mut scout, self.longest)? {
                 Some((multiple, inside)) => {
                     // Only a search that starts inside the cycle is sure to find its least period.
                     scout.step(inside - ahead)?;
@@ -155,7 +157,7 @@ impl Simulation {
     /// of the universe.
     pub fn step_until_stable(&mut self, generations: u64) -> Result<Option<u64>> {
         let last = self.universe()?.generation_after(generations)?;
-        let mut watch = Watch::new(self.generation(), last);
+        let mut watch = Watch::new(self.generation(), last, false);
         loop {
             watch.step(self, last, None, None)?;
             let period = watch.period_at(self.generation());

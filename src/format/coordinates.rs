@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::drawing::{Drawing, Heading};
 use super::scanner::Scanner;
-use super::text::{is_blank, pair, trim};
+use super::text::{is_blank, is_pictorial, pair, trim};
 use super::{Loader, plaintext, rle};
 use crate::board::bits;
 use crate::error::{Error, Result, quote};
@@ -33,13 +33,15 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
     // The start of the next row of a Life 1.05 block.
     let mut block = None::<(i64, i64)>;
     while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
-        if let (b'.' | b'*' | b'\n', Some((x, y)), Some(drawing)) =
-            (first, &mut block, &mut drawing)
+        let is_row = matches!(first, b'.' | b'*')
+            || first != b'#' && is_pictorial(input.line_ahead()?) && first.is_ascii_alphabetic();
+        if let (true, Some((x, y)), Some(drawing)) =
+            (is_row || first == b'\n', &mut block, &mut drawing)
         {
             plaintext::read_row(input, drawing, *x, *y)?;
             *y = y.saturating_add(1);
             continue;
-        } else if matches!(first, b'.' | b'*') && drawing.is_none() {
+        } else if is_row && drawing.is_none() {
             (block, drawing) =
                 (Some((0, 0)), Some(Drawing::new(loader, std::mem::take(&mut heading))?));
             continue;

@@ -101,15 +101,9 @@ pub(super) fn text(start: &[u8], extension: Option<Format>) -> Result<Format> {
 fn pattern_rows(start: &[u8], extension: Option<Format>) -> bool {
     let rows: Vec<_> = lines(start).filter(|line| plaintext::is_row(line)).collect();
     let commented = lines(start).any(|line| line.starts_with(b"!"));
-    // In a table `#` is a live cell, and here it starts a comment.
-    let hashed = lines(start).any(|line| {
-        line.contains(&b'#')
-            && line.iter().all(|byte| b"#. ".contains(byte))
-            && line.contains(&b'.')
-    });
+    let hashed = lines(start).any(plaintext::is_hashed);
     let numeric = lines(start).any(|line| line.iter().all(|byte| b"01,; \t".contains(byte)));
     let even = rows.iter().all(|row| row.len() == rows[0].len());
-    let tabular =
-        hashed || numeric || even && matches!(extension, Some(Format::Text | Format::Csv));
-    !rows.is_empty() && (commented || extension == Some(Format::Cells) && !hashed || !tabular)
+    let tabular = numeric || even && matches!(extension, Some(Format::Text | Format::Csv));
+    !rows.is_empty() && !hashed && (commented || extension == Some(Format::Cells) || !tabular)
 }

@@ -6,13 +6,14 @@ use super::Loader;
 use super::raster::Speller;
 use super::scanner::Scanner;
 use super::text::{is_blank, value};
-use crate::board::{Board, GrowingBoard};
+use crate::board::GrowingBoard;
 use crate::error::{Result, quote};
 use crate::universe::Universe;
 
 /// Also reads what Python and NumPy print: `True`, no commas, a comma at the end.
-pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Board> {
+pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe> {
     let (mut board, mut token) = (GrowingBoard::new(&loader.workspace), Vec::new());
+    let (mut alive, mut varied) = (None, false);
     open(input, "`[`, the start of an array of rows")?;
     while !close(input, board.height() > 0)? {
         open(input, "`[`, the start of a row")?;
@@ -23,16 +24,19 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Board> {
             }
             let cause =
                 || format!("{} is not a cell; use 0 and 1, or false and true", quote(&token));
-            board.push(
-                value(&token).ok_or_else(|| input.fault_behind(token.len(), cause()))? != 0.0,
-            )?;
+            let value = value(&token).ok_or_else(|| input.fault_behind(token.len(), cause()))?;
+            varied |= value != 0.0 && *alive.get_or_insert(value) != value;
+            board.push(value != 0.0)?;
         }
         board.end_row().map_err(|error| input.locate(error))?;
     }
     if next(input)?.is_some() && !(input.accept(b';')? && next(input)?.is_none()) {
         return Err(input.unexpected("nothing after the matrix"));
     }
-    board.finish()
+    let warnings = Vec::from_iter(varied.then(|| {
+        "it has several values besides 0, and is read as a grid in which all are alive".into()
+    }));
+    Ok(Universe { warnings, ..loader.matrix(board.finish()?) })
 }
 
 /// Peeks at the next byte that is not blank or in a comment.

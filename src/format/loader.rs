@@ -142,10 +142,8 @@ impl Loader {
             Format::Life | Format::Coords => coordinates::read(input, self)?,
             Format::Text | Format::Csv => table::read(input, self.format.is_some(), self)?,
             Format::Png => png::read(input, length, self)?,
-            Format::Npy => {
-                Universe::new(npy::read(input, length, &self.workspace)?, &self.workspace)
-            }
-            Format::Json => self.matrix(json::read(input, self)?),
+            Format::Npy => npy::read(input, length, &self.workspace)?,
+            Format::Json => json::read(input, self)?,
             Format::Pbm | Format::Pgm => netpbm::read(input, length, self)?,
         };
         if compressed {

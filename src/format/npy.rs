@@ -17,7 +17,7 @@ pub(super) fn read(
     input: &mut Scanner<'_>,
     length: Option<u64>,
     workspace: &Workspace,
-) -> Result<Cells> {
+) -> Result<Universe> {
     let header = read_header(input)?;
     let samples = samples(entry(&header, "descr")?)?;
     let (rows, columns) = dimensions(entry(&header, "shape")?)?;
@@ -29,7 +29,22 @@ pub(super) fn read(
             "there is more data than the header's {rows} by {columns} array"
         )));
     }
-    if by_columns { transposed(&board, workspace) } else { Ok(Cells::Packed(board)) }
+    let doubt = match samples {
+        Samples::Numbers { bytes: 2.., .. } if columns == 2 && rows > 3 => Some(
+            "it is read as a grid two cells wide; if it lists coordinates, save it as text and use --from coords",
+        ),
+        Samples::Numbers { bytes: 2.., .. }
+            if rows * columns > 4 && board.population() == rows * columns =>
+        {
+            Some("no value is 0, so every cell is alive")
+        }
+        _ => None,
+    };
+    let cells = if by_columns { transposed(&board, workspace)? } else { Cells::Packed(board) };
+    Ok(Universe {
+        warnings: Vec::from_iter(doubt.map(String::from)),
+        ..Universe::new(cells, workspace)
+    })
 }
 
 fn read_header(input: &mut Scanner<'_>) -> Result<String> {
@@ -69,7 +84,7 @@ fn samples(entry: &str) -> Result<Samples> {
         }
         _ => {
             return Err(Error::invalid(format!(
-                "its type {} is not bool, an integer or a float; save `array != 0` instead",
+                "its type {} is not bool, or an integer or float of up to 8 bytes; save `array != 0` instead",
                 quote(name)
             )));
         }

@@ -6,7 +6,7 @@ use super::Loader;
 use super::drawing::{Drawing, Heading};
 use super::raster::Speller;
 use super::scanner::{Scanner, WINDOW};
-use super::text::{is_blank, lines, trim};
+use super::text::{has_gaps, is_blank, is_pictorial, lines, trim};
 use crate::error::{Error, Result};
 use crate::notes::Note;
 use crate::universe::Universe;
@@ -24,17 +24,23 @@ pub(super) fn is_row(line: &[u8]) -> bool {
     !row.is_empty() && row.iter().all(|&byte| is_cell(byte) || is_blank(byte))
 }
 
+/// Whether a line is a row of a table of `#` and `.`.
+pub(super) fn is_hashed(line: &[u8]) -> bool {
+    line.contains(&b'#')
+        && line.contains(&b'.')
+        && trim(line).iter().all(|byte| b"#. ".contains(byte))
+}
+
 /// Whether a line is words, and not a row with a slip in it.
 fn is_prose(line: &[u8]) -> bool {
-    !is_row(line) && 2 * line.iter().filter(|&&byte| is_cell(byte)).count() < trim(line).len()
+    !is_row(line)
+        && !is_pictorial(line)
+        && 2 * line.iter().filter(|&&byte| is_cell(byte)).count() < trim(line).len()
 }
 
 pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe> {
-    let rows = lines(input.ahead(WINDOW)?).filter(|line| is_row(line));
-    let (dotted, spaced) = rows.fold((false, false), |(dotted, spaced), row| {
-        (dotted || row.contains(&b'.'), spaced || row.contains(&b' '))
-    });
-    if spaced && !dotted {
+    let start = input.ahead(WINDOW)?;
+    if has_gaps(start, is_row) && !lines(start).any(|line| is_row(line) && line.contains(&b'.')) {
         return Err(Error::invalid(
             "its rows have spaces and no dots, so a space may or may not be a dead cell; write dead cells as `.`",
         ));
@@ -47,6 +53,10 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
         if first == b'\n' {
             input.advance(1);
             next += 1;
+        } else if is_hashed(input.line_ahead()?) {
+            return Err(input.fault(
+                "in this format `#` starts a comment; if it is a live cell, use --from txt",
+            ));
         } else if first == b'!' || first == b'#' || is_prose(input.line_ahead()?) {
             input.line(&mut line)?;
             if !matches!(first, b'!' | b'#') && height > 0 {

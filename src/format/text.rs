@@ -72,6 +72,26 @@ pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|&byte| byte == b'\n').map(trim).filter(|line| !line.is_empty())
 }
 
+/// Whether a line has so few kinds of character that it is a row of cells, if a faulty one, and
+/// neither words nor a line under them.
+pub(super) fn is_pictorial(line: &[u8]) -> bool {
+    let mut kinds: Vec<_> =
+        line.iter().take(256).copied().filter(|&byte| !is_blank(byte)).collect();
+    kinds.sort_unstable();
+    kinds.dedup();
+    !matches!(kinds[..], [] | [b'-' | b'='])
+        && kinds.iter().all(|byte| b".-_*#@+01OoXx".contains(byte))
+}
+
+/// Whether spaces in the `rows` of some text may stand for dead cells: they lie between cells, or
+/// indent some rows more than others.
+pub(super) fn has_gaps(text: &[u8], is_row: impl Fn(&[u8]) -> bool) -> bool {
+    let rows = || text.split(|&byte| byte == b'\n').filter(|line| is_row(line));
+    let indent = |row: &[u8]| row.iter().take_while(|&&byte| byte == b' ').count();
+    rows().any(|row| trim(row).contains(&b' '))
+        || rows().map(indent).min() != rows().map(indent).max()
+}
+
 /// A whole number, which a spreadsheet may have written as `3.0` or `3e0`.
 pub(super) fn integer(token: &str) -> Option<i64> {
     if let Ok(plain) = token.parse() {

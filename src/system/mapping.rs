@@ -56,6 +56,10 @@ impl Mapping {
         self.file.is_some()
     }
 
+    fn exceeds_cache(&self) -> bool {
+        self.map.len() as u64 > super::usable_memory() / 2
+    }
+
     /// Writes the changed pages to the file, and refuses changes from now on.
     pub fn freeze(&self) -> io::Result<()> {
         self.writable.store(false, Ordering::Relaxed);
@@ -98,6 +102,27 @@ impl<'a> Pager<'a> {
         Sweep { pager: self, released: start, end: offset + words.end * 8 }
     }
 
+    /// Runs `work`, while another thread reads `upcoming` words in if they must come from the disk.
+    pub fn reading_ahead(self, upcoming: Range<usize>, work: impl FnOnce()) {
+        let Some(mapping) =
+            self.mapping.filter(|mapping| mapping.exceeds_cache() && !upcoming.is_empty())
+        else {
+            return work();
+        };
+        std::thread::scope(|scope| {
+            // Without this thread, or this advice, the pages still come in when they are touched.
+            #[cfg(target_os = "linux")]
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || {
+                mapping.map.advise_range(
+                    Advice::PopulateRead,
+                    mapping.offset + 8 * upcoming.start,
+                    8 * upcoming.len(),
+                )
+            });
+            work();
+        });
+    }
+
     /// Removes every page from the resident set, for visits that keep to no order.
     pub fn release_all(self) {
         self.release(0..usize::MAX);
@@ -115,9 +140,7 @@ impl<'a> Pager<'a> {
             mapping.map.unchecked_advise_range(UncheckedAdvice::DontNeed, bytes.start, len)
         };
         #[cfg(target_os = "linux")]
-        if let (true, Some(file)) =
-            (mapping.map.len() as u64 > super::usable_memory() / 2, &mapping.file)
-        {
+        if let (true, Some(file)) = (mapping.exceeds_cache(), &mapping.file) {
             // The page cache cannot keep this file, so start writing dirty pages back now, and
             // drop clean ones.
             let len = std::num::NonZeroU64::new(len as u64);

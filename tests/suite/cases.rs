@@ -103,6 +103,10 @@ fn many_spellings_of_one_shape() {
         "| a | b | c |\n|---|---|---|\n| 1 | 1 | 1 |\n| 1 | 0 | 0 |\n",
         "255\t255\t255\n255\t0\t0\nTotal of the above\n",
         "XXX\nX--\n",
+        "! a note\n###\n#..\n",
+        "Board\n---\n###\n#..\n",
+        "id,a,b,c\n7,1,1,1\n8,1,0,0\n",
+        "#Life 1.05\n#P 0 0\nOOO\nO..\n",
         "# # #\n# . .\n",
         "■■■\n■□□\n",
     ] {
@@ -133,6 +137,12 @@ fn what_is_doubtful_is_refused_with_its_cause() {
         (b"1,0,z\n1,0,1\n", "`z` in column 3"),
         (b"#DIV/0!,0,1\n1,0,1\n", "`#DIV/0!` in column 1"),
         (b"1,0,1\nwords\n1,0,1\n", "line 2"),
+        (b"!Name: g\n O\n  O\nOOO\n", "dead cell"),
+        (b"##\n ##\n", "dead cell"),
+        (b"!Name: g\n.O.\n..O\n000\n", "line 4"),
+        (b"111\n1..\n.1.\n", "is not a cell"),
+        (b"###\n# my board\n###\n.#.\n", "among the rows"),
+        (b"#N Glider x = 3, y = 3 bo$2bo$3o!", "only comments"),
         (b"O O\n O\n", "dead cell"),
         (b"..O\n.?O\n", "line 2, column 2"),
         (b"{\"grid\": [[1]]}", "JSON object"),
@@ -159,5 +169,17 @@ fn what_is_doubtful_is_refused_with_its_cause() {
         let text = String::from_utf8_lossy(bytes);
         let message = Loader::new().read(bytes).expect_err(&text).to_string();
         assert!(message.contains(cause), "{text:.60}: {message}");
+    }
+}
+
+#[test]
+fn what_is_unusual_is_read_with_a_warning() {
+    for (text, doubt) in [
+        ("[[0,1],[1,2],[2,0]]", "several values"),
+        ("1,1,1\n,,\n1,0,1\n", "left out"),
+        ("o!\nx = 1, y = 1\no!", "first"),
+    ] {
+        let universe = Loader::new().read(text.as_bytes()).unwrap();
+        assert!(matches!(universe.warnings(), [warning] if warning.contains(doubt)), "{text}");
     }
 }

@@ -70,7 +70,7 @@ proptest! {
     }
 
     #[test]
-    fn comments_stay_comments(text in "(Name: |XRLE Pos=1,1|x = 1|[rRP] 2 3|!|3o\\$|\\[M2\\]|Life 1[.]06|[ -~é\u{85}\u{2028}\x0b\x0c\0]){1,6}") {
+    fn comments_stay_comments(text in "(Name: |XRLE Pos=1,1|x = 1|[rRP] 2 3|!|3o\\$|\\[M2\\]|Life 1[.]06|[ -~é\u{85}\u{2028}\x0b\x0c\0]){0,6}") {
         let original = Loader::new().read(format!("#N {text}\n#O {text}\n#C {text}\nx = 3, y = 2\n3o$o!").as_bytes()).unwrap();
         let notes = |universe: &Universe| {
             let rle = String::from_utf8(bytes(universe, Format::Rle)).unwrap();

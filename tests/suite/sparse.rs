@@ -126,3 +126,16 @@ fn every_engine_stops_at_the_first_repeat() {
         }
     }
 }
+
+#[test]
+fn a_checkpoint_does_not_move_the_stop() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("data/glider.rle");
+    let line =
+        "run glider.rle --size 10 --topology torus --checkpoint saved.lgrid --stop-when-stable";
+    assert_eq!(sandbox.json(&format!("{line} -g 20"))["generation"], 20);
+    for _ in 0..2 {
+        let report = sandbox.json(&format!("{line} -g 100"));
+        assert_eq!(json!([report["generation"], report["period"]]), json!([40, 40]));
+    }
+}

@@ -131,7 +131,7 @@ impl Run {
         )?;
         let progress = Progress::show(simulation.control(), start..last, area, self.input.quiet);
         let (watch, schedule) = (
-            self.stop_when_stable.then(|| Watch::new(start, last)),
+            self.stop_when_stable.then(|| Watch::new(start, last, checkpoint.is_some())),
             Schedule::new(self.checkpoint_every),
         );
         let mut journey = Journey {
@@ -180,6 +180,9 @@ impl Run {
             self.outputs.iter().chain(&self.recording.stats).filter(|path| is_stdout(path)).count();
         if printers + usize::from(self.json) > 1 {
             return Err(Failure::Usage("only one of --json, -o - and --stats - can have standard output; send the others to files".into()));
+        }
+        if self.checkpoint.as_deref().is_some_and(is_stdout) {
+            return Err(Failure::Usage("a checkpoint must be a file, not standard output".into()));
         }
         let gifs = self.outputs.iter().filter(|path| is_gif(path)).count();
         self.recording.check(&self.input.path, gifs, self.generations, self.checkpoint.is_some())

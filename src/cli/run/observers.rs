@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::super::outputs::is_same_file;
 use super::super::{Failure, Outcome, outputs, values};
 use crate::board::Rect;
 use crate::engine::Simulation;
@@ -108,6 +109,8 @@ impl Recording {
             )
         } else if self.stats.as_deref().is_some_and(|stats| is_same_file(stats, input)) {
             "--stats names the input, which would be lost".into()
+        } else if self.stats.as_deref().is_some_and(crate::format::is_gzip) {
+            "--stats is written as the run goes, and cannot be compressed".into()
         } else {
             return Ok(());
         };
@@ -119,12 +122,6 @@ impl Recording {
         let gifs = gifs.iter().map(|path| Output::to_file(path)).collect::<Result<_>>()?;
         Ok((self.stats.as_deref().map(outputs::open).transpose()?, gifs))
     }
-}
-
-fn is_same_file(first: &Path, second: &Path) -> bool {
-    first
-        .canonicalize()
-        .is_ok_and(|first| second.canonicalize().is_ok_and(|second| first == second))
 }
 
 pub(super) struct Observers<'a> {

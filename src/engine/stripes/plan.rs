@@ -126,8 +126,8 @@ impl Plan {
             .sum();
         let row = limits.size.stride() * 8;
         let halos = 2 * self.depth * row;
-        // The front reads one file and the tail writes another, or the same one `depth` rows back.
-        let pages = 2 * Sweep::RESIDENT_BYTES + (2 * self.slab + self.depth) * row;
+        // A slab is read ahead, one is read, and one is written `depth` rows back.
+        let pages = 2 * Sweep::RESIDENT_BYTES + (3 * self.slab + self.depth) * row;
         let pages = (pages as u128).min(2 * limits.size.bytes()) as usize;
         (rings + halos + if limits.paged { pages } else { 0 }) as u64
     }

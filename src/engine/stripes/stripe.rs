@@ -110,13 +110,17 @@ impl Stripe {
             Source::InPlace => Pager::default().sweep(0..0),
         };
 
+        let source = if let Source::Board(_, pager) = pass.source { pager } else { pass.target };
         let mut unreported = 0;
         for slab in
             pieces((rows.start - lag).max(pass.habitable.start - 1)..rows.end + lag, plan.slab)
         {
-            for index in 0..plan.strips.len() {
-                self.run_strip(index, slab.clone(), pass, words);
-            }
+            let upcoming =
+                first_word(slab.end)..first_word(rows.end.min(slab.end + plan.slab as i64));
+            source.reading_ahead(upcoming, || {
+                (0..plan.strips.len())
+                    .for_each(|index| self.run_strip(index, slab.clone(), pass, words))
+            });
             let finished = self.advance(slab.clone(), pass).finished();
             let mut held = self.held.drain(..);
             for strip in plan.strips.iter().filter(|strip| strip.shared_words() > 0) {

@@ -68,6 +68,9 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<(Heading,
         header.settings(&text).map_err(|error| input.locate(error))?;
         input.advance(length);
     }
+    if !header.sized && input.peek()?.is_none() {
+        return Err(Error::invalid("it has only comments, and no header or cells"));
+    }
     Ok((header.heading, header.states))
 }
 
@@ -212,7 +215,9 @@ pub(crate) fn add_note(notes: &mut Notes, line: &[u8]) -> Result<()> {
         [_, b'N' | b'n', b' ', text @ ..] => (Note::Name, text),
         [_, b'O' | b'o', b' ', text @ ..] => (Note::Author, text),
         [_, b'C' | b'c' | b'D', b' ', text @ ..] | [_, b' ', text @ ..] => (Note::Comment, text),
-        [_, b'C' | b'c' | b'D' | b'N' | b'O'] => (Note::Comment, &[][..]),
+        [_, b'N'] => (Note::Name, &[][..]),
+        [_, b'O'] => (Note::Author, &[][..]),
+        [_, b'C' | b'c' | b'D'] => (Note::Comment, &[][..]),
         _ => (Note::Comment, line.get(1..).unwrap_or_default()),
     };
     notes.add(kind, text)

@@ -1,6 +1,6 @@
 //! The ways in which people write a row of cells, and telling a row from a line of text.
 
-use super::super::text::{lines, trim, value};
+use super::super::text::{is_pictorial, lines, trim, value};
 
 const DEAD: &str = ".-_·□░⬜";
 const ALIVE: &str = "#*OoXx@+■█●⬛";
@@ -102,6 +102,7 @@ impl Dialect {
         match fields {
             0 if trim(line).starts_with(b"#") => Line::Text,
             0 => Line::Blank,
+            _ if matches!(self, Self::Digits | Self::Signs) && is_pictorial(line) => Line::Row,
             _ if 2 * cells > fields
                 || starts_with_cell && 2 * cells == fields && self != Self::Signs =>
             {
@@ -139,7 +140,7 @@ fn trim_comment(line: &[u8]) -> &[u8] {
             (_, Some(b',' | b';' | b'|' | b'\t')) => false,
             (None, _) => !starts_with_error_value(line),
             (Some(before), _) => {
-                before.is_ascii_whitespace() && line[at..].iter().any(u8::is_ascii_alphanumeric)
+                before.is_ascii_whitespace() && line[at..].iter().any(u8::is_ascii_alphabetic)
             }
         });
     &line[..start.unwrap_or(line.len())]

@@ -7,7 +7,7 @@ use std::io::Write;
 use self::dialect::{Dialect, Line};
 use super::raster::Speller;
 use super::scanner::{Scanner, WINDOW};
-use super::text::{lines, trim};
+use super::text::{has_gaps, lines, trim};
 use super::{Format, Loader, coordinates};
 use crate::board::GrowingBoard;
 use crate::error::{Error, Result, quote};
@@ -25,8 +25,10 @@ pub(super) fn read(input: &mut Scanner<'_>, named: bool, loader: &Loader) -> Res
     let start = input.ahead(WINDOW)?;
     let dialect = Dialect::of(start)
         .ok_or_else(|| Error::invalid("it has no rows of cells, such as `0,1,1` or `.##`"))?;
-    let gapped =
-        lines(start).any(|line| dialect.classify(line) == Line::Row && line.contains(&b' '));
+    let gapped = has_gaps(start, |line| dialect.classify(line) == Line::Row);
+    // Where dead cells are dots, a line of dashes underlines a title.
+    let dotted = dialect == Dialect::Signs
+        && lines(start).any(|line| line.contains(&b'.') && dialect.classify(line) == Line::Row);
     let board = GrowingBoard::new(&loader.workspace);
     let mut table = Table {
         dialect,
@@ -38,15 +40,19 @@ pub(super) fn read(input: &mut Scanner<'_>, named: bool, loader: &Loader) -> Res
         has_dead: false,
         warnings: Vec::new(),
     };
-    let (mut line, mut closing) = (Vec::new(), None);
+    let (mut line, mut closing, mut hollow) = (Vec::new(), None, false);
     while input.long_line(&mut line, loader.workspace.budget().max(1 << 26) / 4)? {
         let started = table.board.height() > 0;
         let read = match dialect.classify(&line) {
-            Line::Blank => Ok(()),
+            Line::Blank => {
+                hollow |= started && !trim(&line).is_empty();
+                Ok(())
+            }
+            Line::Row if dotted && trim(&line).iter().all(|&byte| byte == b'-') => Ok(()),
             _ if !started && !named && coordinates::column_order(&line).is_some() => {
                 Err(not_a_grid("its columns are named as coordinates"))
             }
-            Line::Text if trim(&line).starts_with(b"#") => Ok(()),
+            Line::Text if dialect != Dialect::Signs && trim(&line).starts_with(b"#") => Ok(()),
             Line::Text if started => {
                 closing.get_or_insert_with(|| {
                     input.fault(format_args!(
@@ -58,7 +64,14 @@ pub(super) fn read(input: &mut Scanner<'_>, named: bool, loader: &Loader) -> Res
             }
             Line::Text => table.skip(&line),
             Line::Row if !started && table.numbers_columns(&line) => table.skip(&line),
-            Line::Row => closing.take().map_or_else(|| table.row(&line), Err),
+            Line::Row => {
+                if std::mem::take(&mut hollow) && table.warnings.is_empty() {
+                    table
+                        .warnings
+                        .push("rows of empty cells are left out; write dead cells as 0".into());
+                }
+                closing.take().map_or_else(|| table.row(&line), Err)
+            }
         };
         read.map_err(|error| input.locate(error))?;
     }
@@ -141,6 +154,10 @@ impl Table<'_> {
         };
         let filled = |fields: &[&[u8]]| fields.iter().filter(|field| !field.is_empty()).count();
         let worded = fields.get(empty).is_some_and(|field| self.dialect.cell(field).is_none());
+        let is_label = |name: &&[u8]| {
+            [&b"id"[..], b"index", b"row", b"name", b"label"].contains(&&*name.to_ascii_lowercase())
+        };
+        let worded = worded || header.get(empty).is_some_and(is_label);
         let labelled = under_corner || worded && filled(&header) == filled(&fields);
         (empty + usize::from(labelled), labelled)
     }
@@ -171,7 +188,7 @@ impl Table<'_> {
             let value = self.dialect.cell(field).ok_or_else(wrong)?;
             if value != 0.0 && *self.alive.get_or_insert(value) != value && !self.named {
                 return Err(not_a_grid(format_args!(
-                    "{} in column {column} is a third value, where a grid has two",
+                    "{} in column {column} differs from the first live cell, where a grid has only dead and alive",
                     quote(field)
                 )));
             }
