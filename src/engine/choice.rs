@@ -43,7 +43,7 @@ impl Outlook {
         // How many times longer a cell takes in a tile: it has halos, shifts and bookkeeping, and
         // the general circuits run half empty.
         let slower = match context.circuit {
-            Circuit::Life => 2.0 + context.backend.words() as f64 / 5.0,
+            Circuit::Life => 1.5 + 0.15 * context.backend.words() as f64,
             _ => 4.0,
         };
         let busy = awake + occupied * (CALL_GENERATIONS / self.call as f64).min(3.0);

@@ -258,7 +258,7 @@ proptest! {
 
 #[test]
 fn tiles_on_several_threads() {
-    let soup = Universe::random(Size::new(900, 800).unwrap(), Topology::Torus, 0.3, 1).unwrap();
+    let soup = Universe::random(Size::new(1400, 1300).unwrap(), Topology::Torus, 0.3, 1).unwrap();
     for threads in 2..=5 {
         check_legs(
             &soup,

@@ -36,6 +36,8 @@ pub(crate) enum Sides {
     DeadFrom(usize),
     /// The other end of the row.
     Joined,
+    /// The other end of a row that has only this many cells.
+    JoinedAt(usize),
 }
 
 pub(crate) struct Ring {
@@ -229,6 +231,8 @@ struct Slots<'a, V, const COLUMNS: u32> {
     joined: bool,
     /// The vector of a slot that holds the wall, and the wall's bit.
     wall: Option<(usize, V)>,
+    /// The vector and bit of the last cell, if the wall and the first ghost repeat the row's ends.
+    last_cell: Option<(usize, usize)>,
 }
 
 impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
@@ -236,14 +240,18 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
 
     #[inline(always)]
     fn new(ring: &'a mut Ring, zero: V) -> Self {
-        let mut wall = None;
-        if let Sides::DeadFrom(x) = ring.sides {
+        let (mut wall, mut last_cell) = (None, None);
+        if let Sides::JoinedAt(width) = ring.sides {
+            let (column, bit) = woven_place(width - 1, COLUMNS as usize, V::WORDS * 64);
+            last_cell = Some((column + 1, bit));
+        }
+        if let Sides::DeadFrom(x) | Sides::JoinedAt(x) = ring.sides {
             let (column, bit) = woven_place(x, COLUMNS as usize, V::WORDS * 64);
             wall = Some((column + 1, zero.in_lane(bit / 64, 1 << (bit % 64))));
         }
         let joined = ring.sides == Sides::Joined;
         let vectors = Cell::from_mut(zero.view(ring.memory.words())).as_slice_of_cells();
-        Self { vectors, joined, wall }
+        Self { vectors, joined, wall, last_cell }
     }
 
     #[inline(always)]
@@ -324,15 +332,20 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
     #[inline(always)]
     fn close(&self, row: &[Cell<V>]) {
         if let Some((column, bit)) = self.wall {
-            row[column].set(row[column].get().and_not(bit));
+            let beyond =
+                if self.last_cell.is_some() { V::splat_bit(&row[1], 0) } else { bit.splat(0) };
+            row[column].set(bit.select(beyond, row[column].get()));
         }
         let (first, last) = (row[1].get(), row[Self::LEN - 2].get());
-        let (west, east) = match self.joined {
+        let (mut west, east) = match self.joined {
             true => (last.elements_up::<COLUMNS, true>(), first.elements_down::<COLUMNS, true>()),
             false => {
                 (last.elements_up::<COLUMNS, false>(), first.elements_down::<COLUMNS, false>())
             }
         };
+        if let Some((column, bit)) = self.last_cell {
+            west = west | V::splat_bit(&row[column], bit) & west.in_lane(0, 1);
+        }
         row[0].set(west);
         row[Self::LEN - 1].set(east);
     }

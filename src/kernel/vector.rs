@@ -1,5 +1,6 @@
 //! The few operations that the kernels ask of a machine's vectors.
 
+use std::cell::Cell;
 use std::ops::{BitAnd, BitOr, BitXor};
 
 /// Truth tables of the three inputs of [`Vector::logic`]. An expression in them is its own table.
@@ -96,6 +97,14 @@ pub(crate) unsafe trait Vector:
     fn store(self, words: &mut [u64]) {
         // SAFETY: the slice is checked to hold one vector.
         unsafe { words[..Self::WORDS].as_mut_ptr().cast::<Self>().write_unaligned(self) }
+    }
+
+    /// All ones or all zeros, as one bit of a vector in memory is.
+    #[inline(always)]
+    fn splat_bit(vector: &Cell<Self>, bit: usize) -> Self {
+        // SAFETY: the word is within the vector, and nothing can write to the cell meanwhile.
+        let word = unsafe { vector.as_ptr().cast::<u64>().add(bit / 64 % Self::WORDS).read() };
+        vector.get().splat((word >> (bit % 64) & 1).wrapping_neg())
     }
 
     /// The bits that are set in any lane.

@@ -12,6 +12,9 @@ use crate::kernel::{Ring, Sides};
 /// What a row costs besides its vectors, in vectors: ghosts and the start of the loop.
 const ROW_OVERHEAD: f64 = 1.5;
 
+/// What it costs more to join the ends of a row that does not fill its ring.
+const JOINING: f64 = 0.75;
+
 #[derive(Clone, Debug)]
 pub(super) struct Strip {
     pub columns: usize,
@@ -29,21 +32,6 @@ pub(super) fn divide(limits: &Constraints, depth: usize) -> Vec<Strip> {
     let Constraints { size, joined, backend, least_columns, .. } = *limits;
     let (lanes, most) = (backend.words(), Ring::most_columns(backend));
     let (stride, width) = (size.stride(), size.width() as usize);
-    let columns = stride / lanes;
-    if joined
-        && width == columns * lanes * 64
-        && columns.is_power_of_two()
-        && (least_columns..=most).contains(&columns)
-    {
-        return vec![Strip {
-            columns,
-            sides: Sides::Joined,
-            owned: 0..stride,
-            private: 0..stride,
-            margins: [0, 0],
-        }];
-    }
-
     let margin = depth.div_ceil(64);
     // A plane's own edges need no margin.
     let outer = if joined { margin } else { 0 };
@@ -66,7 +54,17 @@ pub(super) fn divide(limits: &Constraints, depth: usize) -> Vec<Strip> {
         strips.push(Strip { columns, sides, owned: start..end, private, margins: [left, right] });
         start = end;
     }
-    strips
+
+    // A ring that spans a torus can join its own ends, which may be cheaper than margins.
+    let columns = stride.div_ceil(lanes).next_power_of_two().max(least_columns);
+    let (sides, extra) = if width == columns * lanes * 64 {
+        (Sides::Joined, 0.0)
+    } else {
+        (Sides::JoinedAt(width), JOINING)
+    };
+    let whole =
+        vec![Strip { columns, sides, owned: 0..stride, private: 0..stride, margins: [0, 0] }];
+    if joined && columns <= most && cost(&whole) + extra <= cost(&strips) { whole } else { strips }
 }
 
 /// The columns of the first strip, and the cost of all, to cover `words` when each cut adds `overlap`.
@@ -116,7 +114,7 @@ impl Strip {
     pub fn gather(&self, target: &mut [u64], row: &[u64], width: usize, joined: bool) {
         let [left, right] = self.margins;
         let end = self.owned.end + right;
-        if self.owned.start >= left && (!joined || 64 * end <= width) {
+        if self.owned.start >= left && (!joined || right == 0 || 64 * end <= width) {
             let words = &row[self.owned.start - left..end.min(row.len())];
             let (used, unused) = target.split_at_mut(words.len());
             used.copy_from_slice(words);

@@ -23,7 +23,7 @@ use crate::error::Result;
 use crate::kernel::{HALO, Places, Stepped, TileKernel, reach};
 
 /// Each thread needs about this many tiles to be worth waking.
-const TILES_A_THREAD: usize = 48;
+const TILES_A_THREAD: usize = 128;
 /// An advance returns after about this many tile steps, so that it can be cancelled.
 const WORK: usize = 200_000;
 
