@@ -8,7 +8,9 @@ use crate::rule::Circuit;
 
 /// The stripes engine spends about as long on starting a row as on this many of its cells.
 const ROW_CELLS: f64 = 1000.0;
-/// Waking, joining and cutting a tile cost about this many generations of it.
+/// Making a tile, and joining it to a board again, cost about this many generations of it.
+const ENTRY_GENERATIONS: f64 = 400.0;
+/// So do waking it and copying it out, for each call that ends on tiles.
 const CALL_GENERATIONS: f64 = 100.0;
 /// On the unbounded plane stripes need margins, and the cells must keep moving to a new box.
 const BOX_MARGINS: f64 = 200.0;
@@ -46,7 +48,14 @@ impl Outlook {
             Circuit::Life => 1.5 + 0.15 * context.backend.words() as f64,
             _ => 4.0,
         };
-        let busy = awake + occupied * (CALL_GENERATIONS / self.call as f64).min(3.0);
+        let call = self.call as f64;
+        let busy = awake
+            + occupied
+                * if on_tiles {
+                    (CALL_GENERATIONS / call).min(3.0)
+                } else {
+                    ENTRY_GENERATIONS / call
+                };
         let tiles = busy * slower * (LARGEST_SIDE * LARGEST_SIDE) as f64;
         let stripes = self.dense_cells();
         if on_tiles { tiles < MARGIN * stripes } else { MARGIN * tiles < stripes }
