@@ -202,6 +202,7 @@ macro_rules! feature_methods {
         fn opaque(self) -> Self {
             #[inline]
             #[target_feature(enable = $feature)]
+            #[allow(asm_sub_register, reason = "the register is only named in a comment")]
             fn hide(mut raw: $raw) -> $raw {
                 // SAFETY: the assembly is only a comment.
                 unsafe {
