@@ -62,9 +62,18 @@ pub(super) const fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r' | 0x1A | 0xC2 | 0xA0)
 }
 
-pub(super) fn trim(text: &[u8]) -> &[u8] {
-    let start = text.iter().position(|&byte| !is_blank(byte)).unwrap_or(text.len());
-    &text[start..text.iter().rposition(|&byte| !is_blank(byte)).map_or(start, |last| last + 1)]
+/// `text` without blanks at its ends. The bytes of a no-break space stay if they are part of
+/// another character.
+pub(super) fn trim(mut text: &[u8]) -> &[u8] {
+    loop {
+        text = match text {
+            [0xC2, 0xA0, rest @ ..] | [rest @ .., 0xC2, 0xA0] => rest,
+            [first, rest @ ..] if *first != 0xC2 && is_blank(*first) => rest,
+            [.., 0x80..=0xFF, 0xA0] => return text,
+            [rest @ .., last] if is_blank(*last) => rest,
+            _ => return text,
+        };
+    }
 }
 
 /// The lines of some text that are not blank, trimmed.
