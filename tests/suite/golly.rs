@@ -112,7 +112,15 @@ fn rules_on_every_topology() {
     ] {
         for board in boards {
             sandbox.run(&format!("random --rule {rule}:{board} -o soup.rle"));
-            assert_agrees(&sandbox, &sandbox.path("soup.rle"), sandbox.load("soup.rle"), 70);
+            // Some of these rules soon kill a soup, and empty boards always agree.
+            for generations in [2, 70] {
+                assert_agrees(
+                    &sandbox,
+                    &sandbox.path("soup.rle"),
+                    sandbox.load("soup.rle"),
+                    generations,
+                );
+            }
         }
     }
 }
