@@ -12,10 +12,11 @@ const PARTS: f64 = (1u64 << 40) as f64;
 /// A handle on a [`Simulation`](super::Simulation) that any thread can hold.
 ///
 /// ```
-/// use lifegrid::{ErrorKind, Simulation, Size, Topology, Universe};
+/// use lifegrid::{Engine, ErrorKind, Simulation, Size, Topology, Universe};
 ///
 /// let soup = Universe::random(Size::new(512, 512)?, Topology::Torus, 0.5, 1)?;
-/// let mut simulation = Simulation::new(soup);
+/// // Stripes skip nothing, so this run cannot end before it is cancelled.
+/// let mut simulation = Simulation::new(soup).engine(Engine::Stripes);
 /// let control = simulation.control();
 /// std::thread::spawn(move || {
 ///     while control.generation() < 1000.0 {
