@@ -2,9 +2,19 @@
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use super::vector::Vector;
 use crate::error::{Error, Result, quote};
+
+/// The environment variable that names the widest back end to use.
+const CAP_VARIABLE: &str = "LIFEGRID_MAX_BACKEND";
+
+/// What [`Backend::available`] returns. It always starts with the scalar back end.
+static AVAILABLE: LazyLock<Vec<Backend>> = LazyLock::new(|| {
+    let cap = std::env::var(CAP_VARIABLE).unwrap_or_default();
+    apply_cap(Backend::detect(), &cap)
+});
 
 /// Work written once for every kind of vector.
 pub(crate) trait Job {
@@ -39,7 +49,18 @@ enum Kind {
 
 impl Backend {
     /// The back ends that this CPU can run, narrowest first.
+    ///
+    /// The environment variable `LIFEGRID_MAX_BACKEND` makes the CPU look narrower than it is,
+    /// which is useful for testing. Set to `scalar`, `sse2`, `neon`, `avx2` or `avx512`, in any
+    /// case, it hides every wider back end from this list, from [`default`](Self::default) and from
+    /// parsing. A name that is not among this CPU's back ends hides nothing. The variable is read
+    /// once, when a back end is first needed.
     pub fn available() -> Vec<Self> {
+        AVAILABLE.clone()
+    }
+
+    /// Every back end that this CPU has the instructions for, narrowest first.
+    fn detect() -> Vec<Self> {
         let kinds = [
             (Kind::Scalar, true),
             #[cfg(target_arch = "x86_64")]
@@ -84,6 +105,10 @@ impl Backend {
         }
     }
 
+    fn name(self) -> &'static str {
+        self.traits().0
+    }
+
     pub(crate) fn words(self) -> usize {
         self.traits().1
     }
@@ -99,13 +124,13 @@ impl Backend {
             // SAFETY: every x86-64 CPU has SSE2.
             #[cfg(target_arch = "x86_64")]
             Kind::Sse2 => unsafe { super::x86::run_sse2(job) },
-            // SAFETY: only `available` makes this value, after detecting the instructions.
+            // SAFETY: only `detect` makes this value, after detecting the instructions.
             #[cfg(target_arch = "x86_64")]
             Kind::Avx2 => unsafe { super::x86::run_avx2(job) },
-            // SAFETY: only `available` makes this value, after detecting the instructions.
+            // SAFETY: only `detect` makes this value, after detecting the instructions.
             #[cfg(target_arch = "x86_64")]
             Kind::Avx512 => unsafe { super::x86::run_avx512(job) },
-            // SAFETY: only `available` makes this value, after detecting the instructions.
+            // SAFETY: only `detect` makes this value, after detecting the instructions.
             #[cfg(target_arch = "aarch64")]
             Kind::Neon => unsafe { super::arm::run_neon(job) },
             #[cfg(test)]
@@ -116,16 +141,30 @@ impl Backend {
     }
 }
 
+/// Drops the back ends that are wider than the one named `cap`, if that is among them.
+fn apply_cap(mut backends: Vec<Backend>, cap: &str) -> Vec<Backend> {
+    if let Some(widest) = find_by_name(&backends, cap) {
+        backends.retain(|backend| backend.words() <= widest.words());
+    }
+    backends
+}
+
+/// Ignores case and hyphens, so that `AVX-512` finds `avx512`.
+fn find_by_name(backends: &[Backend], name: &str) -> Option<Backend> {
+    let name = name.replace('-', "");
+    backends.iter().copied().find(|backend| backend.name().eq_ignore_ascii_case(&name))
+}
+
 impl Default for Backend {
-    /// The widest that this CPU can run.
+    /// The widest of those [available](Self::available).
     fn default() -> Self {
-        Self::available().pop().unwrap_or(Self(Kind::Scalar))
+        AVAILABLE.last().copied().unwrap_or(Self(Kind::Scalar))
     }
 }
 
 impl Display for Backend {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.traits().0)
+        out.pad(self.name())
     }
 }
 
@@ -134,15 +173,61 @@ impl FromStr for Backend {
 
     /// `auto`, or the name of an available back end.
     fn from_str(text: &str) -> Result<Self> {
-        let name = text.to_ascii_lowercase().replace('-', "");
-        if name == "auto" {
+        if text.eq_ignore_ascii_case("auto") {
             return Ok(Self::default());
         }
-        let available = Self::available();
-        available.iter().copied().find(|backend| backend.traits().0 == name).ok_or_else(|| {
-            let names: Vec<_> = available.iter().map(Self::to_string).collect();
-            let (text, names) = (quote(text), names.join(", "));
-            Error::invalid(format!("this CPU has no back end {text}; choose from auto, {names}"))
-        })
+        if let Some(backend) = find_by_name(&AVAILABLE, text) {
+            return Ok(backend);
+        }
+        let cause = if find_by_name(&Self::detect(), text).is_some() {
+            format!("{CAP_VARIABLE} hides the back end {}", quote(text))
+        } else {
+            format!("this CPU has no back end {}", quote(text))
+        };
+        let names: Vec<_> = AVAILABLE.iter().map(|backend| backend.name()).collect();
+        Err(Error::invalid(format!("{cause}; choose from auto, {}", names.join(", "))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// These exist on every CPU.
+    const BACKENDS: [Backend; 3] =
+        [Backend(Kind::Scalar), Backend(Kind::Array4), Backend(Kind::Array8)];
+
+    #[test]
+    fn a_cap_hides_the_wider_back_ends() {
+        for (cap, kept) in
+            [("scalar", 1), ("SCALAR", 1), ("array4", 2), ("Array-4", 2), ("array8", 3)]
+        {
+            assert_eq!(apply_cap(BACKENDS.to_vec(), cap), BACKENDS[..kept], "{cap}");
+        }
+    }
+
+    #[test]
+    fn a_cap_that_the_cpu_lacks_hides_nothing() {
+        for cap in ["", "auto", "sse2", "neon", "array", "nonsense"] {
+            assert_eq!(apply_cap(BACKENDS.to_vec(), cap), BACKENDS, "{cap}");
+        }
+    }
+
+    #[test]
+    fn each_real_back_end_is_the_widest_under_its_own_cap() {
+        let detected = Backend::detect();
+        for (index, backend) in detected.iter().enumerate() {
+            assert_eq!(apply_cap(detected.clone(), backend.name()), detected[..=index]);
+        }
+    }
+
+    #[test]
+    fn only_available_back_ends_are_chosen() {
+        let available = Backend::available();
+        assert_eq!(available.last(), Some(&Backend::default()));
+        for backend in Backend::detect() {
+            let expected = available.contains(&backend).then_some(backend);
+            assert_eq!(backend.name().parse().ok(), expected);
+        }
     }
 }
