@@ -1,6 +1,6 @@
 //! A rule's table as a circuit that the kernel can run on vectors.
 
-use super::{CENTRE, Table};
+use super::{CENTRE, LIFE, Table};
 
 #[derive(Clone)]
 pub(crate) enum Circuit {
@@ -12,7 +12,7 @@ pub(crate) enum Circuit {
 
 impl Circuit {
     pub fn new(table: &Table) -> Self {
-        if table == super::Rule::default().table() {
+        if table == LIFE.table() {
             Self::Life
         } else {
             Counts::new(table).map_or_else(|| Self::Diagram(Diagram::new(table)), Self::Counts)

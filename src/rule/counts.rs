@@ -63,7 +63,7 @@ pub(super) fn parse(text: &str) -> Result<Rule, String> {
             .is_some_and(|condition| condition.admits(letters::of_neighbourhood(cells)))
     });
     let mark = text[body.len()..].to_ascii_uppercase();
-    Ok(Rule { table, name: format!("B{}/S{}{mark}", canonical(&birth), canonical(&survival)) })
+    Ok(Rule::new(table, &format!("B{}/S{}{mark}", canonical(&birth), canonical(&survival))))
 }
 
 pub(super) fn point_at((position, character): (usize, char)) -> String {

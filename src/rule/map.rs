@@ -28,5 +28,5 @@ pub(super) fn parse(text: &str) -> Result<Rule, String> {
         let entry = counted.iter().fold(0, |entry, bit| entry << 1 | cells >> bit & 1);
         digits[entry / 6] >> (5 - entry % 6) & 1 == 1
     });
-    Ok(Rule { table, name: format!("MAP{text}") })
+    Ok(Rule::new(table, &format!("MAP{text}")))
 }

@@ -8,6 +8,7 @@ mod names;
 
 use std::fmt::{self, Debug, Display};
 use std::str::FromStr;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub(crate) use self::circuit::{Circuit, Counts, Diagram};
 use crate::board::Shape;
@@ -73,10 +74,28 @@ impl Neighbours {
 #[derive(Clone)]
 pub struct Rule {
     table: Table,
-    name: String,
+    name: Arc<str>,
+    /// Building a circuit can take a search, so it waits for the first use, and clones share it.
+    circuit: Arc<OnceLock<Circuit>>,
 }
 
+/// B3/S23. Every new universe starts with a clone of it.
+static LIFE: LazyLock<Rule> = LazyLock::new(|| {
+    let table =
+        Table::from_fn(|cells| cells.count_ones() == 3 || (cells & !CENTRE).count_ones() == 3);
+    Rule::new(table, "B3/S23")
+});
+
 impl Rule {
+    fn new(table: Table, name: &str) -> Self {
+        Self { table, name: name.into(), circuit: Arc::default() }
+    }
+
+    /// The rule in the form that the kernel runs.
+    pub(crate) fn circuit(&self) -> &Circuit {
+        self.circuit.get_or_init(|| Circuit::new(&self.table))
+    }
+
     pub(crate) fn table(&self) -> &Table {
         &self.table
     }
@@ -95,9 +114,7 @@ impl Rule {
 impl Default for Rule {
     /// Conway's Life, B3/S23.
     fn default() -> Self {
-        let table =
-            Table::from_fn(|cells| cells.count_ones() == 3 || (cells & !CENTRE).count_ones() == 3);
-        Self { table, name: "B3/S23".into() }
+        LIFE.clone()
     }
 }
 
@@ -156,11 +173,13 @@ fn wolfram(number: u64) -> Result<Rule, String> {
         return Err("a Wolfram rule must be an even number from 0 to 254".into());
     }
     let table = Table::from_fn(|cells| cells & CENTRE != 0 || number >> (cells >> 6) & 1 == 1);
-    Ok(Rule { table, name: format!("W{number}") })
+    Ok(Rule::new(table, &format!("W{number}")))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::panic::{RefUnwindSafe, UnwindSafe};
+
     use super::*;
 
     const LIFE_MAP: &str =
@@ -199,6 +218,22 @@ mod tests {
         }
         assert_eq!(LIFE_MAP.parse::<Rule>().unwrap(), Rule::default());
         assert_eq!("B3/S23".parse::<Rule>().unwrap(), Rule::default());
+    }
+
+    #[test]
+    fn clones_share_a_circuit_that_is_built_on_first_use() {
+        let rule: Rule = "B2-a/S12".parse().unwrap();
+        let clone = rule.clone();
+        assert!(rule.circuit.get().is_none());
+        assert!(matches!(clone.circuit(), Circuit::Diagram(_)));
+        assert!(std::ptr::eq(rule.circuit(), clone.circuit()));
+        assert!(matches!(Rule::default().circuit(), Circuit::Life));
+    }
+
+    #[test]
+    fn rules_can_cross_threads_and_panics() {
+        fn check<T: Clone + Send + Sync + UnwindSafe + RefUnwindSafe>() {}
+        check::<Rule>();
     }
 
     #[test]
