@@ -17,17 +17,22 @@ const LETTERS: [&str; 5] = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz"];
 fn random_rule(seed: u64, lettered: bool) -> Rule {
     let coins = Universe::random(Size::new(128, 1).unwrap(), Topology::Plane, 0.5, seed).unwrap();
     let mut tosses = (0..).map(|x| coins.get(x, 0));
-    let mut half = |first: usize| {
-        let condition = |count: usize| {
+    let mut conditions_from = |first: usize| {
+        let mut conditions = String::new();
+        for count in first..=8 {
             let letters = if lettered { LETTERS[count.min(8 - count)] } else { "" };
             let kept: String = letters.chars().filter(|_| tosses.next().unwrap()).collect();
             let present =
                 if letters.is_empty() { tosses.next().unwrap() } else { !kept.is_empty() };
-            present.then(|| format!("{count}{kept}"))
-        };
-        (first..=8).filter_map(condition).collect::<String>()
+            if present {
+                conditions += &format!("{count}{kept}");
+            }
+        }
+        conditions
     };
-    format!("B{}/S{}", half(1), half(0)).parse().unwrap()
+    let birth = conditions_from(1);
+    let survival = conditions_from(0);
+    format!("B{birth}/S{survival}").parse().unwrap()
 }
 
 fn soup(side: u64, topology: Topology, rule: &Rule) -> Universe {
@@ -93,7 +98,9 @@ fn main() {
 
     let start = Instant::now();
     let isotropic = rules(true);
-    isotropic.iter().for_each(|rule| drop(Simulation::new(soup(1, Topology::Torus, rule))));
+    for rule in &isotropic {
+        drop(Simulation::new(soup(1, Topology::Torus, rule)));
+    }
     println!("Preparing an isotropic rule: {:.2?}", start.elapsed() / RULES as u32);
     let ours = rates(on_tori(&isotropic), 64);
     summarise("Isotropic, G cell updates a second", ours.clone());

@@ -10,7 +10,8 @@ use crate::rule::Counts;
 impl<V: Vector> Gates<V> for Counts {
     #[inline(always)]
     fn square(&mut self, lines: &[Line<V>; 4], centres: Centres<'_, V>) -> [[V; 2]; 2] {
-        let ([a, b], [c, d]) = (Block::pair(lines, 0), Block::pair(lines, 1));
+        let [a, b] = Block::pair(lines, 0);
+        let [c, d] = Block::pair(lines, 1);
         let totals = [total(a), total(b), total(c), total(d)];
         let mut if_dead = look_up(self.tables[0], totals);
         if self.flips[0] {

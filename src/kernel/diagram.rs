@@ -65,7 +65,8 @@ impl<V: Vector> Gates<V> for Nodes<'_, V> {
 
         let [first, second] = signals(&around, &cells[..2]);
         for at in 0..4 {
-            let (ones, both) = (first[at].splat(u64::MAX), first[at] & second[at]);
+            let ones = first[at].splat(u64::MAX);
+            let both = first[at] & second[at];
             let mut sums = [ones.splat(0); Diagram::FUNCTIONS_OF_TWO];
             for (place, term) in [ones, first[at], second[at], both].into_iter().enumerate() {
                 for lower in 0..1 << place {
@@ -91,7 +92,8 @@ impl<V: Vector> Gates<V> for Nodes<'_, V> {
 fn signals<V: Vector, const N: usize>(around: &[[V; 4]; 4], cells: &[u8]) -> [Signal<V>; N] {
     let mut signals = [around[0]; N];
     for (signal, &cell) in signals.iter_mut().zip(cells) {
-        let (x, y) = (2 - usize::from(cell % 3), 2 - usize::from(cell / 3).min(2));
+        let x = 2 - usize::from(cell % 3);
+        let y = 2 - usize::from(cell / 3).min(2);
         *signal = [around[x][y], around[x + 1][y], around[x][y + 1], around[x + 1][y + 1]];
     }
     signals

@@ -8,7 +8,8 @@ pub(super) struct Life;
 impl<V: Vector> Gates<V> for Life {
     #[inline(always)]
     fn square(&mut self, lines: &[Line<V>; 4], _: Centres<'_, V>) -> [[V; 2]; 2] {
-        let ([a, b], [c, d]) = (Block::pair(lines, 0), Block::pair(lines, 1));
+        let [a, b] = Block::pair(lines, 0);
+        let [c, d] = Block::pair(lines, 1);
         [[next(a), next(b)], [next(c), next(d)]]
     }
 }

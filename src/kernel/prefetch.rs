@@ -35,12 +35,15 @@ impl<'a> Prefetch<'a> {
     #[inline(always)]
     pub(super) fn fetch_some(&mut self) {
         for _ in 0..self.lines_a_call {
-            let Some(word) = self.rows.get(self.next) else { return self.lines_a_call = 0 };
+            let Some(word) = self.rows.get(self.next) else {
+                self.lines_a_call = 0;
+                return;
+            };
             fetch(word);
             self.next += LINE_WORDS;
             if self.next >= self.span.end {
-                (self.rows, self.next) =
-                    (self.rows.get(self.stride..).unwrap_or_default(), self.span.start);
+                self.rows = self.rows.get(self.stride..).unwrap_or_default();
+                self.next = self.span.start;
             }
         }
     }

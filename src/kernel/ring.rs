@@ -90,7 +90,8 @@ impl Advance {
 
     fn computed(&self, generation: usize) -> Range<i64> {
         let front = &self.front;
-        let (lag, margin) = (generation as i64, (self.depth - generation) as i64);
+        let lag = generation as i64;
+        let margin = (self.depth - generation) as i64;
         (front.start - lag).max(self.wanted.start - margin).max(self.habitable.start)
             ..(front.end - lag).min(self.wanted.end + margin).min(self.habitable.end)
     }
@@ -183,7 +184,8 @@ impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
         // This also spares the compiler the combinations that no ring has.
         assert!(COLUMNS as usize * V::WORDS <= ROW_WORDS);
         let mut census = ring.census.take();
-        let (slots, front) = (Slots::<V, COLUMNS>::new(ring, zero), &advance.front);
+        let slots = Slots::<V, COLUMNS>::new(ring, zero);
+        let front = &advance.front;
         upcoming.spread(advance.depth);
 
         let mut slot = slots.find(front.start);
@@ -192,14 +194,17 @@ impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
             slots.close(slots.get(slot));
             slot = slots.after(slot);
         }
-        let (interior, mut slot) = (advance.is_interior(), slots.find(front.start));
+        let interior = advance.is_interior();
+        let mut slot = slots.find(front.start);
         for generation in 1..=advance.depth {
-            let (mut count, lag) = ((front.end - front.start) as usize, generation as i64);
+            let mut count = (front.end - front.start) as usize;
+            let lag = generation as i64;
             if interior {
                 slot = slots.before(slots.before(slot));
             } else {
                 let rows = advance.computed(generation);
-                (slot, count) = (slots.find(rows.start - lag), rows.count());
+                slot = slots.find(rows.start - lag);
+                count = rows.count();
             }
             slots.step(kernel, slot, count, &mut upcoming);
             if let Some(Census { rows, columns, populations }) = &mut census {
@@ -212,7 +217,9 @@ impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
             }
             for wall in [advance.habitable.start - 1, advance.habitable.end] {
                 if !interior && front.contains(&(wall + lag)) {
-                    slots.get(slots.find(wall - lag)).iter().for_each(|cell| cell.set(zero));
+                    for cell in slots.get(slots.find(wall - lag)) {
+                        cell.set(zero);
+                    }
                 }
             }
         }
@@ -240,7 +247,8 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
 
     #[inline(always)]
     fn new(ring: &'a mut Ring, zero: V) -> Self {
-        let (mut wall, mut last_cell) = (None, None);
+        let mut wall = None;
+        let mut last_cell = None;
         if let Sides::JoinedAt(width) = ring.sides {
             let (column, bit) = woven_place(width - 1, COLUMNS as usize, V::WORDS * 64);
             last_cell = Some((column + 1, bit));
@@ -293,7 +301,9 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
                     self.close(row);
                 }
             }
-            (0..count / 2).for_each(|_| upcoming.fetch_some());
+            for _ in 0..count / 2 {
+                upcoming.fetch_some();
+            }
             return;
         }
         for _ in 0..count / 2 {
@@ -313,7 +323,8 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
     /// The live cells of `rows` rows from `slot` on, among those that `mask` has set.
     #[inline(always)]
     fn count(&self, mut slot: usize, rows: usize, mask: &[V]) -> u64 {
-        let (zero, mask) = (mask[0].splat(0), &mask[..COLUMNS as usize]);
+        let zero = mask[0].splat(0);
+        let mask = &mask[..COLUMNS as usize];
         let mut tally = Tally::new(zero);
         for _ in 0..rows {
             for (cells, mask) in self.cells(slot).chunks(8).zip(mask.chunks(8)) {
@@ -336,12 +347,12 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
                 if self.last_cell.is_some() { V::splat_bit(&row[1], 0) } else { bit.splat(0) };
             row[column].set(bit.select(beyond, row[column].get()));
         }
-        let (first, last) = (row[1].get(), row[Self::LEN - 2].get());
-        let (mut west, east) = match self.joined {
-            true => (last.elements_up::<COLUMNS, true>(), first.elements_down::<COLUMNS, true>()),
-            false => {
-                (last.elements_up::<COLUMNS, false>(), first.elements_down::<COLUMNS, false>())
-            }
+        let first = row[1].get();
+        let last = row[Self::LEN - 2].get();
+        let (mut west, east) = if self.joined {
+            (last.elements_up::<COLUMNS, true>(), first.elements_down::<COLUMNS, true>())
+        } else {
+            (last.elements_up::<COLUMNS, false>(), first.elements_down::<COLUMNS, false>())
         };
         if let Some((column, bit)) = self.last_cell {
             west = west | V::splat_bit(&row[column], bit) & west.in_lane(0, 1);

@@ -37,8 +37,8 @@ impl<'a, V: Vector> Windows<'a, V> {
         if self.rest.len() < self.len {
             self.rest = self.vectors;
         }
-        let row;
-        (row, self.rest) = self.rest.split_at(self.len);
+        let (row, rest) = self.rest.split_at(self.len);
+        self.rest = rest;
         row
     }
 
@@ -57,10 +57,13 @@ impl<'a, V: Vector> Windows<'a, V> {
 pub(super) fn step_life<V: Vector>(rows: [Row<'_, V>; 4], second: Option<Row<'_, V>>) {
     let mut cursor = Cursor::new(rows, second);
     if rows[0].len() == 3 {
-        let ([a, b], east) = (cursor.behind, column(rows, 2));
+        let [a, b] = cursor.behind;
+        let east = column(rows, 2);
         let [upper, lower] = Life.square(&[a, b, east, east], [&rows[1][1..], &rows[2][1..]]);
         rows[0][1].set(upper[0]);
-        second.inspect(|second| second[1].set(lower[0]));
+        if let Some(second) = second {
+            second[1].set(lower[0]);
+        }
     } else if cursor.squares == 1 {
         cursor.step(&mut Life, 0);
     }
@@ -97,7 +100,8 @@ fn step_outlined<V: Vector>(
     spare[0].get().outlined(
         #[inline(always)]
         move || {
-            let (mut windows, spare) = (windows, &spare[..windows.len]);
+            let mut windows = windows;
+            let spare = &spare[..windows.len];
             for done in (0..count).step_by(2) {
                 let whole = done + 1 < count;
                 let rows = windows.next(whole);
@@ -141,7 +145,9 @@ impl<'a, V: Vector> Cursor<'a, V> {
     fn step(&mut self, gates: &mut impl Gates<V>, at: usize) {
         let ahead: [Row<'_, V>; 4] =
             [&self.ahead[0][at], &self.ahead[1][at], &self.ahead[2][at], &self.ahead[3][at]];
-        let ([a, b], c, d) = (self.behind, column(ahead, 0), column(ahead, 1));
+        let [a, b] = self.behind;
+        let c = column(ahead, 0);
+        let d = column(ahead, 1);
         let [upper, lower] = gates.square(&[a, b, c, d], [&self.own[1][at], &self.own[2][at]]);
         self.own[0][at][0].set(upper[0]);
         self.own[0][at][1].set(upper[1]);

@@ -91,9 +91,10 @@ impl<V: Vector> Sum<V> {
     #[inline(always)]
     fn overlapping([a, b, c, d]: [V; 4]) -> [Self; 2] {
         let odd = b ^ c;
-        let twos = match V::TERNARY {
-            true => [odd.select(a, b), odd.select(d, b)],
-            false => [(b & c) | (odd & a), (b & c) | (odd & d)],
+        let twos = if V::TERNARY {
+            [odd.select(a, b), odd.select(d, b)]
+        } else {
+            [(b & c) | (odd & a), (b & c) | (odd & d)]
         };
         [Self { ones: odd ^ a, twos: twos[0] }, Self { ones: odd ^ d, twos: twos[1] }]
     }

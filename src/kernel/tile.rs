@@ -35,21 +35,23 @@ impl Window {
     }
 
     pub fn from_rows(rows: &[u64; 64], backend: Backend) -> Self {
-        let (mut window, lanes) = (Self::EMPTY, backend.words());
+        let mut window = Self::EMPTY;
+        let lanes = backend.words();
         for (lane, rows) in rows.chunks_exact(64 / lanes).enumerate() {
-            window.0[lane..]
-                .iter_mut()
-                .step_by(lanes)
-                .zip(rows)
-                .for_each(|(word, row)| *word = *row);
+            for (word, row) in window.0[lane..].iter_mut().step_by(lanes).zip(rows) {
+                *word = *row;
+            }
         }
         window
     }
 
     pub fn to_rows(&self, backend: Backend) -> [u64; 64] {
-        let (mut rows, lanes) = ([0; 64], backend.words());
+        let mut rows = [0; 64];
+        let lanes = backend.words();
         for (lane, rows) in rows.chunks_exact_mut(64 / lanes).enumerate() {
-            self.0[lane..].iter().step_by(lanes).zip(rows).for_each(|(word, row)| *row = *word);
+            for (word, row) in self.0[lane..].iter().step_by(lanes).zip(rows) {
+                *row = *word;
+            }
         }
         rows
     }
@@ -187,7 +189,8 @@ impl<T: Tiling> TileJob<'_, T> {
                 gather::<V, N>(&tiling.surroundings(index), &mut result.window, zero);
             }
             let Some(index) = index.checked_sub(GATHER_AHEAD) else { continue };
-            let (around, result) = (tiling.surroundings(index), &mut results[index]);
+            let around = tiling.surroundings(index);
+            let result = &mut results[index];
             let mut cells = [zero; N];
             for (at, cells) in cells.iter_mut().enumerate() {
                 *cells = result.window.vector(at, zero);
@@ -220,8 +223,9 @@ fn gather<V: Vector, const N: usize>(around: &Surroundings<'_>, window: &mut Win
     let Surroundings { windows, widths: [left, width], heights: [above, height], .. } = *around;
     let first_columns = low_bits(HALO) << HALO;
     for at in 0..N {
-        let [west, own, east] =
-            [windows[3].vector(at, zero), windows[4].vector(at, zero), windows[5].vector(at, zero)];
+        let west = windows[3].vector(at, zero);
+        let own = windows[4].vector(at, zero);
+        let east = windows[5].vector(at, zero);
         let row =
             west.shr(left as u32) | own | (east & zero.splat(first_columns)).shl(width as u32);
         row.store(&mut window.0[at * V::WORDS..]);
@@ -229,8 +233,9 @@ fn gather<V: Vector, const N: usize>(around: &Surroundings<'_>, window: &mut Win
     for y in 0..HALO {
         for (first, from, to) in [(0, above + y, y), (6, HALO + y, HALO + height + y)] {
             let from = Window::index(from, V::WORDS);
-            let (west, middle, east) =
-                (windows[first].0[from], windows[first + 1].0[from], windows[first + 2].0[from]);
+            let west = windows[first].0[from];
+            let middle = windows[first + 1].0[from];
+            let east = windows[first + 2].0[from];
             window.0[Window::index(to, V::WORDS)] =
                 west >> left | middle | (east & first_columns) << width;
         }
@@ -239,16 +244,21 @@ fn gather<V: Vector, const N: usize>(around: &Surroundings<'_>, window: &mut Win
 
 #[inline(always)]
 fn step_life<V: Vector, const N: usize>(cells: [V; N]) -> [V; N] {
-    let (mut next, first, last) = (cells, row_sum(cells[0]), row_sum(cells[N - 1]));
+    let mut next = cells;
+    let first = row_sum(cells[0]);
+    let last = row_sum(cells[N - 1]);
     let mut above = [Sum { ones: last.ones.lanes_up(), twos: last.twos.lanes_up() }, first];
     for at in (0..N).step_by(2) {
-        let below = match at + 2 == N {
-            true => [last, Sum { ones: first.ones.lanes_down(), twos: first.twos.lanes_down() }],
-            false => [row_sum(cells[at + 1]), row_sum(cells[(at + 2) % N])],
+        let below = if at + 2 == N {
+            [last, Sum { ones: first.ones.lanes_down(), twos: first.twos.lanes_down() }]
+        } else {
+            [row_sum(cells[at + 1]), row_sum(cells[(at + 2) % N])]
         };
         let [upper, lower] =
             Block::from_sums([above[0], above[1], below[0], below[1]], [cells[at], cells[at + 1]]);
-        (next[at], next[at + 1], above) = (life::next(upper), life::next(lower), below);
+        next[at] = life::next(upper);
+        next[at + 1] = life::next(lower);
+        above = below;
     }
     next
 }
@@ -261,7 +271,9 @@ fn row_sum<V: Vector>(row: V) -> Sum<V> {
 #[inline(always)]
 fn step_any_rule<V: Vector, const N: usize>(kernel: &mut Kernel, mut cells: [V; N]) -> [V; N] {
     let zero = cells[0].splat(0);
-    let (circuit, memory, place) = (&kernel.circuit, kernel.nodes.words(), &mut cells);
+    let circuit = &kernel.circuit;
+    let memory = kernel.nodes.words();
+    let place = &mut cells;
     zero.outlined(
         #[inline(always)]
         move || match circuit {
@@ -278,10 +290,13 @@ fn step_any_rule<V: Vector, const N: usize>(kernel: &mut Kernel, mut cells: [V; 
 /// A square's left half is two whole rows here, so its right half goes unused.
 #[inline(always)]
 fn step_squares<V: Vector, const N: usize>(mut gates: impl Gates<V>, cells: &mut [V; N]) {
-    let (mut above, bottom) = (cells[N - 1].lanes_up(), cells[0].lanes_down());
+    let mut above = cells[N - 1].lanes_up();
+    let bottom = cells[0].lanes_down();
     for at in (0..N).step_by(2) {
-        let [a, b, c, d] =
-            [above, cells[at], cells[at + 1], cells.get(at + 2).copied().unwrap_or(bottom)];
+        let a = above;
+        let b = cells[at];
+        let c = cells[at + 1];
+        let d = cells.get(at + 2).copied().unwrap_or(bottom);
         let east = Line::new([a.shr(1), b.shr(1), c.shr(1), d.shr(1)]);
         let lines = [
             Line::new([a.shl(1), b.shl(1), c.shl(1), d.shl(1)]),
@@ -290,7 +305,9 @@ fn step_squares<V: Vector, const N: usize>(mut gates: impl Gates<V>, cells: &mut
             east,
         ];
         let [upper, lower] = gates.square(&lines, [&[b.into(), b.into()], &[c.into(), c.into()]]);
-        (cells[at], cells[at + 1], above) = (upper[0], lower[0], c);
+        cells[at] = upper[0];
+        cells[at + 1] = lower[0];
+        above = c;
     }
 }
 
@@ -313,10 +330,8 @@ impl<V: Vector> Masks<'_, V> {
         };
         let columns =
             low_bits(limit(5, HALO + around.widths[1], 64)) & !low_bits(limit(3, HALO, 0));
-        let (top, bottom) = (
-            &self.rows_above[limit(1, HALO, 0)],
-            &self.rows_above[limit(7, HALO + around.heights[1], 64)],
-        );
+        let top = &self.rows_above[limit(1, HALO, 0)];
+        let bottom = &self.rows_above[limit(7, HALO + around.heights[1], 64)];
         for (at, cells) in cells.iter_mut().enumerate() {
             *cells = (*cells & self.zero.splat(columns) & bottom.vector(at, self.zero))
                 .and_not(top.vector(at, self.zero));
@@ -333,8 +348,10 @@ impl<V: Vector> Masks<'_, V> {
         result: &mut Stepped,
     ) {
         let zero = self.zero;
-        let (top, not_bottom) = (&self.rows_above[2 * HALO], &self.rows_above[around.heights[1]]);
-        let (mut bands, mut alive) = ([zero; 3], zero);
+        let top = &self.rows_above[2 * HALO];
+        let not_bottom = &self.rows_above[around.heights[1]];
+        let mut bands = [zero; 3];
+        let mut alive = zero;
         for (at, cells) in cells.into_iter().enumerate() {
             cells.store(&mut result.window.0[at * V::WORDS..]);
             let changes = cells ^ around.windows[MIDDLE].vector(at, zero);

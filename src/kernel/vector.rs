@@ -80,7 +80,8 @@ pub(crate) unsafe trait Vector:
     fn elements_down<const BITS: u32, const WRAP: bool>(self) -> Self {
         let above = self.lanes_down();
         let moved = if BITS == 64 { above } else { self.shr(BITS % 64) | above.shl(64 - BITS) };
-        let (lane, last) = (Self::WORDS - 1, u64::MAX << (64 - BITS));
+        let lane = Self::WORDS - 1;
+        let last = u64::MAX << (64 - BITS);
         let lowered = moved.shr(1) & self.in_lane(lane, last);
         let result = moved.and_not(self.in_lane(lane, last)) | lowered;
         if WRAP { result | moved.shl(BITS - 1) & self.in_lane(lane, 1 << 63) } else { result }

@@ -32,7 +32,8 @@ pub(super) fn weave<V: Vector>(row: &[Cell<V>]) {
         columns => {
             two_stages::<V, 1>(row);
             if columns == 8 {
-                return one_stage::<V, 4>(row);
+                one_stage::<V, 4>(row);
+                return;
             }
             two_stages::<V, 4>(row);
             match columns {

@@ -99,12 +99,14 @@ unsafe impl Vector for Avx512 {
         unsafe {
             if BITS == 32 {
                 let moved = _mm512_alignr_epi32::<15>(self.0, self.0);
-                return Self(match WRAP {
-                    true => _mm512_mask_rol_epi32::<1>(moved, 1, moved),
-                    false => _mm512_mask_slli_epi32::<1>(moved, 1, moved),
+                return Self(if WRAP {
+                    _mm512_mask_rol_epi32::<1>(moved, 1, moved)
+                } else {
+                    _mm512_mask_slli_epi32::<1>(moved, 1, moved)
                 });
             }
-            let (below, first) = (self.lanes_up(), self.in_lane(0, 1));
+            let below = self.lanes_up();
+            let first = self.in_lane(0, 1);
             let shifts = Self(_mm512_sub_epi64(self.splat(64 - u64::from(BITS)).0, first.0));
             let incoming = self.splat(u64::MAX >> (64 - BITS)) ^ first;
             let own = self.shl(BITS);
@@ -119,12 +121,14 @@ unsafe impl Vector for Avx512 {
         unsafe {
             if BITS == 32 {
                 let moved = _mm512_alignr_epi32::<1>(self.0, self.0);
-                return Self(match WRAP {
-                    true => _mm512_mask_ror_epi32::<1>(moved, 1 << 15, moved),
-                    false => _mm512_mask_srli_epi32::<1>(moved, 1 << 15, moved),
+                return Self(if WRAP {
+                    _mm512_mask_ror_epi32::<1>(moved, 1 << 15, moved)
+                } else {
+                    _mm512_mask_srli_epi32::<1>(moved, 1 << 15, moved)
                 });
             }
-            let (above, last) = (self.lanes_down(), self.in_lane(7, 1 << 63));
+            let above = self.lanes_down();
+            let last = self.in_lane(7, 1 << 63);
             let shifts = _mm512_sub_epi64(self.splat(64 - u64::from(BITS)).0, self.in_lane(7, 1).0);
             let incoming = self.splat(u64::MAX << (64 - BITS)) ^ last;
             let own = self.shr(BITS);

@@ -125,7 +125,9 @@ mod tests {
             Button::EveryThird => (0, 3),
         };
         let mut row = row.clone();
-        row.iter_mut().skip(first).step_by(step).for_each(|mut bulb| *bulb = !*bulb);
+        for mut bulb in row.iter_mut().skip(first).step_by(step) {
+            *bulb = !*bulb;
+        }
         row
     }
 

@@ -113,8 +113,9 @@ fn rolling<T: Copy + Default + Ord + Sub<Output = T>>(scores: Vec<T>) -> T {
     let mut best = scores.clone();
     for last in 1..scores.len() {
         let count = scores.len() - last;
-        let (left, right, best) =
-            (&scores[..count], &scores[last..][..count], &mut best[..count + 1]);
+        let left = &scores[..count];
+        let right = &scores[last..][..count];
+        let best = &mut best[..count + 1];
         for i in 0..count {
             best[i] = (left[i] - best[i + 1]).max(right[i] - best[i]);
         }
@@ -166,8 +167,12 @@ fn play_greedily(mut row: &[Fused], mut take: impl FnMut(Fused, End)) {
 }
 
 fn linear(scores: &[i64]) -> i128 {
-    let (mut margin, mut sign) = (0, 1);
-    play_greedily(&fuse(scores), |fused, _| (margin, sign) = (margin + sign * fused.score, -sign));
+    let mut margin = 0;
+    let mut sign = 1;
+    play_greedily(&fuse(scores), |fused, _| {
+        margin += sign * fused.score;
+        sign = -sign;
+    });
     margin
 }
 
@@ -199,8 +204,10 @@ mod tests {
             );
         }
         for end in moves(scores) {
-            let (&taken, rest) =
-                if end == End::Left { scores.split_first() } else { scores.split_last() }.unwrap();
+            let (&taken, rest) = match end {
+                End::Left => scores.split_first().unwrap(),
+                End::Right => scores.split_last().unwrap(),
+            };
             assert_eq!(i128::from(taken) - value(rest), value(scores), "{end:?} of {scores:?}");
             scores = rest;
         }
@@ -228,10 +235,9 @@ mod tests {
     fn every_short_row_of_small_scores() {
         for length in 1..=7 {
             for code in 0..4i64.pow(length) {
-                check(
-                    &(0..length).map(|place| (code >> (2 * place) & 3) - 1).collect::<Vec<_>>(),
-                    minimax,
-                );
+                let scores: Vec<_> =
+                    (0..length).map(|place| (code >> (2 * place) & 3) - 1).collect();
+                check(&scores, minimax);
             }
         }
     }

@@ -14,8 +14,10 @@ impl Circuit {
     pub fn new(table: &Table) -> Self {
         if table == LIFE.table() {
             Self::Life
+        } else if let Some(counts) = Counts::new(table) {
+            Self::Counts(counts)
         } else {
-            Counts::new(table).map_or_else(|| Self::Diagram(Diagram::new(table)), Self::Counts)
+            Self::Diagram(Diagram::new(table))
         }
     }
 
@@ -84,7 +86,9 @@ impl Diagram {
         // The table as a sum of products: entry `m` says whether the product of cells `m` is in it.
         let mut products: [bool; 512] = std::array::from_fn(|cells| table.get(cells));
         for bit in (0..9).map(|cell| 1 << cell) {
-            (0..512).filter(|m| m & bit != 0).for_each(|m| products[m] ^= products[m ^ bit]);
+            for m in (0..512).filter(|m| m & bit != 0) {
+                products[m] ^= products[m ^ bit];
+            }
         }
         let with_root = |root: u32| {
             let mut cells = std::array::from_fn(|cell| cell as u8);
@@ -106,17 +110,20 @@ impl Diagram {
             (0..4).fold(0, |node, term| node | u8::from(product(4 * index + term)) << term)
         };
         let mut branches = Vec::new();
-        let root = std::array::from_fn(|index| {
+        let mut root = [0; 8];
+        for (index, node) in root.iter_mut().enumerate() {
             let branch: [u8; 16] = std::array::from_fn(|leaf| of_two(16 * index + leaf));
             if branch[1..] == [0; 15] {
-                return branch[0];
+                *node = branch[0];
+                continue;
             }
-            let known = branches.iter().position(|known| *known == branch).unwrap_or_else(|| {
+            let position =
+                branches.iter().position(|known| *known == branch).unwrap_or(branches.len());
+            if position == branches.len() {
                 branches.push(branch);
-                branches.len() - 1
-            });
-            (Self::FUNCTIONS_OF_TWO + known) as u8
-        });
+            }
+            *node = (Self::FUNCTIONS_OF_TWO + position) as u8;
+        }
         Self { cells, branches, root }
     }
 }

@@ -73,8 +73,8 @@ pub(super) fn point_at((position, character): (usize, char)) -> String {
 fn conditions(rest: &mut Characters<'_>, neighbours: Neighbours) -> Result<Conditions, String> {
     let mut conditions = Conditions::default();
     while let Some(digit) = rest.next_if(|(_, c)| c.is_ascii_digit()) {
-        let (count, most) =
-            (digit.1 as usize - '0' as usize, neighbours.mask().count_ones() as usize);
+        let count = digit.1 as usize - '0' as usize;
+        let most = neighbours.mask().count_ones() as usize;
         if count > most {
             return Err(format!(
                 "{} is more than the {most} neighbours that a cell has",

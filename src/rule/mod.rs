@@ -24,18 +24,20 @@ pub(crate) struct Table([u64; 8]);
 impl Table {
     pub fn from_fn(mut next: impl FnMut(usize) -> bool) -> Self {
         let mut words = [0; 8];
-        (0..512).for_each(|cells| words[cells / 64] |= u64::from(next(cells)) << (cells % 64));
+        for cells in 0..512 {
+            words[cells / 64] |= u64::from(next(cells)) << (cells % 64);
+        }
         Self(words)
     }
 
     /// The rule with rows and columns swapped.
     pub fn transposed(&self) -> Self {
         Self::from_fn(|cells| {
-            self.get(
-                (0..9).fold(0, |swapped, bit| {
-                    swapped | (cells >> bit & 1) << (bit % 3 * 3 + bit / 3)
-                }),
-            )
+            let mut swapped = 0;
+            for bit in 0..9 {
+                swapped |= (cells >> bit & 1) << (bit % 3 * 3 + bit / 3);
+            }
+            self.get(swapped)
         })
     }
 
