@@ -80,14 +80,14 @@ impl Backend {
         kinds.into_iter().filter_map(|(kind, present)| present.then_some(Self(kind))).collect()
     }
 
-    /// Those that this CPU can run, and stand-ins for the wide ones.
+    /// The available back ends, and plain-array stand-ins for the wide ones.
     #[cfg(test)]
     pub(crate) fn testable() -> Vec<Self> {
         [Self::available(), vec![Self(Kind::Array4), Self(Kind::Array8)]].concat()
     }
 
     /// The name, the words in a vector, and whether it has three-input logic.
-    fn traits(self) -> (&'static str, usize, bool) {
+    fn properties(self) -> (&'static str, usize, bool) {
         match self.0 {
             Kind::Scalar => ("scalar", 1, false),
             #[cfg(target_arch = "x86_64")]
@@ -106,15 +106,15 @@ impl Backend {
     }
 
     fn name(self) -> &'static str {
-        self.traits().0
+        self.properties().0
     }
 
     pub(crate) fn words(self) -> usize {
-        self.traits().1
+        self.properties().1
     }
 
     pub(crate) fn is_ternary(self) -> bool {
-        self.traits().2
+        self.properties().2
     }
 
     #[inline]

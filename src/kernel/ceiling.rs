@@ -9,7 +9,8 @@ use super::{Backend, Job};
 /// Gates a cell in the best published circuit (Tomas Rokicki's), with two inputs and with three.
 const GATES: [f64; 2] = [19.0, 8.0];
 
-/// Enough independent chains for four units with a latency of two, and then some.
+/// The number of independent chains of gates. Four execution units with a latency of two cycles
+/// need eight to stay busy, and the rest are a margin.
 const CHAINS: usize = 12;
 const UNROLL: usize = 4;
 const ROUNDS: usize = 100_000;
@@ -21,15 +22,16 @@ impl Backend {
     /// many.
     pub fn measure_ceiling(self) -> f64 {
         let start = Instant::now();
-        self.run(Gates);
+        self.run(LogicLoop);
         let rate = (CHAINS * UNROLL * ROUNDS) as f64 / start.elapsed().as_secs_f64();
         rate * (self.words() * 64) as f64 / GATES[usize::from(self.is_ternary())]
     }
 }
 
-struct Gates;
+/// Runs nothing but logic instructions, on values that stay in registers.
+struct LogicLoop;
 
-impl Job for Gates {
+impl Job for LogicLoop {
     type Output = ();
 
     #[inline(always)]

@@ -1,7 +1,8 @@
 //! Any Life-like rule: the adders, then one three-input function for dead centres and one for live.
 //!
 //! A three-input instruction carries its table as a constant, so there is a branch for each of the
-//! 256. It always goes the same way, and serves four vectors at once.
+//! 256 tables. For a given rule the branch always goes the same way, so it is predicted, and four
+//! vectors share its cost.
 
 use super::square::{Block, Centres, Gates, Line, Sum};
 use super::vector::Vector;
@@ -29,6 +30,7 @@ impl<V: Vector> Gates<V> for Counts {
     }
 }
 
+/// Inverts the states whose total is 8 or 9, which the tables cannot tell from 0 and 1.
 #[inline(always)]
 fn flip<V: Vector>(states: &mut [V; 4], totals: [[V; 4]; 4]) {
     for (state, [.., eights]) in states.iter_mut().zip(totals) {

@@ -4,19 +4,23 @@ use super::square::{Centres, Gates, Line};
 use super::vector::{MAX_WORDS, Vector};
 use crate::rule::Diagram;
 
-/// More than any diagram has, and a power of two so that a mask replaces bounds checks.
+/// Room for this many nodes is more than any diagram needs. It is a power of two so that a mask
+/// replaces bounds checks.
 const NODES: usize = 32;
 pub(super) const MEMORY_WORDS: usize = NODES * 4 * MAX_WORDS;
 
 /// One signal for each vector of a square.
 type Signal<V> = [V; 4];
 
-pub(super) struct Nodes<'a, V> {
+/// Evaluates a diagram layer by layer, and keeps the value of each node in memory.
+///
+/// Nodes 0 and 1 are the constants false and true. They are set once and never overwritten.
+pub(super) struct Interpreter<'a, V> {
     diagram: &'a Diagram,
     values: &'a mut [Signal<V>; NODES],
 }
 
-impl<'a, V: Vector> Nodes<'a, V> {
+impl<'a, V: Vector> Interpreter<'a, V> {
     /// `memory` is zeroed and has [`MEMORY_WORDS`] words.
     #[inline(always)]
     pub fn new(diagram: &'a Diagram, memory: &'a mut [V]) -> Self {
@@ -26,7 +30,7 @@ impl<'a, V: Vector> Nodes<'a, V> {
         Self { diagram, values }
     }
 
-    /// Joins 8 or 16 nodes by one cell for each doubling.
+    /// Joins 8 or 16 nodes in a binary tree, whose levels use `cells` in order from the leaves up.
     #[inline(always)]
     fn join_all<const N: usize>(&self, nodes: &[u8; N], cells: &[Signal<V>]) -> Signal<V> {
         let low =
@@ -57,12 +61,13 @@ impl<'a, V: Vector> Nodes<'a, V> {
     }
 }
 
-impl<V: Vector> Gates<V> for Nodes<'_, V> {
+impl<V: Vector> Gates<V> for Interpreter<'_, V> {
     #[inline(always)]
     fn square(&mut self, lines: &[Line<V>; 4], _: Centres<'_, V>) -> [[V; 2]; 2] {
         let Diagram { cells, branches, root } = self.diagram;
         let around = [lines[0].cells, lines[1].cells, lines[2].cells, lines[3].cells];
 
+        // The first layer is every XOR of some of the terms 1, `first`, `second` and their product.
         let [first, second] = signals(&around, &cells[..2]);
         for at in 0..4 {
             let ones = first[at].splat(u64::MAX);
@@ -87,7 +92,8 @@ impl<V: Vector> Gates<V> for Nodes<'_, V> {
     }
 }
 
-/// Some cells of the neighbourhood, for each vector of the square.
+/// Picks the given cells of the neighbourhood, for each vector of the square, out of the 4×4
+/// vectors `around` it.
 #[inline(always)]
 fn signals<V: Vector, const N: usize>(around: &[[V; 4]; 4], cells: &[u8]) -> [Signal<V>; N] {
     let mut signals = [around[0]; N];
@@ -99,6 +105,7 @@ fn signals<V: Vector, const N: usize>(around: &[[V; 4]; 4], cells: &[u8]) -> [Si
     signals
 }
 
+/// `low ^ (cell & high)`, for each vector of the square.
 #[inline(always)]
 fn join<V: Vector>(mut low: Signal<V>, cell: Signal<V>, high: Signal<V>) -> Signal<V> {
     for (at, low) in low.iter_mut().enumerate() {

@@ -1,5 +1,10 @@
 //! Bit-sliced stepping: circuits written once over a small vector trait, and the back ends that
 //! run them.
+//!
+//! Each bit of a vector is one cell, so one logic instruction is a gate for all of them. There are
+//! two ways in: a [`Ring`] steps long rows for the stripes engine, and a [`TileKernel`] steps 64×64
+//! windows for the tiles engine. Both wrap their work in a [`Job`], which a [`Backend`] runs with
+//! its own vector type.
 
 mod aligned;
 #[cfg(target_arch = "aarch64")]
@@ -11,12 +16,12 @@ mod ceiling;
 mod counts;
 mod diagram;
 mod life;
+mod popcount;
 mod prefetch;
 mod ring;
 mod rows;
 mod scalar;
 mod square;
-mod tally;
 mod tile;
 mod vector;
 mod weave;
@@ -34,13 +39,14 @@ pub(crate) use tile::{
 
 use crate::rule::Circuit;
 
-/// A rule ready to run on one thread.
+/// A rule's circuit with the scratch memory that running it needs. Each thread has its own.
 pub(crate) struct Kernel {
     circuit: Circuit,
-    /// The nodes of a diagram.
+    /// The values of a decision diagram's nodes. Other circuits leave it empty.
     nodes: Aligned,
-    /// A row for results that nobody wants.
-    spare: Aligned,
+    /// The general circuits always compute two rows at a time. When only one is wanted, the other
+    /// is written here.
+    scratch_row: Aligned,
 }
 
 impl Kernel {
@@ -51,7 +57,7 @@ impl Kernel {
 
     pub fn new(circuit: &Circuit) -> Self {
         let nodes = if matches!(circuit, Circuit::Diagram(_)) { diagram::MEMORY_WORDS } else { 0 };
-        let spare = if matches!(circuit, Circuit::Life) {
+        let scratch_row = if matches!(circuit, Circuit::Life) {
             0
         } else {
             ring::ROW_WORDS + 2 * vector::MAX_WORDS
@@ -59,7 +65,7 @@ impl Kernel {
         Self {
             circuit: circuit.clone(),
             nodes: Aligned::zeroed(nodes),
-            spare: Aligned::zeroed(spare),
+            scratch_row: Aligned::zeroed(scratch_row),
         }
     }
 }

@@ -4,14 +4,18 @@ use std::ops::Range;
 
 const LINE_WORDS: usize = 8;
 
-/// The same span of words in each of a few rows.
+/// A cursor over memory that is about to be needed: the same span of words in each of a few rows.
+///
+/// The kernel asks for a few cache lines after each pair of rows that it steps, so that the next
+/// batch has arrived by the time that this one is done.
 pub(crate) struct Prefetch<'a> {
     /// From the start of the current row to the end of the last.
     rows: &'a [u64],
     stride: usize,
     span: Range<usize>,
+    /// The next word to fetch, counted from the start of the current row.
     next: usize,
-    lines_a_call: usize,
+    lines_per_call: usize,
 }
 
 impl<'a> Prefetch<'a> {
@@ -21,22 +25,22 @@ impl<'a> Prefetch<'a> {
             stride,
             next: span.start,
             span,
-            lines_a_call: 0,
+            lines_per_call: 0,
         }
     }
 
-    /// Sets the pace for one call of [`fetch_some`](Self::fetch_some) for each pair of rows, in each
-    /// of `generations`.
+    /// Spreads the fetching over a whole batch, which calls [`fetch_some`](Self::fetch_some) once
+    /// for each pair of rows in each of `generations`.
     #[inline(always)]
-    pub(super) fn spread(&mut self, generations: usize) {
-        self.lines_a_call = (2 * self.span.len()).div_ceil(LINE_WORDS * generations);
+    pub(super) fn set_pace(&mut self, generations: usize) {
+        self.lines_per_call = (2 * self.span.len()).div_ceil(LINE_WORDS * generations);
     }
 
     #[inline(always)]
     pub(super) fn fetch_some(&mut self) {
-        for _ in 0..self.lines_a_call {
+        for _ in 0..self.lines_per_call {
             let Some(word) = self.rows.get(self.next) else {
-                self.lines_a_call = 0;
+                self.lines_per_call = 0;
                 return;
             };
             fetch(word);

@@ -1,4 +1,7 @@
-//! A strip of rows on its way through several generations.
+//! The rows of one panel, a vertical slice of the board, on their way through several
+//! generations.
+//!
+//! A panel is fed in from the top, a batch of rows at a time. The newest batch is the front.
 //!
 //! Rows enter at generation 0 and leave `depth` generations on, `depth` rows behind the front. Row
 //! `y` of generation `g` sits in slot `y − g` of a ring, so each new row overwrites the upper of the
@@ -12,11 +15,11 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use super::popcount::Popcount;
 use super::prefetch::Prefetch;
-use super::rows::{Windows, step_any_rule, step_life};
-use super::tally::Tally;
+use super::rows::{RowWindows, step_any_rule, step_life};
 use super::vector::Vector;
-use super::weave::{Weave, weave, woven_place};
+use super::weave::{Weave, weave, woven_position};
 use super::{Aligned, Backend, Job, Kernel};
 use crate::board::bits::low_bits;
 use crate::rule::Circuit;
@@ -24,7 +27,7 @@ use crate::rule::Circuit;
 /// Rows stepped together should fill about this much of the L1 cache.
 const BATCH_BYTES: usize = 28 << 10;
 
-/// The longest row: a longer one would leave too few rows in a batch.
+/// The most words in a row. A longer row would leave room for too few rows in a batch.
 pub(super) const ROW_WORDS: usize = 256;
 
 /// What lies to the left and right of a ring's rows.
@@ -40,6 +43,11 @@ pub(crate) enum Sides {
     JoinedAt(usize),
 }
 
+/// The circular buffer of rows in which a panel is stepped.
+///
+/// The caller fills in a batch of rows with [`row`](Self::row), calls [`advance`](Self::advance),
+/// and reads back the rows that are [finished](Advance::finished). Rows are plain on the way in and
+/// out, and woven only in between.
 pub(crate) struct Ring {
     backend: Backend,
     /// Vectors in a row, a power of two.
@@ -57,6 +65,7 @@ pub(crate) struct Ring {
 pub(crate) struct Advance {
     /// The rows that have just been filled in.
     pub front: Range<i64>,
+    /// The number of generations that each row goes through.
     pub depth: usize,
     /// The rows wanted after the last generation. Earlier ones compute only what these depend on.
     pub wanted: Range<i64>,
@@ -67,7 +76,7 @@ pub(crate) struct Advance {
 /// The populations of a part of a ring's rows, in each generation of a pass.
 pub(crate) struct Census {
     rows: Range<i64>,
-    /// The cells of a row that count, woven.
+    /// A mask of the cells in a row that are counted. It is woven, as the rows are.
     columns: Aligned,
     pub populations: Vec<u64>,
 }
@@ -75,7 +84,7 @@ pub(crate) struct Census {
 impl Advance {
     /// The wanted rows that this advance completes.
     pub fn finished(&self) -> Range<i64> {
-        self.computed(self.depth)
+        self.computed_rows(self.depth)
     }
 
     /// Whether every generation computes as many rows as the front has, with no wall among them.
@@ -83,12 +92,14 @@ impl Advance {
         let front = &self.front;
         let whole = |generation| {
             let lag = generation as i64;
-            self.computed(generation) == (front.start - lag..front.end - lag)
+            self.computed_rows(generation) == (front.start - lag..front.end - lag)
         };
         whole(1) && whole(self.depth)
     }
 
-    fn computed(&self, generation: usize) -> Range<i64> {
+    /// The rows that this advance computes in `generation`. They lag one row further behind the
+    /// front in each generation, and are limited to those that the wanted rows depend on.
+    fn computed_rows(&self, generation: usize) -> Range<i64> {
         let front = &self.front;
         let lag = generation as i64;
         let margin = (self.depth - generation) as i64;
@@ -134,7 +145,8 @@ impl Ring {
         self.census = Some(Census { rows, columns, populations: vec![0; depth] });
     }
 
-    /// The plain cells of row `y`: generation 0 to fill in, or the last one to read when finished.
+    /// The cells of row `y`, not woven. Pass generation 0 to fill the row in, and the last
+    /// generation to read it once it is finished.
     #[inline]
     pub fn row(&mut self, y: i64, generation: usize) -> &mut [u64] {
         let slot = (y - generation as i64).rem_euclid(self.slots as i64) as usize;
@@ -168,6 +180,7 @@ impl Ring {
     }
 }
 
+/// One advance of a ring. The row length is a constant so that the loops along a row unroll.
 struct AdvanceJob<'a, const COLUMNS: u32> {
     ring: &'a mut Ring,
     kernel: &'a mut Kernel,
@@ -186,12 +199,12 @@ impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
         let mut census = ring.census.take();
         let slots = Slots::<V, COLUMNS>::new(ring, zero);
         let front = &advance.front;
-        upcoming.spread(advance.depth);
+        upcoming.set_pace(advance.depth);
 
         let mut slot = slots.find(front.start);
         for _ in front.clone() {
             weave(slots.cells(slot));
-            slots.close(slots.get(slot));
+            slots.apply_sides(slots.get(slot));
             slot = slots.after(slot);
         }
         let interior = advance.is_interior();
@@ -200,21 +213,24 @@ impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
             let mut count = (front.end - front.start) as usize;
             let lag = generation as i64;
             if interior {
+                // One row higher and one generation later is two slots back.
                 slot = slots.before(slots.before(slot));
             } else {
-                let rows = advance.computed(generation);
+                let rows = advance.computed_rows(generation);
                 slot = slots.find(rows.start - lag);
                 count = rows.count();
             }
             slots.step(kernel, slot, count, &mut upcoming);
             if let Some(Census { rows, columns, populations }) = &mut census {
                 let rows = rows.start.max(front.start - lag)..rows.end.min(front.end - lag);
-                populations[generation - 1] += slots.count(
+                populations[generation - 1] += slots.population(
                     slots.find(rows.start - lag),
                     rows.count(),
                     zero.view(columns.words()),
                 );
             }
+            // The rows just outside the habitable ones are never computed, so their slots still
+            // hold older rows and must be cleared.
             for wall in [advance.habitable.start - 1, advance.habitable.end] {
                 if !interior && front.contains(&(wall + lag)) {
                     for cell in slots.get(slots.find(wall - lag)) {
@@ -235,10 +251,12 @@ impl<const COLUMNS: u32> Job for AdvanceJob<'_, COLUMNS> {
 /// A ring seen as vectors. Slots are named by the index of their first vector.
 struct Slots<'a, V, const COLUMNS: u32> {
     vectors: &'a [Cell<V>],
+    /// Whether cells wrap round the ends of a whole slot, as under [`Sides::Joined`].
     joined: bool,
     /// The vector of a slot that holds the wall, and the wall's bit.
     wall: Option<(usize, V)>,
-    /// The vector and bit of the last cell, if the wall and the first ghost repeat the row's ends.
+    /// The vector and bit of the last cell, under [`Sides::JoinedAt`]. The first ghost then repeats
+    /// that cell, and the wall repeats the row's first cell instead of being dead.
     last_cell: Option<(usize, usize)>,
 }
 
@@ -250,11 +268,11 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
         let mut wall = None;
         let mut last_cell = None;
         if let Sides::JoinedAt(width) = ring.sides {
-            let (column, bit) = woven_place(width - 1, COLUMNS as usize, V::WORDS * 64);
+            let (column, bit) = woven_position(width - 1, COLUMNS as usize, V::WORDS * 64);
             last_cell = Some((column + 1, bit));
         }
         if let Sides::DeadFrom(x) | Sides::JoinedAt(x) = ring.sides {
-            let (column, bit) = woven_place(x, COLUMNS as usize, V::WORDS * 64);
+            let (column, bit) = woven_position(x, COLUMNS as usize, V::WORDS * 64);
             wall = Some((column + 1, zero.in_lane(bit / 64, 1 << (bit % 64))));
         }
         let joined = ring.sides == Sides::Joined;
@@ -291,14 +309,14 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
     /// Steps `count` rows, whose results replace `first` and the slots after it.
     #[inline(always)]
     fn step(&self, kernel: &mut Kernel, first: usize, count: usize, upcoming: &mut Prefetch<'_>) {
-        let mut windows = Windows::new(self.vectors, Self::LEN, first);
+        let mut windows = RowWindows::new(self.vectors, Self::LEN, first);
         if !matches!(kernel.circuit, Circuit::Life) {
             step_any_rule(kernel, windows, count);
             let (before, after) = self.vectors.split_at(first);
             let until_wrap = after.len().min(count * Self::LEN);
             for rows in [&after[..until_wrap], &before[..count * Self::LEN - until_wrap]] {
                 for row in rows.chunks_exact(Self::LEN) {
-                    self.close(row);
+                    self.apply_sides(row);
                 }
             }
             for _ in 0..count / 2 {
@@ -309,39 +327,39 @@ impl<'a, V: Vector, const COLUMNS: u32> Slots<'a, V, COLUMNS> {
         for _ in 0..count / 2 {
             let rows = windows.next(true);
             step_life(rows, Some(rows[1]));
-            self.close(rows[0]);
-            self.close(rows[1]);
+            self.apply_sides(rows[0]);
+            self.apply_sides(rows[1]);
             upcoming.fetch_some();
         }
         if count % 2 == 1 {
             let rows = windows.next(false);
             step_life(rows, None);
-            self.close(rows[0]);
+            self.apply_sides(rows[0]);
         }
     }
 
-    /// The live cells of `rows` rows from `slot` on, among those that `mask` has set.
+    /// Counts the live cells of `rows` rows from `slot` on, among those that `mask` has set.
     #[inline(always)]
-    fn count(&self, mut slot: usize, rows: usize, mask: &[V]) -> u64 {
+    fn population(&self, mut slot: usize, rows: usize, mask: &[V]) -> u64 {
         let zero = mask[0].splat(0);
         let mask = &mask[..COLUMNS as usize];
-        let mut tally = Tally::new(zero);
+        let mut popcount = Popcount::new(zero);
         for _ in 0..rows {
             for (cells, mask) in self.cells(slot).chunks(8).zip(mask.chunks(8)) {
                 let mut eight = [zero; 8];
                 for ((counted, cell), &mask) in eight.iter_mut().zip(cells).zip(mask) {
                     *counted = cell.get() & mask;
                 }
-                tally.add(eight);
+                popcount.add(eight);
             }
             slot = self.after(slot);
         }
-        tally.total()
+        popcount.total()
     }
 
     /// Applies the wall to a new row and sets its ghosts.
     #[inline(always)]
-    fn close(&self, row: &[Cell<V>]) {
+    fn apply_sides(&self, row: &[Cell<V>]) {
         if let Some((column, bit)) = self.wall {
             let beyond =
                 if self.last_cell.is_some() { V::splat_bit(&row[1], 0) } else { bit.splat(0) };

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::Kernel;
-use super::diagram::Nodes;
+use super::diagram::Interpreter;
 use super::life::Life;
 use super::square::{Gates, Line};
 use super::vector::Vector;
@@ -12,17 +12,20 @@ use crate::rule::Circuit;
 /// A row between its two ghosts.
 type Row<'a, V> = &'a [Cell<V>];
 
-/// Four rows at a time of a ring, moving down by two.
+/// A window of four rows that slides down a ring, two rows at a time.
+///
+/// Stepping the two middle rows needs all four. The lower two become the next window's upper two.
 #[derive(Clone, Copy)]
-pub(super) struct Windows<'a, V> {
+pub(super) struct RowWindows<'a, V> {
     vectors: &'a [Cell<V>],
     len: usize,
-    /// What follows the last row handed out.
+    /// The part of the ring that follows the last row handed out.
     rest: &'a [Cell<V>],
+    /// The upper two rows of the next window.
     above: [Row<'a, V>; 2],
 }
 
-impl<'a, V: Vector> Windows<'a, V> {
+impl<'a, V: Vector> RowWindows<'a, V> {
     /// Starts at the row at index `first`, in a ring whose rows are `len` long.
     #[inline(always)]
     pub fn new(vectors: &'a [Cell<V>], len: usize, first: usize) -> Self {
@@ -52,22 +55,25 @@ impl<'a, V: Vector> Windows<'a, V> {
     }
 }
 
-/// Steps the two middle rows of four under B3/S23. The results replace the first row and `second`.
+/// Steps the two middle rows of four under B3/S23. The upper result replaces the first
+/// row, and the lower one goes to `lower_output` if there is one.
 #[inline(always)]
-pub(super) fn step_life<V: Vector>(rows: [Row<'_, V>; 4], second: Option<Row<'_, V>>) {
-    let mut cursor = Cursor::new(rows, second);
+pub(super) fn step_life<V: Vector>(rows: [Row<'_, V>; 4], lower_output: Option<Row<'_, V>>) {
+    let mut cursor = Cursor::new(rows, lower_output);
+    // A row of one vector is half a square, so the right half of the result is dropped.
     if rows[0].len() == 3 {
         let [a, b] = cursor.behind;
         let east = column(rows, 2);
         let [upper, lower] = Life.square(&[a, b, east, east], [&rows[1][1..], &rows[2][1..]]);
         rows[0][1].set(upper[0]);
-        if let Some(second) = second {
-            second[1].set(lower[0]);
+        if let Some(output) = lower_output {
+            output[1].set(lower[0]);
         }
     } else if cursor.squares == 1 {
         cursor.step(&mut Life, 0);
     }
-    // Two squares a turn let the sums change registers without being copied.
+    // Each square hands two columns of sums on to the next. Unrolling by two lets them alternate
+    // between two sets of registers instead of being copied.
     for turn in 0..cursor.squares / 2 {
         cursor.step(&mut Life, 2 * turn);
         cursor.step(&mut Life, 2 * turn + 1);
@@ -75,37 +81,42 @@ pub(super) fn step_life<V: Vector>(rows: [Row<'_, V>; 4], second: Option<Row<'_,
 }
 
 /// Steps `count` rows under a rule whose circuit is too large to compile for each width of row.
-/// They must have an even number of vectors.
+/// The rows must have an even number of vectors.
 #[inline(always)]
-pub(super) fn step_any_rule<V: Vector>(kernel: &mut Kernel, windows: Windows<'_, V>, count: usize) {
+pub(super) fn step_any_rule<V: Vector>(
+    kernel: &mut Kernel,
+    windows: RowWindows<'_, V>,
+    count: usize,
+) {
     let zero = windows.above[0][0].get().splat(0);
-    let spare = Cell::from_mut(zero.view(kernel.spare.words())).as_slice_of_cells();
+    let scratch_row = Cell::from_mut(zero.view(kernel.scratch_row.words())).as_slice_of_cells();
     let memory = kernel.nodes.words();
     match &kernel.circuit {
         Circuit::Life => unreachable!("Life has a loop of its own"),
-        Circuit::Counts(counts) => step_outlined(*counts, windows, count, spare),
+        Circuit::Counts(counts) => step_outlined(*counts, windows, count, scratch_row),
         Circuit::Diagram(diagram) => {
-            step_outlined(Nodes::new(diagram, zero.view(memory)), windows, count, spare)
+            step_outlined(Interpreter::new(diagram, zero.view(memory)), windows, count, scratch_row)
         }
     }
 }
 
+/// Keeps the loop in a function of its own, which every width of row shares.
 #[inline(always)]
 fn step_outlined<V: Vector>(
     mut gates: impl Gates<V>,
-    windows: Windows<'_, V>,
+    windows: RowWindows<'_, V>,
     count: usize,
-    spare: Row<'_, V>,
+    scratch_row: Row<'_, V>,
 ) {
-    spare[0].get().outlined(
+    scratch_row[0].get().outlined(
         #[inline(always)]
         move || {
             let mut windows = windows;
-            let spare = &spare[..windows.len];
+            let scratch_row = &scratch_row[..windows.len];
             for done in (0..count).step_by(2) {
                 let whole = done + 1 < count;
                 let rows = windows.next(whole);
-                let mut cursor = Cursor::new(rows, Some(if whole { rows[1] } else { spare }));
+                let mut cursor = Cursor::new(rows, Some(if whole { rows[1] } else { scratch_row }));
                 for square in 0..cursor.squares {
                     cursor.step(&mut gates, square);
                 }
@@ -114,20 +125,24 @@ fn step_outlined<V: Vector>(
     );
 }
 
-/// Four rows seen as pairs of vectors, and the two columns before the next square's unread ones.
+/// A position along four rows, which moves right one square at a time.
+///
+/// A square needs four columns. Two are carried over from the square before, already summed, so
+/// each column is loaded only once, and before any result overwrites it.
 struct Cursor<'a, V> {
     squares: usize,
+    /// The column to the left of the next square, and that square's own left one.
     behind: [Line<V>; 2],
     /// The columns that each square has yet to read: its own right one, and the next.
     ahead: [&'a [[Cell<V>; 2]]; 4],
     /// Each square's own columns, in the three upper rows.
     own: [&'a [[Cell<V>; 2]]; 3],
-    second: Option<&'a [[Cell<V>; 2]]>,
+    lower_output: Option<&'a [[Cell<V>; 2]]>,
 }
 
 impl<'a, V: Vector> Cursor<'a, V> {
     #[inline(always)]
-    fn new(rows: [Row<'a, V>; 4], second: Option<Row<'a, V>>) -> Self {
+    fn new(rows: [Row<'a, V>; 4], lower_output: Option<Row<'a, V>>) -> Self {
         let squares = (rows[0].len() - 2) / 2;
         // Cutting all to one length lets the compiler drop the bounds checks in `step`.
         let pairs = |row: Row<'a, V>, from: usize| &row[from..].as_chunks().0[..squares];
@@ -136,7 +151,7 @@ impl<'a, V: Vector> Cursor<'a, V> {
             behind: [column(rows, 0), column(rows, 1)],
             ahead: [pairs(rows[0], 2), pairs(rows[1], 2), pairs(rows[2], 2), pairs(rows[3], 2)],
             own: [pairs(rows[0], 1), pairs(rows[1], 1), pairs(rows[2], 1)],
-            second: second.map(|second| pairs(second, 1)),
+            lower_output: lower_output.map(|row| pairs(row, 1)),
         }
     }
 
@@ -151,9 +166,9 @@ impl<'a, V: Vector> Cursor<'a, V> {
         let [upper, lower] = gates.square(&[a, b, c, d], [&self.own[1][at], &self.own[2][at]]);
         self.own[0][at][0].set(upper[0]);
         self.own[0][at][1].set(upper[1]);
-        if let Some(second) = self.second {
-            second[at][0].set(lower[0]);
-            second[at][1].set(lower[1]);
+        if let Some(output) = self.lower_output {
+            output[at][0].set(lower[0]);
+            output[at][1].set(lower[1]);
         }
         self.behind = [c, d];
     }

@@ -16,7 +16,7 @@ pub(super) trait Gates<V: Vector> {
     fn square(&mut self, lines: &[Line<V>; 4], centres: Centres<'_, V>) -> [[V; 2]; 2];
 }
 
-/// Four vectors in a line, with the sums of the first three and of the last three.
+/// One column of the 4×4 vectors, with the sums of the first three and of the last three.
 #[derive(Clone, Copy)]
 pub(super) struct Line<V> {
     pub cells: [V; 4],
@@ -30,26 +30,23 @@ impl<V: Vector> Line<V> {
     }
 }
 
-/// The block of nine cells around one output, nearly added up.
+/// The block of nine cells around one output, as two partial sums. The last addition is left to the
+/// rule's circuit, which may not need all of it.
 #[derive(Clone, Copy)]
 pub(super) struct Block<V> {
     /// The sum of the centre's line and of the other middle line, 0 to 6, lowest bit first.
     pub shared: [V; 3],
+    /// The sum of the third line, which the adjacent output does not see.
     pub outer: Sum<V>,
     pub centre: V,
 }
 
 impl<V: Vector> Block<V> {
-    /// The blocks of the two outputs at `place` in the middle lines.
+    /// The blocks of the two outputs in one row of the square: 0 is the upper row and 1 the lower.
     #[inline(always)]
-    pub fn pair(lines: &[Line<V>; 4], place: usize) -> [Self; 2] {
-        let sums = [
-            lines[0].sums[place],
-            lines[1].sums[place],
-            lines[2].sums[place],
-            lines[3].sums[place],
-        ];
-        Self::from_sums(sums, [lines[1].cells[place + 1], lines[2].cells[place + 1]])
+    pub fn pair(lines: &[Line<V>; 4], row: usize) -> [Self; 2] {
+        let sums = [lines[0].sums[row], lines[1].sums[row], lines[2].sums[row], lines[3].sums[row]];
+        Self::from_sums(sums, [lines[1].cells[row + 1], lines[2].cells[row + 1]])
     }
 
     /// The blocks of two adjacent cells, from the sums of the four lines that cover them.

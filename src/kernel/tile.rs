@@ -1,13 +1,13 @@
 //! Stepping one small tile several generations, in registers.
 //!
-//! A [`Window`] is 64×64 cells: a tile of at most 52×52, and around it a halo of 6 that errors take
-//! six generations to cross. Each row is one lane. Consecutive rows are in consecutive vectors, so
-//! only the first and last vector need their lanes moved to meet their neighbours.
+//! A [`Window`] is 64×64 cells: a tile of at most 52×52, and around it a halo of 6 cells copied
+//! from its neighbours. Stepping gets the cells at the window's edge wrong, and the error spreads
+//! inwards by one cell a generation, so the tile itself stays right for six generations.
 
-use super::diagram::Nodes;
+use super::diagram::Interpreter;
 use super::life;
+use super::popcount::Popcount;
 use super::square::{Block, Gates, Line, Sum};
-use super::tally::Tally;
 use super::vector::Vector;
 use super::{Backend, Job, Kernel};
 use crate::board::bits::low_bits;
@@ -21,6 +21,10 @@ pub(crate) const LARGEST_SIDE: usize = 64 - 2 * HALO;
 /// stored in pieces stalls.
 const GATHER_AHEAD: usize = 4;
 
+/// A tile and its halo, one word a row, in the order that suits one back end.
+///
+/// Each row is one lane. Consecutive rows are in the same lane of consecutive vectors, so only the
+/// first and last vector need their lanes moved to meet their neighbours.
 #[derive(Clone, PartialEq)]
 #[repr(align(64))]
 pub(crate) struct Window([u64; 64]);
@@ -28,7 +32,7 @@ pub(crate) struct Window([u64; 64]);
 impl Window {
     pub const EMPTY: Self = Self([0; 64]);
 
-    /// Where row `y` is, with vectors of `lanes` words.
+    /// The index of the word that holds row `y`, when a vector has `lanes` words.
     #[inline(always)]
     fn index(y: usize, lanes: usize) -> usize {
         (y % (64 / lanes) * lanes + y / (64 / lanes)) % 64
@@ -77,7 +81,7 @@ pub(crate) struct Surroundings<'a> {
     pub walls: Places,
 }
 
-/// What a step made of one tile.
+/// The result of stepping one tile.
 #[derive(Clone)]
 pub(crate) struct Stepped {
     pub window: Box<Window>,
@@ -96,10 +100,14 @@ impl Default for Stepped {
 
 /// Where a batch of tiles comes from.
 pub(crate) trait Tiling {
-    /// Must be `#[inline(always)]`.
+    /// Implementations must be `#[inline(always)]`, since the vector loop calls this for each tile.
     fn surroundings(&self, index: usize) -> Surroundings<'_>;
 }
 
+/// Steps batches of tiles on one thread.
+///
+/// For each tile it gathers the halo from the neighbours, steps the window, cuts the halo off
+/// again, and compares the result with the old tile to find which neighbours are affected.
 pub(crate) struct TileKernel {
     backend: Backend,
     kernel: Kernel,
@@ -133,12 +141,13 @@ impl TileKernel {
 /// The tiles whose windows overlap the live cells of `rows`, a window in plain order.
 pub(crate) fn reach(rows: &[u64; 64], width: usize, height: usize) -> Places {
     let any = |rows: &[u64]| rows.iter().fold(0, |any, row| any | row);
-    places([any(&rows[..2 * HALO]), any(rows), any(&rows[height..])], width)
+    places_reached([any(&rows[..2 * HALO]), any(rows), any(&rows[height..])], width)
 }
 
-/// The tiles that see some columns of a tile's top rows, of all its rows, and of its bottom rows.
+/// The tiles whose windows overlap some cells of the middle tile. Those cells are given as three
+/// `bands`: the OR of the tile's top [`HALO`] rows, of all its rows, and of its bottom `HALO` rows.
 #[inline(always)]
-fn places(bands: [u64; 3], width: usize) -> Places {
+fn places_reached(bands: [u64; 3], width: usize) -> Places {
     let mut places = 0;
     for (row, columns) in bands.into_iter().enumerate() {
         let sides = [columns & low_bits(2 * HALO), columns, columns >> width];
@@ -202,17 +211,17 @@ impl<T: Tiling> TileJob<'_, T> {
                     step_any_rule(kernel, cells)
                 };
                 if around.walls != 0 {
-                    cells = masks.within(cells, &around, around.walls);
+                    cells = masks.clip(cells, &around, around.walls);
                 }
                 if counting {
-                    let mut tally = Tally::new(zero);
-                    for &eight in masks.within(cells, &around, Places::MAX).as_chunks().0 {
-                        tally.add(eight);
+                    let mut popcount = Popcount::new(zero);
+                    for &eight in masks.clip(cells, &around, Places::MAX).as_chunks().0 {
+                        popcount.add(eight);
                     }
-                    result.populations[generation] = tally.total() as u16;
+                    result.populations[generation] = popcount.total() as u16;
                 }
             }
-            masks.finish(masks.within(cells, &around, Places::MAX), &around, result);
+            masks.store_result(masks.clip(cells, &around, Places::MAX), &around, result);
         }
     }
 }
@@ -222,6 +231,7 @@ impl<T: Tiling> TileJob<'_, T> {
 fn gather<V: Vector, const N: usize>(around: &Surroundings<'_>, window: &mut Window, zero: V) {
     let Surroundings { windows, widths: [left, width], heights: [above, height], .. } = *around;
     let first_columns = low_bits(HALO) << HALO;
+    // The tile and the halo to its left and right are gathered a vector at a time.
     for at in 0..N {
         let west = windows[3].vector(at, zero);
         let own = windows[4].vector(at, zero);
@@ -230,6 +240,7 @@ fn gather<V: Vector, const N: usize>(around: &Surroundings<'_>, window: &mut Win
             west.shr(left as u32) | own | (east & zero.splat(first_columns)).shl(width as u32);
         row.store(&mut window.0[at * V::WORDS..]);
     }
+    // Rows from the tiles above and below change lanes, so they are gathered a word at a time.
     for y in 0..HALO {
         for (first, from, to) in [(0, above + y, y), (6, HALO + y, HALO + height + y)] {
             let from = Window::index(from, V::WORDS);
@@ -280,14 +291,15 @@ fn step_any_rule<V: Vector, const N: usize>(kernel: &mut Kernel, mut cells: [V; 
             Circuit::Life => unreachable!("Life has a loop of its own"),
             Circuit::Counts(counts) => step_squares(*counts, place),
             Circuit::Diagram(diagram) => {
-                step_squares(Nodes::new(diagram, zero.view(memory)), place)
+                step_squares(Interpreter::new(diagram, zero.view(memory)), place)
             }
         },
     );
     cells
 }
 
-/// A square's left half is two whole rows here, so its right half goes unused.
+/// Steps a window with a circuit that computes squares. A vector holds whole rows here, so shifted
+/// copies stand in for the columns beside it, and the right half of each square goes unused.
 #[inline(always)]
 fn step_squares<V: Vector, const N: usize>(mut gates: impl Gates<V>, cells: &mut [V; N]) {
     let mut above = cells[N - 1].lanes_up();
@@ -311,6 +323,7 @@ fn step_squares<V: Vector, const N: usize>(mut gates: impl Gates<V>, cells: &mut
     }
 }
 
+/// Selects rectangles of a window. Rows are spread over lanes, so their masks come from a table.
 struct Masks<'a, V> {
     rows_above: &'a [Window],
     zero: V,
@@ -319,7 +332,7 @@ struct Masks<'a, V> {
 impl<V: Vector> Masks<'_, V> {
     /// `cells` without the parts of the halo that lie towards `sides`.
     #[inline(always)]
-    fn within<const N: usize>(
+    fn clip<const N: usize>(
         &self,
         mut cells: [V; N],
         around: &Surroundings<'_>,
@@ -339,9 +352,9 @@ impl<V: Vector> Masks<'_, V> {
         cells
     }
 
-    /// Stores a stepped tile, and finds who must hear of its changes.
+    /// Stores a stepped tile, and finds the tiles whose windows overlap the cells that changed.
     #[inline(always)]
-    fn finish<const N: usize>(
+    fn store_result<const N: usize>(
         &self,
         cells: [V; N],
         around: &Surroundings<'_>,
@@ -362,10 +375,10 @@ impl<V: Vector> Masks<'_, V> {
             ];
             alive = alive | cells;
         }
-        result.changed = places(
-            [bands[0].any_lane(), bands[1].any_lane(), bands[2].any_lane()],
+        result.changed = places_reached(
+            [bands[0].or_lanes(), bands[1].or_lanes(), bands[2].or_lanes()],
             around.widths[1],
         );
-        result.is_empty = alive.any_lane() == 0;
+        result.is_empty = alive.or_lanes() == 0;
     }
 }

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-/// Truth tables of the three inputs of [`Vector::logic`]. An expression in them is its own table.
+/// The truth tables of the three inputs of [`Vector::logic`]. A bitwise expression in these
+/// constants, such as `A & B | C`, evaluates to the truth table of that expression.
 pub(crate) const A: i32 = 0xF0;
 pub(crate) const B: i32 = 0xCC;
 pub(crate) const C: i32 = 0xAA;
@@ -39,7 +40,7 @@ pub(crate) unsafe trait Vector:
     /// code exists once however many callers it has. `work` must be `#[inline(always)]`.
     fn outlined(self, work: impl FnOnce());
 
-    /// Bit `4a + 2b + c` of `TABLE`, at each bit position.
+    /// Any function of three inputs: each bit of the result is bit `4a + 2b + c` of `TABLE`.
     #[inline(always)]
     fn logic<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         let low = two_input::<Self, TABLE, false>(b, c);
@@ -100,7 +101,7 @@ pub(crate) unsafe trait Vector:
         unsafe { words[..Self::WORDS].as_mut_ptr().cast::<Self>().write_unaligned(self) }
     }
 
-    /// All ones or all zeros, as one bit of a vector in memory is.
+    /// Copies one bit of a vector in memory to every bit of the result.
     #[inline(always)]
     fn splat_bit(vector: &Cell<Self>, bit: usize) -> Self {
         // SAFETY: the word is within the vector, and nothing can write to the cell meanwhile.
@@ -110,7 +111,7 @@ pub(crate) unsafe trait Vector:
 
     /// The bits that are set in any lane.
     #[inline(always)]
-    fn any_lane(self) -> u64 {
+    fn or_lanes(self) -> u64 {
         let mut words = [0; MAX_WORDS];
         self.store(&mut words);
         words[..Self::WORDS].iter().fold(0, |any, word| any | word)
@@ -139,7 +140,8 @@ pub(crate) unsafe trait Vector:
 /// Words in the widest vector.
 pub(crate) const MAX_WORDS: usize = 8;
 
-/// What `TABLE` gives when `a` is clear, or else the `CHANGE` that setting it makes.
+/// One half of a three-input function, for machines that have only two-input gates. Without
+/// `CHANGE` it is the result when `a` is clear. With it, it is the bits that setting `a` flips.
 #[inline(always)]
 fn two_input<V: Vector, const TABLE: i32, const CHANGE: bool>(b: V, c: V) -> V {
     // Only one arm of a constant match is compiled, which matters with hundreds of tables.

@@ -45,8 +45,8 @@ pub(super) fn weave<V: Vector>(row: &[Cell<V>]) {
     }
 }
 
-/// Where cell `x` of a row of `columns` vectors, `bits` wide each, is once woven: vector and bit.
-pub(super) fn woven_place(x: usize, columns: usize, bits: usize) -> (usize, usize) {
+/// The vector and the bit that hold cell `x` in a woven row of `columns` vectors of `bits` bits.
+pub(super) fn woven_position(x: usize, columns: usize, bits: usize) -> (usize, usize) {
     (x % columns, x % bits / columns * columns + x / bits)
 }
 
@@ -62,6 +62,7 @@ fn exchange<V: Vector>(low: V, high: V, step: usize) -> (V, V) {
     }
 }
 
+/// One stage of the transposition, on a row of `2·STEP` vectors.
 #[inline(always)]
 fn one_stage<V: Vector, const STEP: usize>(row: &[Cell<V>]) {
     for i in 0..STEP {

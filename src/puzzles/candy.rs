@@ -100,16 +100,16 @@ pub fn moves(scores: &[i64]) -> impl ExactSizeIterator<Item = End> + use<> {
 fn dp(scores: &[i64]) -> i128 {
     match scores.iter().map(|score| u128::from(score.unsigned_abs())).sum::<u128>() {
         sum if sum <= i32::MAX as u128 => {
-            rolling(scores.iter().map(|&score| score as i32).collect()).into()
+            interval_dp(scores.iter().map(|&score| score as i32).collect()).into()
         }
-        sum if sum <= i64::MAX as u128 => rolling(scores.to_vec()).into(),
-        _ => rolling(scores.iter().copied().map(i128::from).collect()),
+        sum if sum <= i64::MAX as u128 => interval_dp(scores.to_vec()).into(),
+        _ => interval_dp(scores.iter().copied().map(i128::from).collect()),
     }
 }
 
 /// `best[i]` is the mover's margin on the interval of the current length that starts at `i`. It
 /// needs only the old `best[i]` and `best[i + 1]`, so one length is independent work that vectorises.
-fn rolling<T: Copy + Default + Ord + Sub<Output = T>>(scores: Vec<T>) -> T {
+fn interval_dp<T: Copy + Default + Ord + Sub<Output = T>>(scores: Vec<T>) -> T {
     let mut best = scores.clone();
     for last in 1..scores.len() {
         let count = scores.len() - last;
@@ -131,8 +131,10 @@ struct Fused {
     candies: usize,
 }
 
-/// Whoever opens a peak x, m, y loses m and then takes the third, so the three are worth x − m + y.
-/// What is left when no peak remains falls and then rises.
+/// Replaces each peak by one candy, until the scores only fall and then rise.
+///
+/// A peak is three neighbours x, m, y of which m is the largest. When one player takes x or y, the
+/// other takes m and the first takes the third, so together they are worth x − m + y.
 fn fuse(scores: &[i64]) -> Vec<Fused> {
     let mut row = Vec::<Fused>::new();
     for &score in scores {

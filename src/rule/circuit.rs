@@ -2,6 +2,8 @@
 
 use super::{CENTRE, LIFE, Table};
 
+/// The gates that compute a rule. The kinds are listed from the fastest to the most general, and a
+/// rule gets the first that can express it, however the rule was written.
 #[derive(Clone)]
 pub(crate) enum Circuit {
     /// B3/S23, which has a circuit of its own.
@@ -41,7 +43,9 @@ pub(crate) struct Counts {
 }
 
 impl Counts {
+    /// Returns `None` if the rule depends on where the neighbours are, and not only on how many.
     fn new(table: &Table) -> Option<Self> {
+        // The next state in one sample neighbourhood with that many neighbours.
         let next = |centre: usize, neighbours: u32| {
             let cells = (1 << neighbours) - 1;
             table.get(cells & 15 | (cells & !15) << 1 | centre)
@@ -83,11 +87,12 @@ impl Diagram {
 
     /// Tries every choice of the root's cells, and keeps the one with the fewest branches.
     fn new(table: &Table) -> Self {
-        // The table as a sum of products: entry `m` says whether the product of cells `m` is in it.
+        // This rewrites the table in algebraic normal form, as an XOR of products of cells. Each
+        // entry says whether the product of that subset of the cells is one of the terms.
         let mut products: [bool; 512] = std::array::from_fn(|cells| table.get(cells));
         for bit in (0..9).map(|cell| 1 << cell) {
-            for m in (0..512).filter(|m| m & bit != 0) {
-                products[m] ^= products[m ^ bit];
+            for subset in (0..512).filter(|subset| subset & bit != 0) {
+                products[subset] ^= products[subset ^ bit];
             }
         }
         let with_root = |root: u32| {
@@ -102,9 +107,10 @@ impl Diagram {
             .expect("there are 84 roots")
     }
 
+    /// Builds the diagram that uses `cells` in the given order. Equal branches are stored once.
     fn in_order(products: &[bool; 512], cells: [u8; 9]) -> Self {
         let product = |index: usize| {
-            products[(0..9).fold(0, |m, place| m | (index >> place & 1) << cells[place])]
+            products[(0..9).fold(0, |subset, place| subset | (index >> place & 1) << cells[place])]
         };
         let of_two = |index: usize| {
             (0..4).fold(0, |node, term| node | u8::from(product(4 * index + term)) << term)
@@ -113,6 +119,7 @@ impl Diagram {
         let mut root = [0; 8];
         for (index, node) in root.iter_mut().enumerate() {
             let branch: [u8; 16] = std::array::from_fn(|leaf| of_two(16 * index + leaf));
+            // A branch that ignores its four cells is already a node of the first layer.
             if branch[1..] == [0; 15] {
                 *node = branch[0];
                 continue;

@@ -10,7 +10,9 @@ use crate::error::quote;
 /// One count in a rule, with the letters that narrow it.
 #[derive(Clone, Default)]
 struct Condition {
+    /// Whether a minus comes first, so that the letters name the arrangements left out.
     excluding: bool,
+    /// With no letters, every arrangement is admitted.
     letters: String,
 }
 
@@ -45,8 +47,12 @@ pub(super) fn parse(text: &str) -> Result<Rule, String> {
     let second_label = label(&mut rest, first_label);
     let second = conditions(&mut rest, neighbours)?;
     if let Some(stray) = rest.next() {
-        return Err(format!("{} does not belong there; a rule looks like B3/S23", point_at(stray)));
+        return Err(format!(
+            "{} does not belong there; a rule looks like B3/S23",
+            describe_character(stray)
+        ));
     }
+    // Without labels, survival comes first, as in `23/3`.
     let [birth, survival] = match (first_label, second_label) {
         (None, None) if slash.is_none() => {
             return Err("it needs a slash, a B or an S, as in B3/S23".into());
@@ -62,11 +68,12 @@ pub(super) fn parse(text: &str) -> Result<Rule, String> {
             .as_ref()
             .is_some_and(|condition| condition.admits(letters::of_neighbourhood(cells)))
     });
-    let mark = text[body.len()..].to_ascii_uppercase();
-    Ok(Rule::new(table, &format!("B{}/S{}{mark}", canonical(&birth), canonical(&survival))))
+    let suffix = text[body.len()..].to_ascii_uppercase();
+    Ok(Rule::new(table, &format!("B{}/S{}{suffix}", canonical(&birth), canonical(&survival))))
 }
 
-pub(super) fn point_at((position, character): (usize, char)) -> String {
+/// Quotes a character and gives its position, for an error message.
+pub(super) fn describe_character((position, character): (usize, char)) -> String {
     format!("{} at character {position}", quote(character.to_string()))
 }
 
@@ -78,7 +85,7 @@ fn conditions(rest: &mut Characters<'_>, neighbours: Neighbours) -> Result<Condi
         if count > most {
             return Err(format!(
                 "{} is more than the {most} neighbours that a cell has",
-                point_at(digit)
+                describe_character(digit)
             ));
         }
         let excluding = rest.next_if(|&(_, c)| c == '-').is_some();
@@ -90,13 +97,13 @@ fn conditions(rest: &mut Characters<'_>, neighbours: Neighbours) -> Result<Condi
             if neighbours != Neighbours::Moore {
                 return Err(format!(
                     "{} needs the Moore neighbourhood, not H or V",
-                    point_at(letter)
+                    describe_character(letter)
                 ));
             } else if !allowed.contains(letter.1.to_ascii_lowercase()) {
                 let allowed = if allowed.is_empty() { "no letters" } else { &allowed };
                 return Err(format!(
                     "{} cannot follow {count}, which takes {allowed}",
-                    point_at(letter)
+                    describe_character(letter)
                 ));
             }
             condition.letters.push(letter.1.to_ascii_lowercase());
@@ -106,7 +113,10 @@ fn conditions(rest: &mut Characters<'_>, neighbours: Neighbours) -> Result<Condi
                 || earlier.excluding
                 || earlier.letters.is_empty() != condition.letters.is_empty()
             {
-                return Err(format!("{} is given twice, with different meanings", point_at(digit)));
+                return Err(format!(
+                    "{} is given twice, with different meanings",
+                    describe_character(digit)
+                ));
             }
             condition.letters += &earlier.letters;
         }
@@ -115,9 +125,9 @@ fn conditions(rest: &mut Characters<'_>, neighbours: Neighbours) -> Result<Condi
     Ok(conditions)
 }
 
-/// The shortest spelling, and between equals the one without a minus.
+/// Writes conditions in their shortest form. On a tie, the form without a minus wins.
 fn canonical(conditions: &Conditions) -> String {
-    let spell = |(count, condition): (usize, &Option<Condition>)| {
+    let notation = |(count, condition): (usize, &Option<Condition>)| {
         let condition = condition.as_ref()?;
         let (within, without): (String, String) =
             letters::of_count(count).partition(|&c| condition.admits(Some(c)));
@@ -128,5 +138,5 @@ fn canonical(conditions: &Conditions) -> String {
             _ => Some(format!("{count}{within}")),
         }
     };
-    conditions.iter().enumerate().filter_map(spell).collect()
+    conditions.iter().enumerate().filter_map(notation).collect()
 }

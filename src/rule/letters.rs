@@ -49,13 +49,14 @@ pub(super) fn of_count(count: usize) -> impl Iterator<Item = char> {
 
 /// The letter of a neighbourhood. Those with 0 or 8 neighbours have none.
 pub(super) fn of_neighbourhood(cells: usize) -> Option<char> {
-    let ring =
-        (0..8).fold(0u8, |ring, place| ring | ((cells >> CLOCKWISE[place] & 1) as u8) << place);
-    let ring = if ring.count_ones() > 4 { !ring } else { ring };
-    let mirrored = ring.reverse_bits().rotate_left(1);
+    let neighbours = (0..8).fold(0u8, |neighbours, place| {
+        neighbours | ((cells >> CLOCKWISE[place] & 1) as u8) << place
+    });
+    let neighbours = if neighbours.count_ones() > 4 { !neighbours } else { neighbours };
+    let mirrored = neighbours.reverse_bits().rotate_left(1);
     let found = ARRANGEMENTS.iter().find(|(_, live)| {
         let example = live.iter().fold(0u8, |example, place| example | 1 << place);
-        [0, 2, 4, 6].iter().any(|&turn| [ring, mirrored].contains(&example.rotate_left(turn)))
+        [0, 2, 4, 6].iter().any(|&turn| [neighbours, mirrored].contains(&example.rotate_left(turn)))
     });
     found.map(|&(letter, _)| letter)
 }

@@ -1,6 +1,6 @@
 //! `MAP` notation: the table itself in base 64.
 
-use super::counts::point_at;
+use super::counts::describe_character;
 use super::{Rule, Table};
 
 const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -9,7 +9,9 @@ const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz012345
 pub(super) fn parse(text: &str) -> Result<Rule, String> {
     let text = text.trim_end_matches('=');
     let digit = |(position, c)| {
-        DIGITS.find(c).ok_or_else(|| format!("{} is not base 64", point_at((position, c))))
+        DIGITS
+            .find(c)
+            .ok_or_else(|| format!("{} is not base 64", describe_character((position, c))))
     };
     let digits = ("MAP".len() + 1..).zip(text.chars()).map(digit).collect::<Result<Vec<_>, _>>()?;
     // The cells that make up an entry's number, from its top bit down.

@@ -3,14 +3,18 @@
 use super::square::Sum;
 use super::vector::{MAX_WORDS, Vector};
 
-pub(super) struct Tally<V> {
+/// A running count of the set bits in many vectors.
+///
+/// Each bit position has a three-bit counter, which logic gates update. Only the carries out of
+/// those counters are counted bit by bit, and that is one vector for every eight added.
+pub(super) struct Popcount<V> {
     /// The three low bits of a count at each bit position.
     planes: [V; 3],
     /// For each lane, how many times such a count has overflowed.
     eights: [u64; MAX_WORDS],
 }
 
-impl<V: Vector> Tally<V> {
+impl<V: Vector> Popcount<V> {
     #[inline(always)]
     pub fn new(zero: V) -> Self {
         Self { planes: [zero; 3], eights: [0; MAX_WORDS] }
