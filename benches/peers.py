@@ -24,7 +24,9 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def output(line):
-    return subprocess.run(shlex.split(line), check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        shlex.split(line), check=True, capture_output=True, text=True
+    ).stdout
 
 
 def whole_process(line):
@@ -39,14 +41,19 @@ def whole_process(line):
 def reported(line):
     def measure():
         text = output(line)
-        return float((re.findall(r"time (\S+)", text) or re.findall(r"[\d.]+(?:e-?\d+)?", text))[-1])
+        return float(
+            (re.findall(r"time (\S+)", text) or re.findall(r"[\d.]+(?:e-?\d+)?", text))[
+                -1
+            ]
+        )
 
     return measure
 
 
 class Contest:
     def __init__(self, options, directory):
-        self.options, self.directory = options, directory
+        self.options = options
+        self.directory = directory
         self.lifegrid = shlex.quote(options.lifegrid)
         self.ceiling = 0
 
@@ -65,10 +72,19 @@ class Contest:
     def bench(self, size, generations, threads=1, topology="torus"):
         def measure():
             flags = f"--size {size} --topology {topology} -g {generations} --threads {threads}"
-            report = json.loads(output(f"{self.lifegrid} bench {flags} --backend auto --rounds 1 --json"))
+            report = json.loads(
+                output(
+                    f"{self.lifegrid} bench {flags} --backend auto --rounds 1 --json"
+                )
+            )
             self.ceiling = max(self.ceiling, report["ceiling"])
             [result] = report["results"]
-            return result["width"] * result["height"] * generations / result["cell_updates_per_second"]
+            return (
+                result["width"]
+                * result["height"]
+                * generations
+                / result["cell_updates_per_second"]
+            )
 
         return measure
 
@@ -78,7 +94,11 @@ class Contest:
 
     def golly(self, path, generations, flags=""):
         line = f"bgolly -q -q -m {generations} {flags} {shlex.quote(str(path))}"
-        return {"bgolly, whole process": whole_process(line)} if shutil.which("bgolly") else {}
+        return (
+            {"bgolly, whole process": whole_process(line)}
+            if shutil.which("bgolly")
+            else {}
+        )
 
     def race(self, title, sides, updates=None):
         """`updates` is the cell updates of each side, or a function of the side's name."""
@@ -91,7 +111,9 @@ class Contest:
         for name, seconds in best.items():
             work = updates(name) if callable(updates) else updates
             rate = f"{work / seconds / 1e9:9.1f} G/s" if work else ""
-            print(f"  {name:28}{seconds:10.4f} s{seconds / first:9.2f}x{rate}", flush=True)
+            print(
+                f"  {name:28}{seconds:10.4f} s{seconds / first:9.2f}x{rate}", flush=True
+            )
 
     def dense(self):
         areas = {"65536x65536": 65536**2, "16411x16381 plane": 16411 * 16381}
@@ -102,24 +124,42 @@ class Contest:
             "16411x16381 plane": self.bench("16411x16381", 256, topology="plane"),
         }
         sides |= self.peers("dense", side=16384, generations=256)
-        self.race("16384x16384, 256 generations", sides, lambda name: 256 * areas.get(name, 16384**2))
+        self.race(
+            "16384x16384, 256 generations",
+            sides,
+            lambda name: 256 * areas.get(name, 16384**2),
+        )
         print(f"  One core's ceiling is {self.ceiling / 1e9:.0f} G/s.")
 
     def small(self):
         for side in (256, 1024):
-            sides = {"lifegrid": self.bench(side, 1024), "lifegrid, two threads": self.bench(side, 1024, 2)}
+            sides = {
+                "lifegrid": self.bench(side, 1024),
+                "lifegrid, two threads": self.bench(side, 1024, 2),
+            }
             sides |= self.peers("dense", side=side, generations=1024)
             self.race(f"{side}x{side}, 1024 generations", sides, 1024 * side**2)
 
     def single(self):
-        sides = {"lifegrid": self.bench(16384, 1)} | self.peers("dense", side=16384, generations=16)
-        self.race("16384x16384, one generation a call", sides, lambda name: 16384**2 * (1 if name == "lifegrid" else 16))
+        sides = {"lifegrid": self.bench(16384, 1)} | self.peers(
+            "dense", side=16384, generations=16
+        )
+        self.race(
+            "16384x16384, one generation a call",
+            sides,
+            lambda name: 16384**2 * (1 if name == "lifegrid" else 16),
+        )
 
     def files(self):
-        soup, result = self.soup(4096, "rle"), self.directory / "result.rle"
+        soup = self.soup(4096, "rle")
+        result = self.directory / "result.rle"
         for generations in (0, 1024):
-            ours = whole_process(f"{self.lifegrid} run {soup} -g {generations} -q -o {result}")
-            sides = {"lifegrid, whole process": ours} | self.golly(soup, generations, f"-o {result}")
+            ours = whole_process(
+                f"{self.lifegrid} run {soup} -g {generations} -q -o {result}"
+            )
+            sides = {"lifegrid, whole process": ours} | self.golly(
+                soup, generations, f"-o {result}"
+            )
             self.race(f"4096x4096 torus, RLE to RLE, {generations} generations", sides)
 
     def old(self):
@@ -127,29 +167,64 @@ class Contest:
         sides = {
             "lifegrid": self.run(soup, 20000, "--threads 1"),
             "lifegrid, two threads": self.run(soup, 20000, "--threads 2"),
-            "lifegrid, stripes only": self.run(soup, 20000, "--threads 1 --engine stripes"),
-            "lifegrid, with --stats": self.run(soup, 20000, "--threads 1 --stats /dev/null"),
+            "lifegrid, stripes only": self.run(
+                soup, 20000, "--threads 1 --engine stripes"
+            ),
+            "lifegrid, with --stats": self.run(
+                soup, 20000, "--threads 1 --stats /dev/null"
+            ),
         }
-        self.race("4088x4088 torus to 20,000", sides | self.peers("sparse", input=soup, side=4088, generations=20000))
+        self.race(
+            "4088x4088 torus to 20,000",
+            sides | self.peers("sparse", input=soup, side=4088, generations=20000),
+        )
 
     def unbounded(self):
-        cases = [("Lidka", ROOT / "data/lidka.rle", 30000), ("1024x1024 soup", self.soup(1024, "rle", "unbounded"), 20000)]
+        cases = [
+            ("Lidka", ROOT / "data/lidka.rle", 30000),
+            ("1024x1024 soup", self.soup(1024, "rle", "unbounded"), 20000),
+        ]
         for name, path, generations in cases:
-            process = whole_process(f"{self.lifegrid} run {shlex.quote(str(path))} -g {generations} --threads 1 -q")
-            sides = {"lifegrid": self.run(path, generations, "--threads 1"), "lifegrid, whole process": process}
-            sides |= self.golly(path, generations) | self.peers("sparse", input=path, side=0, generations=generations)
+            process = whole_process(
+                f"{self.lifegrid} run {shlex.quote(str(path))} -g {generations} --threads 1 -q"
+            )
+            sides = {
+                "lifegrid": self.run(path, generations, "--threads 1"),
+                "lifegrid, whole process": process,
+            }
+            sides |= self.golly(path, generations) | self.peers(
+                "sparse", input=path, side=0, generations=generations
+            )
             self.race(f"{name} to {generations:,}, unbounded", sides)
 
     def fresh(self):
-        flags = {"stripes": "--engine stripes", "auto": "", "auto, with --stats": "--stats /dev/null"}
-        sides = {name: self.run(self.soup(16384), 256, f"--threads 1 {flag}") for name, flag in flags.items()}
-        self.race("A fresh 16384x16384 soup from its file, 256 generations", sides, 256 * 16384**2)
+        flags = {
+            "stripes": "--engine stripes",
+            "auto": "",
+            "auto, with --stats": "--stats /dev/null",
+        }
+        sides = {
+            name: self.run(self.soup(16384), 256, f"--threads 1 {flag}")
+            for name, flag in flags.items()
+        }
+        self.race(
+            "A fresh 16384x16384 soup from its file, 256 generations",
+            sides,
+            256 * 16384**2,
+        )
 
 
 def main():
     cases = ["dense", "small", "single", "files", "old", "unbounded", "fresh"]
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(cases)} (default: all)")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "cases",
+        nargs="*",
+        metavar="CASE",
+        help=f"any of {', '.join(cases)} (default: all)",
+    )
     parser.add_argument("--lifegrid", default=str(ROOT / "target/release/lifegrid"))
     parser.add_argument("--dense", action="append", default=[], metavar="NAME=COMMAND")
     parser.add_argument("--sparse", action="append", default=[], metavar="NAME=COMMAND")
