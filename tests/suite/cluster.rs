@@ -39,10 +39,8 @@ fn any_number_of_ranks_gives_the_bytes_of_one_process() {
         ("B1357/S1357:P99,2", ""),
         ("B2/S34H:T65,1", ""),
     ] {
-        let (soup, steps) = (
-            format!("random --rule {board} --density 0.4"),
-            format!("run soup.lgrid -g 301 --every 7 {overrides}"),
-        );
+        let soup = format!("random --rule {board} --density 0.4");
+        let steps = format!("run soup.lgrid -g 301 --every 7 {overrides}");
         sandbox.run(&format!("{soup} -o soup.lgrid"));
         let expected = sandbox.json(&format!("{steps} -o expected.lgrid --stats expected.csv"));
         for ranks in 1..=4 {
@@ -71,10 +69,9 @@ fn a_killed_rank_ends_the_job_and_another_number_of_ranks_resumes_it() {
             lifegrid::Universe::load(sandbox.path("saved.lgrid"))
                 .map_or(0, |saved| saved.generation())
         };
-        let (before, job) = (
-            reached(),
-            mpirun(&sandbox, ranks, &format!("run soup.lgrid -g 1e15 {options}")).spawn().unwrap(),
-        );
+        let before = reached();
+        let job =
+            mpirun(&sandbox, ranks, &format!("run soup.lgrid -g 1e15 {options}")).spawn().unwrap();
         wait_until("there is a new checkpoint", || reached() > before);
         let children =
             sandbox.program("pgrep", &format!("-P {}", job.id())).output().unwrap().stdout;

@@ -40,7 +40,8 @@ proptest! {
 
     #[test]
     fn boards_come_back(
-        (width, height) in (prop_oneof![1..10u64, 60..70u64, 120..200u64], prop_oneof![1..4u64, 60..70u64]),
+        width in prop_oneof![1..10u64, 60..70u64, 120..200u64],
+        height in prop_oneof![1..4u64, 60..70u64],
         density in select(&[0.0, 0.01, 0.5, 0.99, 1.0][..]),
         topology in select(&[Topology::Plane, Topology::Torus, Topology::CrossSurface][..]),
     ) {

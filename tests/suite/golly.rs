@@ -54,7 +54,8 @@ fn soups() {
 #[test]
 #[ignore = "needs Debian's golly"]
 fn life_patterns_on_a_board() {
-    let (sandbox, mut compared) = (Sandbox::new(), 0);
+    let sandbox = Sandbox::new();
+    let mut compared = 0;
     for path in files_under(&Path::new(PATTERNS).join("Life")) {
         if path.extension().unwrap() != "rle" || path.parent().unwrap().ends_with("Bounded-Grids") {
             continue;
@@ -69,8 +70,8 @@ fn life_patterns_on_a_board() {
             }
         };
         let size = Size::new(side(bounds.x, bounds.width), side(bounds.y, bounds.height)).unwrap();
-        if let (Ok(board), ..=100_000_000) =
-            (Loader::new().size(size).load(&path), size.width() * size.height())
+        if let Ok(board) = Loader::new().size(size).load(&path)
+            && size.width() * size.height() <= 100_000_000
         {
             board.save(sandbox.path("placed.rle")).unwrap();
             assert_agrees(&sandbox, &sandbox.path("placed.rle"), board, 100);
@@ -146,7 +147,8 @@ fn each_letter_means_what_it_does_in_golly_and_is_spelled_alike() {
 #[test]
 #[ignore = "needs Debian's golly"]
 fn every_two_state_pattern() {
-    let (sandbox, mut compared) = (Sandbox::new(), 0);
+    let sandbox = Sandbox::new();
+    let mut compared = 0;
     for path in files_under(Path::new(PATTERNS)) {
         if ![".rle", ".rle.gz", ".lif"].iter().any(|end| path.to_str().unwrap().ends_with(end)) {
             continue;

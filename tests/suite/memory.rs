@@ -55,7 +55,8 @@ fn a_large_board_stays_within_a_small_budget() {
 
     let mut child =
         sandbox.spawn("run full.lgrid -g 1 --engine stripes --memory 64M -o corners.lgrid");
-    let (status, mut peak) = (format!("/proc/{}/status", child.id()), 0);
+    let status = format!("/proc/{}/status", child.id());
+    let mut peak = 0;
     crate::support::wait_until("the run ends", || {
         let text = std::fs::read_to_string(&status).unwrap_or_default();
         let kibibytes = text

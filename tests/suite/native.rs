@@ -60,7 +60,8 @@ fn every_flipped_bit_and_every_cut_is_noticed() {
 
 #[test]
 fn damage_is_named() {
-    let (sandbox, whole) = (Sandbox::new(), sample("v1-rows.lgrid"));
+    let sandbox = Sandbox::new();
+    let whole = sample("v1-rows.lgrid");
     let changed = |at: usize, byte: u8| [&whole[..at], &[byte], &whole[at + 1..]].concat();
     for (bytes, cause) in [
         (whole[..4100].to_vec(), "cut short"),

@@ -29,8 +29,8 @@ fn statistics_and_snapshots_agree_with_separate_runs() {
     for (every, snapshots) in [(1, ""), (7, ""), (300, ""), (250, "--snapshots gen-{:04}.lgrid")] {
         sandbox
             .run(&format!("run soup.lgrid -g 700 --every {every} --stats stats.csv {snapshots}"));
-        let (mut soup, mut expected) =
-            (sandbox.load("soup.lgrid"), "generation,population\n".to_owned());
+        let mut soup = sandbox.load("soup.lgrid");
+        let mut expected = "generation,population\n".to_owned();
         for generation in (5..705).step_by(every).chain([705]) {
             soup.step(generation - soup.generation()).unwrap();
             expected += &format!("{generation},{}\n", soup.population());

@@ -29,7 +29,8 @@ fn a_run_killed_again_and_again_ends_with_the_same_bytes() {
         let line = format!(
             "run soup.lgrid -g 6000 --memory {memory} --checkpoint saved.lgrid --checkpoint-every 0 -o final.lgrid"
         );
-        let (mut kills, mut reached) = (0, 0);
+        let mut kills = 0;
+        let mut reached = 0;
         for attempt in 0u64.. {
             let mut child = sandbox.spawn(&line);
             std::thread::sleep(Duration::from_micros(attempt * (1000 + attempt * 7919 % 1000)));

@@ -108,10 +108,11 @@ fn every_engine_stops_at_the_first_repeat() {
         let soup =
             Universe::random(Size::new(12 + 2 * seed, 12 + 2 * seed).unwrap(), topology, 0.4, seed)
                 .unwrap();
-        let (mut walker, mut seen) =
-            (Simulation::new(soup.try_clone().unwrap()).engine(Engine::Stripes), HashMap::new());
+        let mut walker = Simulation::new(soup.try_clone().unwrap()).engine(Engine::Stripes);
+        let mut seen = HashMap::new();
         let expected = loop {
-            let (generation, alive) = (walker.generation(), cells(walker.universe().unwrap()));
+            let generation = walker.generation();
+            let alive = cells(walker.universe().unwrap());
             if alive.is_empty() {
                 break (generation, Some(1));
             } else if let Some(earlier) = seen.insert(alive, generation) {
