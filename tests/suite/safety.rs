@@ -19,6 +19,8 @@ fn has_temporary(sandbox: &Sandbox) -> bool {
     sandbox.files().iter().any(|name| name.starts_with('.'))
 }
 
+/// The snapshots serve the test twice. A run cannot get past one that is a named pipe with no
+/// reader, however fast it is. And those that a run writes show where it began.
 #[test]
 fn a_run_killed_again_and_again_ends_with_the_same_bytes() {
     for memory in ["1G", "64K"] {
@@ -27,33 +29,75 @@ fn a_run_killed_again_and_again_ends_with_the_same_bytes() {
         sandbox.run("run soup.lgrid -g 6000 -o expected.lgrid");
         sandbox.write("final.lgrid", "an earlier output");
         let line = format!(
-            "run soup.lgrid -g 6000 --memory {memory} --checkpoint saved.lgrid --checkpoint-every 0 -o final.lgrid"
+            "run soup.lgrid -g 6000 --memory {memory} --checkpoint saved.lgrid --checkpoint-every 0 \
+            --every 1000 --snapshots trail/{{}}.pbm -o final.lgrid"
         );
-        let mut kills = 0;
-        let mut reached = 0;
+        let snapshot = |generation: u64| sandbox.path(&format!("trail/{generation}.pbm"));
+        let saved = || match sandbox.path("saved.lgrid").exists() {
+            true => sandbox.load("saved.lgrid").generation(),
+            false => 0,
+        };
+        fs::create_dir(sandbox.path("trail")).unwrap();
+
         for attempt in 0u64.. {
+            // The first five runs are killed after a new checkpoint and before their barrier. The
+            // rest are killed at any moment, later each time, until one finishes.
+            let barrier = (attempt < 5).then_some(1000 * (attempt + 1));
+            fs::remove_dir_all(sandbox.path("trail")).unwrap();
+            fs::create_dir(sandbox.path("trail")).unwrap();
+            if let Some(barrier) = barrier {
+                assert!(
+                    sandbox
+                        .program("mkfifo", "")
+                        .arg(snapshot(barrier))
+                        .status()
+                        .unwrap()
+                        .success()
+                );
+            }
+            let before = saved();
             let mut child = sandbox.spawn(&line);
+            if barrier.is_some() {
+                wait_until("there is a new checkpoint", || {
+                    saved() > before || child.try_wait().unwrap().is_some()
+                });
+            }
             std::thread::sleep(Duration::from_micros(attempt * (1000 + attempt * 7919 % 1000)));
             child.kill().unwrap();
             let output = child.wait_with_output().unwrap();
-            if output.status.success() {
-                break;
+            let message = stderr(&output);
+            let finished = output.status.success();
+            assert!(finished || output.status.code().is_none(), "{message}");
+
+            assert!(saved() >= before);
+            if let Some(barrier) = barrier {
+                assert!(!finished && (before + 1..barrier).contains(&saved()), "{message}");
             }
-            assert_eq!(output.status.code(), None, "{}", stderr(&output));
-            kills += 1;
-            if sandbox.path("saved.lgrid").exists() {
-                let generation = sandbox.load("saved.lgrid").generation();
-                assert!(generation >= std::mem::replace(&mut reached, generation));
+            assert!(
+                (0..before).step_by(1000).all(|passed| !snapshot(passed).exists()),
+                "the run began again"
+            );
+            if before == 0 {
+                assert!(snapshot(0).exists());
+            } else if barrier.is_some() || finished {
+                let announcement = format!("Continuing from generation {before} ");
+                assert!(message.replace(',', "").contains(&announcement), "{message}");
             }
             assert!(
                 [b"an earlier output".to_vec(), sandbox.read("expected.lgrid")]
                     .contains(&sandbox.read("final.lgrid"))
             );
-            assert!(sandbox.files().len() <= 7, "{:?}", sandbox.files());
+            assert!(sandbox.files().len() <= 8, "{:?}", sandbox.files());
+            if finished {
+                break;
+            }
         }
-        assert!(kills > 0 && sandbox.read("soup.lgrid") == soup);
+        assert!(sandbox.read("soup.lgrid") == soup);
         sandbox.assert_same("expected.lgrid", "final.lgrid");
-        assert_eq!(sandbox.files(), ["expected.lgrid", "final.lgrid", "saved.lgrid", "soup.lgrid"]);
+        assert_eq!(
+            sandbox.files(),
+            ["expected.lgrid", "final.lgrid", "saved.lgrid", "soup.lgrid", "trail"]
+        );
     }
 }
 
