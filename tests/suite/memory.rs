@@ -49,23 +49,23 @@ fn rows_too_long_for_the_budget_are_refused() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_large_board_stays_within_a_small_budget() {
+    use std::io::Read;
+
     let sandbox = Sandbox::new();
     sandbox.run("random --size 65600x65536 --density 1 --memory 64M -o full.lgrid");
     assert_eq!(sandbox.json("info full.lgrid --memory 64M")["population"], 65600u64 * 65536);
 
+    // Standard output is written last and overfills its pipe. So once it starts, the work is done
+    // and the process waits with its peak still there to read.
     let mut child =
-        sandbox.spawn("run full.lgrid -g 1 --engine stripes --memory 64M -o corners.lgrid");
-    let status = format!("/proc/{}/status", child.id());
-    let mut peak = 0;
-    crate::support::wait_until("the run ends", || {
-        let text = std::fs::read_to_string(&status).unwrap_or_default();
-        let kibibytes = text
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
-        peak = kibibytes.unwrap_or(peak);
-        child.try_wait().unwrap().is_some()
-    });
-    assert!(child.wait().unwrap().success() && (1..96 << 10).contains(&peak), "{peak} KiB");
+        sandbox.spawn("run full.lgrid -g 1 --engine stripes --memory 64M -o corners.lgrid -o -");
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    drop(child.stdout.take());
+    assert!(child.wait().unwrap().success());
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    let kibibytes: u64 = peak.trim_end_matches("kB").trim().parse().unwrap();
+    assert!((1..96 << 10).contains(&kibibytes), "{kibibytes} KiB");
     assert_eq!(
         crate::support::cells(&sandbox.load("corners.lgrid")),
         [(0, 0), (65599, 0), (0, 65535), (65599, 65535)]

@@ -53,10 +53,14 @@ fn statistics_grow_during_a_run_and_continue_from_a_checkpoint() {
     sandbox.run("random --size 1024 --topology torus -o soup.lgrid");
     let options = "--engine stripes --checkpoint saved.lgrid --checkpoint-every 20ms --stats stats.csv --every 3";
     let mut child = sandbox.spawn(&format!("run soup.lgrid -g 1e15 {options}"));
-    wait_until("there is a checkpoint", || sandbox.path("saved.lgrid").exists());
-    assert!(sandbox.text("stats.csv").lines().count() > 2);
+    // How far the first checkpoint is depends on the machine.
+    wait_until("there is a checkpoint past the second row", || {
+        sandbox.path("saved.lgrid").exists() && sandbox.load("saved.lgrid").generation() > 3
+    });
+    let lines = sandbox.text("stats.csv").lines().count();
     signal(&child, Signal::KILL);
     child.wait().unwrap();
+    assert!(lines > 2);
 
     let generations = sandbox.load("saved.lgrid").generation() + 500;
     sandbox.run(&format!("run soup.lgrid -g {generations} {options}"));

@@ -1,6 +1,7 @@
 //! Never lose a run: real kills, signals, failed writes and rival processes.
 
 use std::fs;
+use std::io::Read;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 use std::time::Duration;
 
@@ -166,9 +167,11 @@ fn a_checkpoint_of_another_run_is_refused_and_kept() {
 #[test]
 fn two_runs_cannot_write_one_file() {
     let sandbox = with_soup();
-    let mut first = sandbox
-        .spawn("run soup.lgrid -g 1e15 --engine stripes --checkpoint saved.lgrid -o final.lgrid");
-    wait_until("both files are claimed", || sandbox.files().len() == 3);
+    let mut first = sandbox.spawn(
+        "run soup.lgrid -g 1e15 --engine stripes --checkpoint saved.lgrid -o final.lgrid --stats -",
+    );
+    // A temporary file is there before it is locked, but statistics come only after both claims.
+    first.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     symlink("final.lgrid", sandbox.path("link.lgrid")).unwrap();
     for rival in ["-o final.lgrid", "-o link.lgrid", "--checkpoint saved.lgrid"] {
         sandbox.refuses(&format!("run soup.lgrid -g 1 {rival}"), 1, &["another run"]);
