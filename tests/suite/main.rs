@@ -14,6 +14,7 @@ mod native;
 mod pictures;
 mod puzzles;
 mod python;
+mod released_commands;
 mod safety;
 mod sparse;
 mod support;
