@@ -20,37 +20,61 @@
 //! # Ok::<(), lifegrid::Error>(())
 //! ```
 //!
-//! [`Loader`] has the options for reading, and [`Simulation`] those for stepping, with progress
-//! and cancellation. Work runs on the current `rayon` thread pool.
-
-// The command line is the only user of some of the crate's inner parts.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+//! | to | use |
+//! | --- | --- |
+//! | read a file with options | [`Loader`], and [`Workspace`] for the memory budget |
+//! | pass your own arrays | [`Universe::from_words`], [`Universe::from_bytes`], [`Universe::from_cells`] |
+//! | choose the engine and threads, or take many short steps | [`Simulation`] |
+//! | run with stop conditions, a cancel token or a thread pool | [`Run`] |
+//! | continue after a kill | [`Checkpoint`] |
+//! | record a run | [`Statistics`], [`Snapshots`], [`Animation`], [`Progress`], or your own [`Observer`] |
+//! | claim a file before a long run | [`Output`] |
+//! | draw a universe | [`Picture`] |
+//! | spread a board over MPI | [`Ranks`] |
+//!
+//! Work runs on the current `rayon` thread pool. The `lifegrid` command uses nothing but this API.
 
 #[cfg(not(all(unix, target_endian = "little", target_pointer_width = "64")))]
 compile_error!("lifegrid needs a 64-bit little-endian Unix; on Windows, use WSL");
 
 mod board;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
 mod engine;
 mod error;
+mod file;
 mod format;
 mod kernel;
-mod notes;
 pub mod puzzles;
-#[cfg(feature = "cli")]
 mod render;
 mod rule;
+mod run;
 mod system;
 mod universe;
 
-pub use board::{Edges, Rect, Size, Topology, Workspace};
+/// The crate of the views that [`Universe::row`] returns.
+///
+/// ```
+/// use lifegrid::bitvec::prelude::*;
+///
+/// let board = lifegrid::Universe::from_words("3x1".parse()?, Default::default(), &[0b110])?;
+/// assert_eq!(*board.row(0).unwrap(), bits![0, 1, 1]);
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+pub use bitvec;
+pub use board::{Edges, Rect, Shape, Size, Topology, Workspace, parse_count};
 pub use engine::{Control, Engine, Simulation};
-pub use error::{Error, ErrorKind, Result};
-pub use format::{Format, Loader};
+pub use error::{Error, ErrorKind, Remedy, Result, Warning, WarningKind};
+pub use file::{Loaded, Loader, Output};
+pub use format::Format;
 pub use kernel::Backend;
+/// The crate of the thread pool that [`Run::pool`] takes.
+pub use rayon;
+pub use render::Picture;
 pub use rule::Rule;
+pub use run::{
+    Animation, Checkpoint, Event, Observer, Progress, Report, Run, Sample, Sampling, Snapshots,
+    Start, Statistics, Status, Stop,
+};
+pub use system::{Ranks, clean_up_and_exit};
 pub use universe::Universe;
 
 /// The settings of every property test: the same cases on every run.

@@ -1,5 +1,7 @@
-//! The `lifegrid` command.
+//! The `lifegrid` command. It is a client of the library, and sees only its public API.
+
+mod cli;
 
 fn main() -> std::process::ExitCode {
-    lifegrid::cli::main()
+    cli::main()
 }

@@ -67,6 +67,27 @@ pub(crate) fn count(row: &[u64], x: usize, length: usize) -> u64 {
     (0..length).step_by(64).map(|done| u64::from(word(done).count_ones())).sum()
 }
 
+/// Packs 64 bytes that are each 0 or 1.
+#[inline]
+pub(crate) fn from_flags(flags: [u8; 64]) -> u64 {
+    // The product gathers the low bits of eight bytes into the top one.
+    let gather = |flags: [u8; 8]| {
+        (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+    };
+    u64::from_le_bytes(std::array::from_fn(|index| gather(flags.as_chunks().0[index])))
+}
+
+/// The inverse of [`from_flags`].
+#[inline]
+pub(crate) fn to_flags(word: u64) -> [u8; 64] {
+    let spread = |cells: u8| {
+        // Byte i keeps only bit i of the cells, and the sum carries that into its top bit.
+        let own_bits = (u64::from(cells) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
+        ((own_bits + 0x7F7F_7F7F_7F7F_7F7F) >> 7) & 0x0101_0101_0101_0101
+    };
+    bytemuck::cast(word.to_le_bytes().map(spread))
+}
+
 /// Swaps the rows and columns of a block.
 pub(crate) fn transpose(block: &mut [u64; 64]) {
     for step in [32, 16, 8, 4, 2, 1] {

@@ -1,7 +1,7 @@
 //! Drawing live cells in any order, in whichever layout is smaller and within the memory budget.
 
-use super::{Board, Cells, FARTHEST, Field, Rect, Shape, Workspace, bits};
-use crate::error::{Error, Result, bytes};
+use super::{Board, FARTHEST, Layout, Rect, Shape, Size, SparseBlocks, Workspace, bits};
+use crate::error::{Error, Remedy, Result, bytes};
 use crate::system::GRANULE;
 
 /// Boards up to this size are packed from the start.
@@ -10,7 +10,8 @@ const SMALL_BOARD: u128 = 32 << 20;
 const GRANULES_HELD: usize = 6;
 
 pub(crate) struct Canvas {
-    cells: Cells,
+    target: Target,
+    shape: Option<Shape>,
     /// Where cells may be.
     frame: Rect,
     /// The extent of the cells that were not, which make [`finish`](Self::finish) fail.
@@ -18,37 +19,39 @@ pub(crate) struct Canvas {
     workspace: Workspace,
     /// The most memory that the sparse layout may take.
     sparse_limit: u64,
+    /// The piece of a working file that was last drawn in.
     granule: usize,
     granules_visited: usize,
+}
+
+enum Target {
+    Packed(Board),
+    Sparse(SparseBlocks),
 }
 
 impl Canvas {
     pub fn new(shape: Option<Shape>, workspace: &Workspace) -> Result<Self> {
         match shape {
             Some(shape) if shape.size.bytes() <= SMALL_BOARD => Self::packed(shape, workspace),
-            _ => Ok(Self::over(Cells::Sparse(Field::new(shape)), workspace)),
+            _ => Ok(Self::over(Target::Sparse(SparseBlocks::new(shape)), shape, workspace)),
         }
     }
 
     pub fn packed(shape: Shape, workspace: &Workspace) -> Result<Self> {
-        Ok(Self::over(Cells::Packed(Board::empty(shape, workspace)?), workspace))
+        let board = Board::empty(shape, workspace)?;
+        Ok(Self::over(Target::Packed(board), Some(shape), workspace))
     }
 
-    fn over(cells: Cells, workspace: &Workspace) -> Self {
-        let side = 2 * FARTHEST as u64 + 1;
-        let everywhere = Rect { x: -FARTHEST, y: -FARTHEST, width: side, height: side };
-        let size = cells.shape().map(|shape| shape.size);
+    fn over(target: Target, shape: Option<Shape>, workspace: &Workspace) -> Self {
         // Packing holds both layouts at once, so it starts while the sparse one is still small.
-        let worth_packing = size.map_or(u128::MAX, |size| size.bytes() / 16);
-        let sparse_limit = worth_packing.min(u128::from(workspace.budget() / 2)) as u64;
-        let frame = size.map_or(everywhere, |size| size.rect());
-        let workspace = workspace.clone();
+        let worth_packing = shape.map_or(u128::MAX, |shape| shape.size.bytes() / 16);
         Self {
-            cells,
-            frame,
+            target,
+            shape,
+            frame: shape.map_or(Rect::EVERYWHERE, |shape| shape.size.rect()),
             outside: None,
-            workspace,
-            sparse_limit,
+            workspace: workspace.clone(),
+            sparse_limit: worth_packing.min(u128::from(workspace.budget() / 2)) as u64,
             granule: 0,
             granules_visited: 0,
         }
@@ -65,13 +68,14 @@ impl Canvas {
             return Ok(());
         }
         let word = word >> word.trailing_zeros();
-        match &mut self.cells {
-            Cells::Packed(board) => {
+        match &mut self.target {
+            Target::Packed(board) => {
                 let start = y as usize * board.size().stride();
                 let (words, pager) = board.words_mut();
                 bits::or_word(&mut words[start..], live.x as usize, word);
                 let granule = (start + live.x as usize / 64) * 8 / GRANULE;
-                if std::mem::replace(&mut self.granule, granule) != granule {
+                if granule != self.granule {
+                    self.granule = granule;
                     self.granules_visited += 1;
                     if self.granules_visited.is_multiple_of(GRANULES_HELD) {
                         pager.release_all();
@@ -79,8 +83,8 @@ impl Canvas {
                 }
                 Ok(())
             }
-            Cells::Sparse(field) => {
-                field.or_rows(live.x, y, &[word]);
+            Target::Sparse(blocks) => {
+                blocks.or_rows(live.x, y, &[word]);
                 self.make_room(0)
             }
         }
@@ -92,27 +96,18 @@ impl Canvas {
         if columns == 0 {
             return Ok(());
         }
-        let inside = self.frame.contains(Rect {
-            height: words.len() as u64,
-            ..Rect::of_word(x.min(FARTHEST + 1), y, columns)
-        });
-        match &mut self.cells {
-            Cells::Sparse(field) if inside => field.or_rows(x, y, words),
-            Cells::Packed(board) if inside && board.working_file().is_none() => {
-                board.or_rows(x, y, words)
-            }
+        let top_row = Rect::of_word(x.min(FARTHEST + 1), y, columns);
+        let inside = self.frame.contains(Rect { height: words.len() as u64, ..top_row });
+        match &mut self.target {
+            Target::Sparse(blocks) if inside => blocks.or_rows(x, y, words),
+            Target::Packed(board) if inside && !board.is_in_file() => board.or_rows(x, y, words),
             _ => {
-                return (0..)
-                    .zip(words)
-                    .try_for_each(|(row, &word)| self.or_word(x, y.saturating_add(row), word));
+                for (row, &word) in (0..).zip(words) {
+                    self.or_word(x, y.saturating_add(row), word)?;
+                }
             }
         }
         self.make_room(0)
-    }
-
-    /// Lets the unbounded plane take whatever memory it needs.
-    pub fn without_limit(self) -> Self {
-        if self.cells.shape().is_some() { self } else { Self { sparse_limit: u64::MAX, ..self } }
     }
 
     /// Brings to life `length` cells from (`x`, `y`) on.
@@ -126,19 +121,31 @@ impl Canvas {
         Ok(())
     }
 
-    /// Makes sure that `blocks` more blocks fit, by packing the board if need be.
+    /// Makes sure that `more` blocks fit, by packing the board if need be.
     #[inline]
-    pub fn make_room(&mut self, blocks: u64) -> Result<()> {
-        let Cells::Sparse(field) = &self.cells else { return Ok(()) };
-        let needed = blocks.saturating_mul(Field::BLOCK_BYTES).saturating_add(field.bytes());
-        match field.shape {
-            _ if needed <= self.sparse_limit => Ok(()),
-            Some(_) => self.cells.pack(&self.workspace).map(drop),
-            None => Err(Error::too_large(format!(
-                "the pattern needs more than {}, half of the memory budget; raise --memory, or give it a board with --size",
-                bytes(self.sparse_limit)
-            ))),
+    pub fn make_room(&mut self, more: u64) -> Result<()> {
+        let Target::Sparse(blocks) = &self.target else { return Ok(()) };
+        let needed = more.saturating_mul(SparseBlocks::BLOCK_BYTES).saturating_add(blocks.bytes());
+        if needed > self.sparse_limit {
+            self.target = self.pack(blocks)?;
         }
+        Ok(())
+    }
+
+    #[cold]
+    fn pack(&self, blocks: &SparseBlocks) -> Result<Target> {
+        let Some(shape) = self.shape else {
+            let error = Error::too_large(format!(
+                "the pattern needs more than {}, half of the memory budget",
+                bytes(self.sparse_limit)
+            ));
+            return Err(error.with_remedy(Remedy::RaiseMemory).with_remedy(Remedy::GiveSize));
+        };
+        let mut packed = Self::packed(shape, &self.workspace)?;
+        blocks.visit_spans(&mut |x, y, words| {
+            (0..).zip(words).try_for_each(|(index, &word)| packed.or_word(x + 64 * index, y, word))
+        })?;
+        Ok(packed.target)
     }
 
     /// Whether `live` is within the frame. If not, it is remembered for the error.
@@ -151,29 +158,39 @@ impl Canvas {
         fits
     }
 
-    pub fn finish(self) -> Result<Cells> {
-        self.cells.release_pages();
-        let Some(outside) = self.outside else { return Ok(self.cells) };
-        let Some(Shape { size, .. }) = self.cells.shape() else {
+    pub fn finish(self) -> Result<Box<dyn Layout>> {
+        let layout: Box<dyn Layout> = match self.target {
+            Target::Packed(board) => Box::new(board),
+            Target::Sparse(blocks) => Box::new(blocks),
+        };
+        layout.release_pages();
+        let Some(outside) = self.outside else { return Ok(layout) };
+        let Some(shape) = self.shape else {
             return Err(Error::invalid("the pattern has cells 2^62 or more from the origin"));
         };
-        let whole = self.cells.bounding_box().map_or(outside, |inside| inside.union(outside));
-        let (board, Rect { width, height, .. }) = (size.centred(), whole);
-        let (x, y) = (whole.x.saturating_add(board.x), whole.y.saturating_add(board.y));
-        let side = |start: i64, length: u64| {
-            start
-                .saturating_add_unsigned(length)
-                .max(start.saturating_neg())
-                .unsigned_abs()
-                .saturating_mul(2)
-        };
-        Err(Error::invalid(format!(
-            "the pattern is {width}x{height} with its corner at ({x}, {y}), and does not fit the {size} board, \
-             whose corner is at ({}, {}); --size {}x{} would hold it",
-            board.x,
-            board.y,
-            side(x, width).max(size.width()),
-            side(y, height).max(size.height()),
-        )))
+        let pattern = layout.bounding_box().map_or(outside, |inside| inside.union(outside));
+        Err(does_not_fit(pattern, shape.size))
     }
+}
+
+/// The message gives Golly's coordinates, because the file does.
+fn does_not_fit(pattern: Rect, size: Size) -> Error {
+    let board = size.centred();
+    let Rect { width, height, .. } = pattern;
+    let x = pattern.x.saturating_add(board.x);
+    let y = pattern.y.saturating_add(board.y);
+    let error = Error::invalid(format!(
+        "the pattern is {width}x{height} with its corner at ({x}, {y}), and does not fit the {size} \
+         board, whose corner is at ({}, {})",
+        board.x, board.y,
+    ));
+    // A board is centred on the origin, so it must reach the pattern's farther end on both sides.
+    let side = |start: i64, length: u64| {
+        let farther = start.saturating_add_unsigned(length).max(start.saturating_neg());
+        farther.unsigned_abs().saturating_mul(2)
+    };
+    error.with_remedy(Remedy::EnlargeBoard {
+        width: side(x, width).max(size.width()),
+        height: side(y, height).max(size.height()),
+    })
 }

@@ -1,7 +1,9 @@
 //! Sizes and places.
 
 use std::fmt::{self, Display};
+use std::str::FromStr;
 
+use super::parse_count;
 use crate::error::{Error, Result};
 
 /// The width and height of a board, each from 1 to 2^40.
@@ -44,6 +46,11 @@ impl Size {
         self.stride() as u128 * 8 * u128::from(self.height)
     }
 
+    pub(crate) fn cells(self) -> u128 {
+        u128::from(self.width) * u128::from(self.height)
+    }
+
+    /// The number of cells, for estimates.
     pub(crate) fn area(self) -> f64 {
         self.width as f64 * self.height as f64
     }
@@ -60,7 +67,7 @@ impl Size {
 
     /// Where a board of this size lies: around the origin, as in Golly.
     pub(crate) fn centred(self) -> Rect {
-        let (width, height) = (self.width, self.height);
+        let Self { width, height } = self;
         Rect { x: -((width / 2) as i64), y: -((height / 2) as i64), width, height }
     }
 }
@@ -68,6 +75,30 @@ impl Size {
 impl Display for Size {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}x{}", self.width, self.height)
+    }
+}
+
+/// What may stand between a width and a height.
+const TIMES: [char; 3] = ['x', 'X', '×'];
+
+impl FromStr for Size {
+    type Err = Error;
+
+    /// Reads `WxH`, or one side of a square. Each is a [count](parse_count).
+    ///
+    /// ```
+    /// use lifegrid::Size;
+    ///
+    /// assert_eq!("2^20x64".parse::<Size>()?, Size::new(1 << 20, 64)?);
+    /// assert_eq!("4096".parse::<Size>()?.to_string(), "4096x4096");
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    fn from_str(text: &str) -> Result<Self> {
+        let (width, height) = text.split_once(TIMES).unwrap_or((text, text));
+        match (parse_count(width), parse_count(height)) {
+            (Ok(width), Ok(height)) => Self::new(width, height),
+            _ => Err(Error::invalid("expected a size such as 1920x1080, or 4096 for a square")),
+        }
     }
 }
 
@@ -88,6 +119,22 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// Every cell that has coordinates.
+    pub(crate) const EVERYWHERE: Self = Self {
+        x: -FARTHEST,
+        y: -FARTHEST,
+        width: 2 * FARTHEST as u64 + 1,
+        height: 2 * FARTHEST as u64 + 1,
+    };
+
+    pub(crate) fn of_cell(x: i64, y: i64) -> Self {
+        Self { x, y, width: 1, height: 1 }
+    }
+
+    pub(crate) fn of_block(x: i64, y: i64) -> Self {
+        Self { x, y, width: 64, height: 64 }
+    }
+
     /// The first column to the right of the rectangle.
     pub(crate) fn right(self) -> i64 {
         self.x.saturating_add_unsigned(self.width)
@@ -102,20 +149,83 @@ impl Rect {
         self.union(other) == self
     }
 
-    pub(crate) fn union(self, other: Self) -> Self {
-        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+    /// The smallest rectangle around both.
+    #[must_use]
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        let x = self.x.min(other.x);
+        let y = self.y.min(other.y);
         let width = self.right().max(other.right()).abs_diff(x);
-        Self { x, y, width, height: self.bottom().max(other.bottom()).abs_diff(y) }
+        let height = self.bottom().max(other.bottom()).abs_diff(y);
+        Self { x, y, width, height }
+    }
+
+    /// The cells that are in both, if there are any.
+    pub(crate) fn intersection(self, other: Self) -> Option<Self> {
+        let x = self.x.max(other.x);
+        let y = self.y.max(other.y);
+        let right = self.right().min(other.right());
+        let bottom = self.bottom().min(other.bottom());
+        let both = Self { x, y, width: right.abs_diff(x), height: bottom.abs_diff(y) };
+        (x < right && y < bottom).then_some(both)
+    }
+
+    /// The top left cells of the 64×64 blocks that overlap this, in reading order.
+    pub(crate) fn block_corners(self) -> impl Iterator<Item = (i64, i64)> {
+        let rows = (self.y & !63..self.bottom()).step_by(64);
+        rows.flat_map(move |y| (self.x & !63..self.right()).step_by(64).map(move |x| (x, y)))
     }
 
     /// The extent of the live cells of `word`, whose bit 0 is at (`x`, `y`). It has at least one.
     pub(crate) fn of_word(x: i64, y: i64, word: u64) -> Self {
-        let (low, high) = (word.trailing_zeros(), 64 - word.leading_zeros());
-        Self { x: x + i64::from(low), y, width: u64::from(high - low), height: 1 }
+        let first = word.trailing_zeros();
+        let end = 64 - word.leading_zeros();
+        Self { x: x + i64::from(first), y, width: u64::from(end - first), height: 1 }
+    }
+
+    /// The extent of any live cells of `words`, which are rows from (`x`, `y`) down.
+    pub(crate) fn of_rows(x: i64, y: i64, words: &[u64]) -> Option<Self> {
+        let top = words.iter().position(|&word| word != 0)?;
+        let bottom = words.iter().rposition(|&word| word != 0)?;
+        let columns = words.iter().fold(0, |any, word| any | word);
+        let top_row = Self::of_word(x, y + top as i64, columns);
+        Some(Self { height: (bottom - top + 1) as u64, ..top_row })
     }
 
     /// Grows `bounds` to include this rectangle.
     pub(crate) fn include_in(self, bounds: &mut Option<Self>) {
         *bounds = Some(bounds.map_or(self, |so_far| so_far.union(self)));
+    }
+}
+
+impl FromStr for Rect {
+    type Err = Error;
+
+    /// Reads a corner and a size, as `X,Y,WxH` or `X,Y,W,H`. The sides are at least 1.
+    ///
+    /// ```
+    /// use lifegrid::Rect;
+    ///
+    /// assert_eq!("-20,10,3x2".parse::<Rect>()?, Rect { x: -20, y: 10, width: 3, height: 2 });
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    fn from_str(text: &str) -> Result<Self> {
+        let wrong = || Error::invalid("expected a corner and a size, such as -20,10,300x200");
+        let coordinate = |text: &str| {
+            let place = text.trim().parse().ok();
+            place.filter(|place| (-FARTHEST..=FARTHEST).contains(place)).ok_or_else(wrong)
+        };
+        let side = |text| {
+            let side = parse_count(text).ok();
+            side.filter(|side| (1..=FARTHEST as u64).contains(side)).ok_or_else(wrong)
+        };
+        let parts: Vec<_> = text.split(|c| c == ',' || TIMES.contains(&c)).collect();
+        let [x, y, width, height] = parts[..] else { return Err(wrong()) };
+        Ok(Self {
+            x: coordinate(x)?,
+            y: coordinate(y)?,
+            width: side(width)?,
+            height: side(height)?,
+        })
     }
 }

@@ -96,7 +96,7 @@ impl<'a> GrowingBoard<'a> {
             self.spill()?;
         }
         let storage = match self.spilled {
-            Some((file, _)) => Storage::in_file(size, file)?,
+            Some((file, _)) => Storage::in_working_file(size, file)?,
             None => Storage::Heap(self.words),
         };
         Ok(Board::new(Shape::plane(size), storage))

@@ -1,31 +1,39 @@
 //! Cells and where they are kept.
 //!
-//! On a board, coordinates start at its top left cell. On the unbounded plane they are Golly's.
+//! Everything above this layer reads cells through [`Cells`], whatever their [`Layout`], and draws
+//! new ones on a [`Canvas`]. On a board, coordinates start at its top left cell. On the unbounded
+//! plane they are Golly's.
 
+mod band;
 pub(crate) mod bits;
 mod canvas;
 mod cells;
-mod field;
+mod count;
+mod fingerprint;
 mod geometry;
 mod growing;
+mod layout;
+mod matrix;
 mod packed;
-#[cfg(feature = "mpi")]
-mod portion;
 mod shape;
 mod soup;
+mod sparse;
 mod storage;
+mod transform;
+mod workspace;
 
+pub(crate) use band::Band;
 pub(crate) use canvas::Canvas;
 pub(crate) use cells::Cells;
-pub(crate) use field::Field;
+pub use count::parse_count;
 pub(crate) use geometry::FARTHEST;
 pub use geometry::{Rect, Size};
 pub(crate) use growing::GrowingBoard;
+pub(crate) use layout::{Block, BlockVisitor, Layout, WorkingForm};
 pub(crate) use packed::{Board, row_ends};
-#[cfg(feature = "mpi")]
-pub(crate) use portion::Portion;
-pub(crate) use shape::Shape;
-pub use shape::{Edges, Topology};
+pub use shape::{Edges, Shape, Topology};
 pub(crate) use soup::{Soup, mix};
+pub(crate) use sparse::SparseBlocks;
 pub(crate) use storage::HEADER_ROOM;
-pub use storage::Workspace;
+pub(crate) use transform::crop;
+pub use workspace::Workspace;

@@ -3,12 +3,16 @@
 //! Each row is a whole number of u64 words, with bit 0 of the first word leftmost. The bits past
 //! the width are always zero, so rows can be counted, compared and saved word by word.
 
+use std::fs::File;
+use std::path::Path;
+
 use rayon::prelude::*;
 
+use super::layout::{BlockVisitor, Layout, SpanVisitor};
 use super::storage::Storage;
-use super::{Canvas, Cells, Rect, Shape, Size, Topology, Workspace, bits};
+use super::{Rect, Shape, Size, Workspace, bits, fingerprint};
 use crate::error::Result;
-use crate::system::{Mapping, Pager, Temporary};
+use crate::system::Pager;
 
 /// Whole-board scans work on pieces of this many words.
 const PIECE: usize = 1 << 17;
@@ -25,8 +29,9 @@ impl Board {
         Ok(Self::new(shape, Storage::zeroed(shape.size, workspace)?))
     }
 
-    pub fn from_mapping(shape: Shape, mapping: Mapping) -> Self {
-        Self::new(shape, Storage::Mapped(mapping))
+    /// A view of the rows that follow `offset` bytes of `file`, which has them all.
+    pub fn in_saved_file(shape: Shape, file: &File, offset: usize) -> Result<Self> {
+        Ok(Self::new(shape, Storage::in_saved_file(shape.size, file, offset)?))
     }
 
     pub(super) fn new(shape: Shape, storage: Storage) -> Self {
@@ -42,11 +47,6 @@ impl Board {
         self.shape.size
     }
 
-    pub fn set_topology(&mut self, topology: Topology) -> Result<()> {
-        self.shape = Shape::new(self.size(), topology)?;
-        Ok(())
-    }
-
     pub fn words(&self) -> &[u64] {
         self.storage.words()
     }
@@ -57,7 +57,7 @@ impl Board {
 
     /// False while the board is a view of a saved file.
     pub fn is_writable(&self) -> bool {
-        self.storage.mapping().is_none_or(Mapping::is_writable)
+        self.storage.is_writable()
     }
 
     /// The board must be [writable](Self::is_writable).
@@ -66,56 +66,34 @@ impl Board {
     }
 
     pub fn pager(&self) -> Pager<'_> {
-        self.storage.mapping().map(Mapping::pager).unwrap_or_default()
+        self.storage.pager()
     }
 
-    /// The working file, if the board is in one that has not been saved yet.
-    pub fn working_file(&self) -> Option<(&Mapping, &Temporary)> {
-        match &self.storage {
-            Storage::Spilled(mapping, file) if mapping.is_writable() => Some((mapping, file)),
-            _ => None,
-        }
+    pub(super) fn is_in_file(&self) -> bool {
+        self.storage.is_file()
+    }
+
+    /// Saves the board after `header` by renaming its working file, and says whether it could.
+    pub fn rename_to(
+        &self,
+        target: &Path,
+        header: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result<bool> {
+        self.storage.rename_to(target, header)
     }
 
     /// Brings to life the cells of `words`, which are rows from (`x`, `y`) down. The live ones must
     /// all be on the board.
     pub fn or_rows(&mut self, x: i64, y: i64, words: &[u64]) {
-        let (stride, (cells, _)) = (self.size().stride(), self.words_mut());
+        let stride = self.size().stride();
+        let (cells, _) = self.words_mut();
         for (y, &word) in (y..).zip(words).filter(|(_, word)| **word != 0) {
-            bits::or_word(
-                &mut cells[y as usize * stride..],
-                x.max(0) as usize,
-                word >> (-x).max(0),
-            );
+            let row = &mut cells[y as usize * stride..];
+            bits::or_word(row, x.max(0) as usize, word >> (-x).max(0));
         }
     }
 
-    /// Visits the board as 64×64 blocks in reading order, each with its top left cell.
-    pub fn for_each_block(
-        &self,
-        mut visit: impl FnMut(i64, i64, [u64; 64]) -> Result<()>,
-    ) -> Result<()> {
-        let (stride, mut sweep) = (self.size().stride(), self.pager().sweep(0..self.words().len()));
-        for (index, band) in self.words().chunks(64 * stride).enumerate() {
-            sweep.reach(index * 64 * stride);
-            for column in 0..stride {
-                let block = std::array::from_fn(|row| {
-                    band.get(row * stride + column).copied().unwrap_or(0)
-                });
-                visit(64 * column as i64, 64 * index as i64, block)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The same cells on the unbounded plane, with the top left one at `corner`.
-    pub fn to_unbounded(&self, corner: (i64, i64), workspace: &Workspace) -> Result<Cells> {
-        let mut canvas = Canvas::new(None, workspace)?;
-        self.for_each_block(|x, y, block| canvas.or_rows(corner.0 + x, corner.1 + y, &block))?;
-        canvas.finish()
-    }
-
-    pub fn try_clone(&self, workspace: &Workspace) -> Result<Self> {
+    pub fn duplicate(&self, workspace: &Workspace) -> Result<Self> {
         let mut copy = Self::empty(self.shape, workspace)?;
         let mut sweep = self.pager().sweep(0..self.words().len());
         copy.fill(|start, words| {
@@ -128,7 +106,7 @@ impl Board {
 
     pub fn make_writable(&mut self, workspace: &Workspace) -> Result<()> {
         if !self.is_writable() {
-            *self = self.try_clone(workspace)?;
+            *self = self.duplicate(workspace)?;
         }
         Ok(())
     }
@@ -176,7 +154,8 @@ impl Board {
         summary: impl Fn(usize, &[u64]) -> T + Sync,
         merge: impl Fn(T, T) -> T + Sync,
     ) -> T {
-        let (words, pager) = (self.words(), self.pager());
+        let words = self.words();
+        let pager = self.pager();
         let share = share(words.len());
         let of_share = |(index, words): (usize, &[u64])| {
             let mut sweep = pager.sweep(index * share..index * share + words.len());
@@ -192,20 +171,46 @@ impl Board {
         words.par_chunks(share).enumerate().map(of_share).reduce(T::default, &merge)
     }
 
-    pub fn population(&self) -> u64 {
+    /// Whether a board of the same size has the same cells.
+    pub(super) fn has_same_words(&self, other: &Self) -> bool {
+        let differs = |start: usize, piece: &[u64]| {
+            let _released = other.pager().sweep(start..start + piece.len());
+            piece != &other.words()[start..][..piece.len()]
+        };
+        !self.summarise(differs, |a, b| a || b)
+    }
+
+    /// The fingerprint of these rows when the first is row `top` of a larger board.
+    pub(super) fn fingerprint_from_row(&self, top: i64) -> u64 {
+        let of_piece = |start, piece: &[u64]| {
+            let mut sum = 0u64;
+            for (y, first, words) in row_parts(self.size(), start, piece) {
+                for (index, &word) in (first as i64..).zip(words) {
+                    sum = sum.wrapping_add(fingerprint::of_word(64 * index, top + y as i64, word));
+                }
+            }
+            sum
+        };
+        self.summarise(of_piece, u64::wrapping_add)
+    }
+}
+
+impl Layout for Board {
+    fn shape(&self) -> Option<Shape> {
+        Some(self.shape)
+    }
+
+    fn population(&self) -> u64 {
         self.summarise(|_, words| count_ones(words), |a, b| a + b)
     }
 
-    /// The smallest rectangle around the live cells.
-    pub fn bounding_box(&self) -> Option<Rect> {
+    fn bounding_box(&self) -> Option<Rect> {
         let of_piece = |start, piece: &[u64]| {
             let mut bounds = None;
             for (y, first, words) in row_parts(self.size(), start, piece) {
-                let alive = |word: &u64| *word != 0;
-                for index in [words.iter().position(alive), words.iter().rposition(alive)]
-                    .into_iter()
-                    .flatten()
-                {
+                let Some(leftmost) = words.iter().position(|&word| word != 0) else { continue };
+                let rightmost = words.iter().rposition(|&word| word != 0).unwrap_or(leftmost);
+                for index in [leftmost, rightmost] {
                     let x = 64 * (first + index) as i64;
                     Rect::of_word(x, y as i64, words[index]).include_in(&mut bounds);
                 }
@@ -213,6 +218,65 @@ impl Board {
             bounds
         };
         self.summarise(of_piece, |a, b| a.into_iter().chain(b).reduce(Rect::union))
+    }
+
+    fn fingerprint(&self) -> u64 {
+        self.fingerprint_from_row(0)
+    }
+
+    fn copy_row(&self, x: i64, y: i64, words: &mut [u64]) {
+        let row = self.words().chunks_exact(self.size().stride()).nth(y as usize);
+        for (index, word) in words.iter_mut().enumerate() {
+            *word = bits::word_at(row.unwrap_or_default(), x as usize + 64 * index);
+        }
+    }
+
+    fn copy_column(&self, x: i64, y: i64, words: &mut [u64]) {
+        let mut rows = self.words().chunks_exact(self.size().stride()).skip(y as usize);
+        words.fill_with(|| rows.next().map_or(0, |row| bits::word_at(row, x as usize)));
+    }
+
+    fn visit_spans(&self, visit: SpanVisitor<'_>) -> Result<()> {
+        self.scan(|start, piece| {
+            row_parts(self.size(), start, piece)
+                .try_for_each(|(y, first, words)| visit(64 * first as i64, y as i64, words))
+        })
+    }
+
+    fn visit_blocks(&self, area: Rect, visit: BlockVisitor<'_>) -> Result<()> {
+        let Some(area) = area.intersection(self.size().rect()) else { return Ok(()) };
+        let stride = self.size().stride();
+        let words = self.words();
+        let mut sweep = self.pager().sweep((area.y as usize & !63) * stride..words.len());
+        for (x, y) in area.block_corners() {
+            sweep.reach(y as usize * stride);
+            let column = &words[y as usize * stride + x as usize / 64..];
+            let block = std::array::from_fn(|row| column.get(row * stride).copied().unwrap_or(0));
+            if block != [0; 64] {
+                visit(x, y, &block)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn release_pages(&self) {
+        self.pager().release_all();
+    }
+
+    fn set(&mut self, x: i64, y: i64, alive: bool, workspace: &Workspace) -> Result<()> {
+        self.make_writable(workspace)?;
+        let start = y as usize * self.size().stride();
+        bits::set(&mut self.words_mut().0[start..], x as usize, alive);
+        Ok(())
+    }
+
+    fn set_shape(&mut self, shape: Shape) {
+        assert_eq!(shape.size, self.shape.size);
+        self.shape = shape;
+    }
+
+    fn try_clone(&self, workspace: &Workspace) -> Result<Box<dyn Layout>> {
+        Ok(Box::new(self.duplicate(workspace)?))
     }
 }
 
@@ -222,16 +286,18 @@ pub(super) fn count_ones(words: &[u64]) -> u64 {
 
 /// Splits a piece that begins at word `start` of a board by rows: the row, the index in it of the
 /// part's first word, and the part.
-pub(crate) fn row_parts(
+pub(super) fn row_parts(
     size: Size,
     start: usize,
     mut piece: &[u64],
 ) -> impl Iterator<Item = (usize, usize, &[u64])> {
-    let (mut y, mut first) = (start / size.stride(), start % size.stride());
+    let mut y = start / size.stride();
+    let mut first = start % size.stride();
     std::iter::from_fn(move || {
         let part = piece.split_off(..piece.len().min(size.stride() - first))?;
         let item = (y, first, part);
-        (y, first) = (y + 1, 0);
+        y += 1;
+        first = 0;
         (!part.is_empty()).then_some(item)
     })
 }

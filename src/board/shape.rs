@@ -1,9 +1,10 @@
 //! How a board's edges join, and Golly's notation for it.
 
 use std::fmt::{self, Display};
+use std::str::FromStr;
 
 use super::Size;
-use crate::error::{Error, Result, quote};
+use crate::error::{Error, Remedy, Result, quote};
 
 /// One of a board's two pairs of opposite edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +44,18 @@ pub enum Topology {
     Sphere,
 }
 
+impl Topology {
+    /// The error for asking this of the unbounded plane.
+    pub(crate) fn needs_size(self) -> Error {
+        Error::invalid(format!("a {self} needs a size")).with_remedy(Remedy::GiveSize)
+    }
+
+    /// Whether no edge is twisted or shifted, so that a deep halo across an edge is right.
+    pub(crate) fn is_flat(self) -> bool {
+        matches!(self, Self::Plane | Self::Torus)
+    }
+}
+
 impl Display for Topology {
     /// The family's name, without shifts or the choice of edges.
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -57,14 +70,53 @@ impl Display for Topology {
     }
 }
 
-/// A size and a topology that suit each other, with any shift in its canonical form.
+impl FromStr for Topology {
+    type Err = Error;
+
+    /// Reads a family's name. A Klein bottle has its left and right edges twisted, as in Golly. For
+    /// the other choice, and for shifts, see [`Shape::from_suffix`].
+    ///
+    /// ```
+    /// use lifegrid::Topology;
+    ///
+    /// assert_eq!("Cross-Surface".parse::<Topology>()?, Topology::CrossSurface);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_ascii_lowercase().replace(['-', '_', ' '], "").as_str() {
+            "plane" => Ok(Self::Plane),
+            "torus" => Ok(Self::Torus),
+            "klein" | "kleinbottle" => {
+                Ok(Self::KleinBottle { twisted: Edges::Vertical, shifted: false })
+            }
+            "cross" | "crosssurface" => Ok(Self::CrossSurface),
+            "sphere" => Ok(Self::Sphere),
+            _ => {
+                Err(Error::invalid("expected plane, torus, klein-bottle, cross-surface or sphere"))
+            }
+        }
+    }
+}
+
+/// A board's size and a topology that suits it. It prints in Golly's notation, which is the suffix
+/// of a rule such as `B3/S23:T30+5,20`.
+///
+/// ```
+/// use lifegrid::{Shape, Topology};
+///
+/// let shape = Shape::from_suffix("t30")?.unwrap();
+/// assert_eq!(shape.topology(), Topology::Torus);
+/// assert_eq!(shape.to_string(), "T30,30");
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shape {
-    pub size: Size,
-    pub topology: Topology,
+pub struct Shape {
+    pub(crate) size: Size,
+    pub(crate) topology: Topology,
 }
 
 impl Shape {
+    /// Checks that the two go together, and puts any shift in its canonical form.
     pub fn new(size: Size, topology: Topology) -> Result<Self> {
         let length =
             |edges| if edges == Edges::Horizontal { size.width() } else { size.height() } as i64;
@@ -84,18 +136,28 @@ impl Shape {
         Ok(Self { size, topology })
     }
 
-    pub fn plane(size: Size) -> Self {
+    /// The width and height.
+    pub fn size(self) -> Size {
+        self.size
+    }
+
+    /// How the edges join.
+    pub fn topology(self) -> Topology {
+        self.topology
+    }
+
+    pub(crate) fn plane(size: Size) -> Self {
         Self { size, topology: Topology::Plane }
     }
 
     /// Reads what follows the colon in a rule. `None` is the unbounded plane.
     pub fn from_suffix(suffix: &str) -> Result<Option<Self>> {
         parse_suffix(&suffix.replace(char::is_whitespace, ""))
-            .map_err(|error| Error::invalid(format!("in the board {}: {error}", quote(suffix))))
+            .map_err(|error| error.with_context(format_args!("in the board {}", quote(suffix))))
     }
 
     /// The cell that stands in for (`x`, `y`), which is at most one cell outside the board.
-    pub fn resolve(self, x: i64, y: i64) -> Option<(i64, i64)> {
+    pub(crate) fn resolve(self, x: i64, y: i64) -> Option<(i64, i64)> {
         let (width, height) = (self.size.width() as i64, self.size.height() as i64);
         // Each is -1, 0 or 1: which edge has been crossed.
         let (across, down) = (x.div_euclid(width), y.div_euclid(height));
@@ -212,9 +274,8 @@ fn parse_suffix(suffix: &str) -> Result<Option<Shape>> {
     };
     match (across.length, down.length) {
         (0, 0) if matches!(topology, Topology::Plane | Topology::Torus) => Ok(None),
-        (0, _) | (_, 0) => refuse(
-            "a side of 0 is infinite, which is not supported; give both with --size and --topology",
-        ),
+        (0, _) | (_, 0) => refuse("a side of 0 is infinite, which is not supported")
+            .map_err(|error| error.with_remedy(Remedy::GiveSizeAndTopology)),
         (width, height) => Shape::new(Size::new(width, height)?, topology).map(Some),
     }
 }

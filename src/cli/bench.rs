@@ -3,14 +3,14 @@
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use serde_json::json;
+use lifegrid::{Backend, Engine, Result, Simulation, Size, Topology, Universe};
+use serde::Serialize;
 
-use super::{Outcome, print, start_threads, values};
-use crate::board::{Size, Topology};
-use crate::engine::{Engine, Simulation};
-use crate::error::Result;
-use crate::kernel::Backend;
-use crate::universe::Universe;
+use super::failure::Outcome;
+use super::figures::area;
+use super::messages::{print, print_json};
+use super::resources::start_threads;
+use super::values;
 
 /// Each case is sampled for at least this long in each round.
 const TURN: Duration = Duration::from_millis(100);
@@ -23,11 +23,11 @@ const CEILING_SAMPLES: usize = 10;
 )]
 pub(super) struct Bench {
     /// A size of board to measure; may be repeated
-    #[arg(long = "size", value_name = "WxH", value_parser = values::size, default_values = ["1024", "4096", "16384"])]
+    #[arg(long = "size", value_name = "WxH", default_values = ["1024", "4096", "16384"])]
     sizes: Vec<Size>,
 
     /// plane or torus, or one of the twisted ones
-    #[arg(long, value_parser = values::topology, default_value = "torus")]
+    #[arg(long, default_value = "torus")]
     topology: Topology,
 
     /// A back end to measure; may be repeated [default: all that this CPU has]
@@ -59,6 +59,25 @@ struct Case {
     rate: f64,
 }
 
+#[derive(Serialize)]
+struct BenchJson {
+    cpu: String,
+    generations: u64,
+    ceiling: f64,
+    results: Vec<CaseJson>,
+}
+
+#[derive(Serialize)]
+struct CaseJson {
+    width: u64,
+    height: u64,
+    backend: String,
+    threads: usize,
+    cell_updates_per_second: f64,
+    ceiling: f64,
+    share_of_ceiling: f64,
+}
+
 impl Bench {
     pub fn execute(mut self) -> Outcome {
         let cores = start_threads(self.threads.iter().copied().max())?;
@@ -86,20 +105,21 @@ impl Bench {
         let bar = indicatif::ProgressBar::new(self.rounds.saturating_mul(cases.len() as u64));
         for _ in 0..self.rounds {
             for case in &mut cases {
-                let (backend, ceiling) = (self.backends[case.backend], &mut ceilings[case.backend]);
-                *ceiling = (0..CEILING_SAMPLES)
-                    .map(|_| backend.measure_ceiling())
-                    .fold(*ceiling, f64::max);
+                let ceiling = &mut ceilings[case.backend];
+                for _ in 0..CEILING_SAMPLES {
+                    *ceiling = ceiling.max(self.backends[case.backend].measure_ceiling());
+                }
                 case.rate = case.rate.max(self.measure(case)?);
                 bar.inc(1);
             }
         }
         bar.finish_and_clear();
-        Ok(if self.json {
-            print(self.to_json(&cases, &ceilings))
+        if self.json {
+            print_json(&self.to_json(&cases, &ceilings))?;
         } else {
-            print(self.to_table(&cases, &ceilings))
-        }?)
+            print(self.to_table(&cases, &ceilings))?;
+        }
+        Ok(())
     }
 
     fn measure(&self, case: &Case) -> Result<f64> {
@@ -108,33 +128,35 @@ impl Bench {
             .engine(Engine::Stripes)
             .backend(self.backends[case.backend])
             .threads(case.threads);
-        let (turn, mut best) = (Instant::now(), Duration::MAX);
+        let turn = Instant::now();
+        let mut best = Duration::MAX;
         while best == Duration::MAX || turn.elapsed() < TURN {
             let start = Instant::now();
             simulation.step(self.generations)?;
             best = best.min(start.elapsed());
         }
-        Ok(case.size.area() * self.generations as f64 / best.as_secs_f64())
+        Ok(area(case.size) * self.generations as f64 / best.as_secs_f64())
     }
 
-    fn to_json(&self, cases: &[Case], ceilings: &[f64]) -> serde_json::Value {
+    fn to_json(&self, cases: &[Case], ceilings: &[f64]) -> BenchJson {
         let result = |case: &Case| {
-            json!({
-                "width": case.size.width(),
-                "height": case.size.height(),
-                "backend": self.backends[case.backend].to_string(),
-                "threads": case.threads,
-                "cell_updates_per_second": case.rate,
-                "ceiling": ceilings[case.backend] * case.threads as f64,
-                "share_of_ceiling": case.rate / ceilings[case.backend] / case.threads as f64,
-            })
+            let ceiling = ceilings[case.backend] * case.threads as f64;
+            CaseJson {
+                width: case.size.width(),
+                height: case.size.height(),
+                backend: self.backends[case.backend].to_string(),
+                threads: case.threads,
+                cell_updates_per_second: case.rate,
+                ceiling,
+                share_of_ceiling: case.rate / ceiling,
+            }
         };
-        json!({
-            "cpu": cpu_name(),
-            "generations": self.generations,
-            "ceiling": ceilings.iter().copied().fold(0.0, f64::max),
-            "results": cases.iter().map(result).collect::<Vec<_>>(),
-        })
+        BenchJson {
+            cpu: cpu_name(),
+            generations: self.generations,
+            ceiling: ceilings.iter().copied().fold(0.0, f64::max),
+            results: cases.iter().map(result).collect(),
+        }
     }
 
     fn to_table(&self, cases: &[Case], ceilings: &[f64]) -> String {
@@ -152,8 +174,10 @@ impl Bench {
             "share"
         );
         for Case { size, backend, threads, rate } in cases {
-            let (name, ceiling) = (self.backends[*backend], ceilings[*backend] * *threads as f64);
-            let (size, share) = (size.to_string(), 100.0 * rate / ceiling);
+            let name = self.backends[*backend];
+            let ceiling = ceilings[*backend] * *threads as f64;
+            let size = size.to_string();
+            let share = 100.0 * rate / ceiling;
             table += &format!(
                 "\n{size:>13}  {name:8}{threads:8}{:10.1}{:10.1}{share:6.0}%",
                 rate / 1e9,

@@ -1,10 +1,12 @@
 //! `lifegrid bulbs`.
 
 use clap::Args;
-use serde_json::json;
+use lifegrid::parse_count;
+use lifegrid::puzzles::bulbs::{self, State};
+use serde::Serialize;
 
-use super::{Outcome, print, values};
-use crate::puzzles::bulbs::{self, State};
+use super::failure::Outcome;
+use super::messages::{print, print_json};
 
 /// Count the states of the bulb switcher puzzle
 ///
@@ -14,11 +16,11 @@ use crate::puzzles::bulbs::{self, State};
 #[command(after_help = "Example:\n  lifegrid bulbs 100 2 --list", allow_negative_numbers = true)]
 pub(super) struct Bulbs {
     /// How many bulbs, at least 1
-    #[arg(value_name = "N", value_parser = values::count)]
+    #[arg(value_name = "N", value_parser = parse_count)]
     bulbs: u64,
 
     /// How many presses
-    #[arg(value_parser = values::count)]
+    #[arg(value_parser = parse_count)]
     presses: u64,
 
     /// Also show each state (1 is on) and buttons that reach it
@@ -30,34 +32,45 @@ pub(super) struct Bulbs {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct BulbsJson {
+    count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    states: Option<Vec<Listed>>,
+}
+
+/// A state as it is printed.
+#[derive(Serialize)]
+struct Listed {
+    period: String,
+    buttons: Vec<String>,
+}
+
+impl Listed {
+    fn new(state: &State) -> Self {
+        Self {
+            period: state.period().iter().map(|on| if *on { '1' } else { '0' }).collect(),
+            buttons: state.buttons().map(|button| button.to_string()).collect(),
+        }
+    }
+}
+
 impl Bulbs {
     pub fn execute(self) -> Outcome {
         let states = bulbs::states(self.bulbs, self.presses)?;
-        let period = |state: &State| {
-            state.period().iter().map(|on| if *on { '1' } else { '0' }).collect::<String>()
-        };
-        let buttons =
-            |state: &State| state.buttons().map(|button| button.to_string()).collect::<Vec<_>>();
+        let listed = self.list.then(|| states.iter().map(Listed::new).collect());
         if self.json {
-            let mut answer = json!({ "count": states.len() });
-            if self.list {
-                answer["states"] = states
-                    .iter()
-                    .map(|state| json!({ "period": period(state), "buttons": buttons(state) }))
-                    .collect();
-            }
-            return Ok(print(answer)?);
+            return Ok(print_json(&BulbsJson { count: states.len(), states: listed })?);
         }
         let mut text = states.len().to_string();
-        for state in states.iter().filter(|_| self.list) {
-            let repeats = if self.bulbs > state.period().len() as u64 { "..." } else { "" };
-            let mut presses = buttons(state);
+        for Listed { period, buttons: mut presses } in listed.unwrap_or_default() {
+            let repeats = if self.bulbs > period.len() as u64 { "..." } else { "" };
             match self.presses - presses.len() as u64 {
                 0 if presses.is_empty() => presses.push("no press".into()),
                 0 => {}
                 spare => presses.push(format!("any one button {spare} times")),
             }
-            text += &format!("\n{}{repeats}  {}", period(state), presses.join(", "));
+            text += &format!("\n{period}{repeats}  {}", presses.join(", "));
         }
         Ok(print(text)?)
     }

@@ -6,11 +6,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use lifegrid::puzzles::candy::{self, End, Method, Totals, Winner, read_scores};
+use lifegrid::{Error, Output, Result};
+use serde::{Serialize, Serializer};
 
-use super::{Outcome, input};
-use crate::error::{Error, Result};
-use crate::format::{Output, scores};
-use crate::puzzles::candy::{self, End, Method, Totals, Winner};
+use super::failure::Outcome;
+use super::input;
+use super::messages::print_json;
 
 /// Solve the candy game
 ///
@@ -57,29 +59,29 @@ impl Candy {
             Some(MethodName::Linear) => Method::Linear,
         };
         let totals = candy::solve(&scores, method);
-        let write = if self.json { write_json } else { write_text };
-        Ok(Output::to_stdout()
-            .write(|out| Ok(write(totals, self.moves.then_some(&scores), out)?))?)
+        let moves = self.moves.then_some(Moves(&scores));
+        if self.json {
+            print_json(&CandyJson::new(totals, moves))?;
+        } else {
+            Output::stdout().write(|out| Ok(write_text(totals, moves, out)?))?;
+        }
+        Ok(())
     }
 
     fn read(&self) -> Result<Vec<i64>> {
         match self.file.as_ref().filter(|path| path.as_os_str() != "-") {
             Some(path) => {
                 let file = File::open(path).map_err(|error| Error::io("cannot open it", error));
-                file.and_then(scores::read).map_err(|error| error.in_file(path.display()))
+                file.and_then(read_scores).map_err(|error| error.in_file(path.display()))
             }
             None if self.scores.is_empty() || self.scores == ["-"] => {
-                scores::read(input::stdin()).map_err(|error| error.in_file("standard input"))
+                read_scores(input::stdin()).map_err(|error| error.in_file("standard input"))
             }
-            None => scores::read(
-                self.scores
-                    .iter()
-                    .map(|score| score.trim())
-                    .collect::<Vec<_>>()
-                    .join(" ")
-                    .as_bytes(),
-            )
-            .map_err(|error| error.in_file("the arguments")),
+            None => {
+                let arguments: Vec<_> = self.scores.iter().map(|score| score.trim()).collect();
+                read_scores(arguments.join(" ").as_bytes())
+                    .map_err(|error| error.in_file("the arguments"))
+            }
         }
     }
 }
@@ -97,47 +99,67 @@ pub(super) fn protect_negative_lists(arguments: impl Iterator<Item = OsString>) 
     arguments
 }
 
-/// Each move's player, end and score.
-fn line_of_play(scores: &[i64]) -> impl Iterator<Item = (&'static str, &'static str, i64)> {
-    let mut rest = scores.iter().copied();
-    ["first", "second"].into_iter().cycle().zip(candy::moves(scores)).map_while(
-        move |(player, end)| match end {
-            End::Left => Some((player, "left", rest.next()?)),
-            End::Right => Some((player, "right", rest.next_back()?)),
-        },
-    )
+/// A best line of play on these scores. There may be millions of moves, so none is stored.
+#[derive(Clone, Copy)]
+struct Moves<'a>(&'a [i64]);
+
+#[derive(Serialize)]
+struct Move {
+    player: &'static str,
+    end: &'static str,
+    score: i64,
 }
 
-fn write_text(totals: Totals, moves_of: Option<&[i64]>, out: &mut dyn Write) -> io::Result<()> {
-    let (Totals { first, second }, margin) = (totals, totals.margin());
+impl Moves<'_> {
+    fn iter(self) -> impl Iterator<Item = Move> {
+        let mut rest = self.0.iter().copied();
+        let turns = ["first", "second"].into_iter().cycle().zip(candy::moves(self.0));
+        turns.map_while(move |(player, end)| match end {
+            End::Left => Some(Move { player, end: "left", score: rest.next()? }),
+            End::Right => Some(Move { player, end: "right", score: rest.next_back()? }),
+        })
+    }
+}
+
+impl Serialize for Moves<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
+#[derive(Serialize)]
+struct CandyJson<'a> {
+    winner: &'static str,
+    margin: i128,
+    first: i128,
+    second: i128,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<Moves<'a>>,
+}
+
+impl<'a> CandyJson<'a> {
+    fn new(totals: Totals, moves: Option<Moves<'a>>) -> Self {
+        let winner = match totals.winner() {
+            Winner::First => "first",
+            Winner::Second => "second",
+            Winner::Tie => "tie",
+        };
+        Self { winner, margin: totals.margin(), first: totals.first, second: totals.second, moves }
+    }
+}
+
+fn write_text(totals: Totals, moves: Option<Moves<'_>>, out: &mut dyn Write) -> io::Result<()> {
+    let Totals { first, second } = totals;
+    let margin = totals.margin();
     match totals.winner() {
         Winner::First => write!(out, "The first player wins by {margin}"),
         Winner::Second => write!(out, "The second player wins by {}", -margin),
         Winner::Tie => write!(out, "It is a tie"),
     }?;
     writeln!(out, ": first {first}, second {second}, margin {margin}.")?;
-    for (turn, (player, end, score)) in (1u64..).zip(moves_of.into_iter().flat_map(line_of_play)) {
+    for (turn, Move { player, end, score }) in (1u64..).zip(moves.into_iter().flat_map(Moves::iter))
+    {
         writeln!(out, "{turn}. {player} takes {score} from the {end}")?;
     }
     Ok(())
-}
-
-/// Written by hand, because the numbers may exceed 64 bits and the moves may be millions.
-fn write_json(totals: Totals, moves_of: Option<&[i64]>, out: &mut dyn Write) -> io::Result<()> {
-    let (Totals { first, second }, margin) = (totals, totals.margin());
-    let winner = match totals.winner() {
-        Winner::First => "first",
-        Winner::Second => "second",
-        Winner::Tie => "tie",
-    };
-    write!(out, r#"{{"winner":"{winner}","margin":{margin},"first":{first},"second":{second}"#)?;
-    if let Some(scores) = moves_of {
-        write!(out, r#","moves":["#)?;
-        for (turn, (player, end, score)) in line_of_play(scores).enumerate() {
-            let comma = if turn == 0 { "" } else { "," };
-            write!(out, r#"{comma}{{"player":"{player}","end":"{end}","score":{score}}}"#)?;
-        }
-        write!(out, "]")?;
-    }
-    writeln!(out, "}}")
 }

@@ -3,7 +3,9 @@
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
-use super::{Arguments, Outcome, print};
+use super::Arguments;
+use super::failure::Outcome;
+use super::messages::print;
 
 /// Print a shell's completion script
 #[derive(Args)]

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use lifegrid::{Format, Ranks};
 
+use super::failure::Outcome;
 use super::input::Input;
+use super::messages::format_names;
 use super::outputs::Outputs;
-use super::{Outcome, start_threads};
-use crate::format::{Format, Loaded};
 
 /// Write a file in another format
 #[derive(Args)]
 #[command(after_help = "Example:\n  lifegrid convert final.lgrid final.rle")]
 pub(super) struct Convert {
     /// The output's format, in place of the one that its extension names
-    #[arg(long, value_name = "FORMAT", long_help = format!("The output's format: {}", Format::list()))]
+    #[arg(long, value_name = "FORMAT", long_help = format!("The output's format: {}", format_names()))]
     to: Option<Format>,
 
     #[command(flatten)]
@@ -27,9 +28,10 @@ pub(super) struct Convert {
 
 impl Convert {
     pub fn execute(self) -> Outcome {
-        start_threads(self.input.resources.threads)?;
-        let mut outputs = Outputs::open(&[self.output], self.to)?;
-        let Loaded { universe, format, .. } = self.input.load(outputs.directory())?;
+        let mut outputs = Outputs::open(&[self.output], self.to, &Ranks::default())?;
+        let loaded = self.input.load(outputs.main_target())?;
+        let format = loaded.format();
+        let universe = loaded.into_universe();
         outputs.prepare(&universe, format, self.input.invert)?;
         outputs.save(&universe)
     }

@@ -1,14 +1,13 @@
 //! `lifegrid info`.
 
 use clap::Args;
-use serde_json::json;
+use lifegrid::{Format, Rect, Universe};
+use serde::Serialize;
 
+use super::failure::Outcome;
+use super::figures::{self, UniverseJson, grouped};
 use super::input::Input;
-use super::report::{self, grouped};
-use super::{Outcome, print, start_threads};
-use crate::board::Rect;
-use crate::format::Loaded;
-use crate::notes::Note;
+use super::messages::{print, print_json};
 
 /// Check a file and describe it
 #[derive(Args)]
@@ -22,36 +21,65 @@ pub(super) struct Info {
     input: Input,
 }
 
+#[derive(Serialize)]
+struct InfoJson<'a> {
+    #[serde(flatten)]
+    universe: UniverseJson,
+    bounding_box: Option<RectJson>,
+    format: String,
+    name: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct RectJson {
+    x: i64,
+    y: i64,
+    width: u64,
+    height: u64,
+}
+
 impl Info {
     pub fn execute(self) -> Outcome {
-        start_threads(self.input.resources.threads)?;
-        let Loaded { universe, format, .. } = self.input.load(None)?;
-        let (shape, population, bounds) =
-            (universe.cells.shape(), universe.population(), universe.bounding_box());
-        let name =
-            universe.notes.iter().find(|(kind, _)| *kind == Note::Name).map(|(_, name)| name);
+        let loaded = self.input.load(None)?;
+        let format = loaded.format();
+        let universe = loaded.into_universe();
         if self.json {
-            let mut facts = report::facts(shape, &universe.rule, universe.generation, population);
-            let rect = |Rect { x, y, width, height }| json!({ "x": x, "y": y, "width": width, "height": height });
-            facts["bounding_box"] = json!(bounds.map(rect));
-            facts["format"] = json!(format.to_string());
-            facts["name"] = json!(name);
-            return Ok(print(facts)?);
+            print_json(&to_json(&universe, format))?;
+        } else {
+            print(to_text(&universe, format))?;
         }
-        let rect = |Rect { x, y, width, height }| format!("{width}x{height} at ({x}, {y})");
-        let lines = [
-            ("name", name.map(str::to_owned)),
-            ("format", Some(format.to_string())),
-            ("board", Some(report::board(shape))),
-            ("rule", Some(universe.rule.with_suffix(shape))),
-            ("generation", Some(grouped(universe.generation))),
-            ("population", Some(grouped(population))),
-            ("bounding box", bounds.map(rect)),
-        ];
-        let lines: Vec<_> = lines
-            .into_iter()
-            .filter_map(|(label, value)| Some(format!("{label:14}{}", value?)))
-            .collect();
-        Ok(print(lines.join("\n"))?)
+        Ok(())
     }
+}
+
+fn to_json(universe: &Universe, format: Format) -> InfoJson<'_> {
+    let rect = |Rect { x, y, width, height }| RectJson { x, y, width, height };
+    InfoJson {
+        universe: UniverseJson::new(
+            universe.shape(),
+            universe.rule(),
+            universe.generation(),
+            universe.population(),
+        ),
+        bounding_box: universe.bounding_box().map(rect),
+        format: format.to_string(),
+        name: universe.name(),
+    }
+}
+
+fn to_text(universe: &Universe, format: Format) -> String {
+    let rect = |Rect { x, y, width, height }| format!("{width}x{height} at ({x}, {y})");
+    let suffix = universe.shape().map(|shape| format!(":{shape}")).unwrap_or_default();
+    let facts = [
+        ("name", universe.name().map(str::to_owned)),
+        ("format", Some(format.to_string())),
+        ("board", Some(figures::board(universe.shape()))),
+        ("rule", Some(format!("{}{suffix}", universe.rule()))),
+        ("generation", Some(grouped(universe.generation()))),
+        ("population", Some(grouped(universe.population()))),
+        ("bounding box", universe.bounding_box().map(rect)),
+    ];
+    let lines =
+        facts.into_iter().filter_map(|(label, value)| Some(format!("{label:14}{}", value?)));
+    lines.collect::<Vec<_>>().join("\n")
 }

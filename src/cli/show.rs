@@ -5,17 +5,19 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use lifegrid::{
+    Control, Error, Format, Observer, Output, Picture, Ranks, Rect, Result, Run, Sample, Sampling,
+    Simulation, Universe, parse_count,
+};
 
+use super::failure::{Failure, Outcome};
+use super::figures::{self, grouped};
 use super::input::Input;
-use super::report::{self, grouped};
-use super::{Failure, Outcome, outputs, print, start_threads, values};
-use crate::board::Rect;
-use crate::engine::Simulation;
-use crate::error::Result;
-use crate::format::Format;
-use crate::render::{self, Picture};
-use crate::system::directory_of;
-use crate::universe::Universe;
+use super::messages::print;
+use super::{outputs, values};
+
+/// The longest side of a PNG.
+const PICTURE_SIDE: u32 = 1024;
 
 /// Draw a board or pattern in the terminal, or as a picture
 #[derive(Args)]
@@ -28,7 +30,7 @@ pub(super) struct Show {
     output: Option<PathBuf>,
 
     /// The cells to draw. On a board, 0,0 is the top left [default: all]
-    #[arg(long, value_name = "X,Y,WxH", value_parser = values::region, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
     region: Option<Rect>,
 
     /// Animate in the terminal, until Ctrl-C
@@ -36,7 +38,7 @@ pub(super) struct Show {
     play: bool,
 
     /// Stop playing after this many generations
-    #[arg(short, long, value_name = "N", value_parser = values::count, requires = "play")]
+    #[arg(short, long, value_name = "N", value_parser = parse_count, requires = "play")]
     generations: Option<u64>,
 
     /// Generations a frame
@@ -53,83 +55,110 @@ pub(super) struct Show {
 
 impl Show {
     pub fn execute(self) -> Outcome {
-        if let Some(path) = self
-            .output
-            .as_ref()
-            .filter(|path| path.extension().is_some() && Format::of_path(path) != Some(Format::Png))
-        {
-            return Err(Failure::Usage(format!(
-                "{}: show writes only PNG; for a GIF, use run --every N -o FILE.gif",
-                path.display()
-            )));
-        } else if self
-            .output
-            .as_ref()
-            .is_some_and(|path| outputs::is_same_file(path, &self.input.path))
-        {
-            return Err(Failure::Usage(
-                "-o names the input, whose cells a picture would not keep".into(),
-            ));
-        } else if self.play && self.generations.is_none() && !io::stdout().is_terminal() {
-            return Err(Failure::Usage(
-                "--play needs a terminal, or -g to say when to stop".into(),
-            ));
+        self.check()?;
+        let output =
+            self.output.as_ref().map(|path| outputs::open(path, &Ranks::default())).transpose()?;
+        let universe = self.input.load(output.as_ref().and_then(Output::target))?.into_universe();
+        let region = self.region.unwrap_or_else(|| Picture::default_region(&universe));
+        if let Some(output) = output {
+            let picture = Picture::new(&universe, region, PICTURE_SIDE, PICTURE_SIDE)?;
+            output.write(|out| picture.write_png(out))?;
+        } else if self.play {
+            self.play(universe, region)?;
+        } else {
+            print(frame(&universe, region)?.join("\n"))?;
         }
-        start_threads(self.input.resources.threads)?;
-        let output = self.output.as_deref().map(outputs::open).transpose()?;
-        let universe = self
-            .input
-            .load(output.as_ref().and_then(|output| output.target()).map(directory_of))?
-            .universe;
-        let region = self.region.unwrap_or_else(|| render::default_region(&universe.cells));
-        Ok(match output {
-            Some(output) => output.write(|out| render::write_png(&universe.cells, region, out)),
-            None if self.play => self.play(universe, region),
-            None => print(frame(&universe, region).join("\n")),
-        }?)
+        Ok(())
     }
 
-    fn play(&self, universe: Universe, mut region: Rect) -> Result<()> {
-        let last = self
-            .generations
-            .map_or(Ok(u64::MAX), |generations| universe.generation_after(generations))?;
-        let (mut simulation, mut clear) = (Simulation::new(universe), "\x1b[2J");
-        loop {
-            let (shown, universe) = (Instant::now(), simulation.universe()?);
-            if self.region.is_none() {
-                // A view that only grows does not jitter.
-                region = region.union(render::default_region(&universe.cells));
+    /// Checks that the flags go together.
+    fn check(&self) -> Outcome {
+        let problem = match &self.output {
+            Some(path)
+                if path.extension().is_some() && Format::from_path(path) != Some(Format::Png) =>
+            {
+                format!(
+                    "{}: show writes only PNG; for a GIF, use run --every N -o FILE.gif",
+                    path.display()
+                )
             }
-            // Overwriting each line, and erasing what is left of it, does not flicker.
-            print(format_args!(
-                "{}\x1b[H{}\x1b[J",
-                std::mem::take(&mut clear),
-                frame(universe, region).join("\x1b[K\n")
-            ))?;
-            if simulation.generation() == last {
-                return Ok(());
+            Some(path) if outputs::is_same_file(path, &self.input.path) => {
+                "-o names the input, whose cells a picture would not keep".into()
             }
-            simulation.step(self.every.min(last - simulation.generation()))?;
-            std::thread::sleep(self.delay.saturating_sub(shown.elapsed()));
+            _ if self.play && self.generations.is_none() && !io::stdout().is_terminal() => {
+                "--play needs a terminal, or -g to say when to stop".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(Failure::Usage(problem))
+    }
+
+    fn play(&self, universe: Universe, region: Rect) -> Result<()> {
+        let generations = self.generations.unwrap_or(u64::MAX - universe.generation());
+        let mut simulation = Simulation::new(universe);
+        let control = simulation.control();
+        let mut player = Player { show: self, region, last_shown: None, control, failure: None };
+        let played = Run::new(generations).observer(&mut player).execute(&mut simulation);
+        player.failure.map_or(played.map(drop), Err)
+    }
+}
+
+/// Draws a run in the terminal.
+struct Player<'a> {
+    show: &'a Show,
+    region: Rect,
+    last_shown: Option<Instant>,
+    /// Frames are all that the run is for, so it is cancelled when one cannot be drawn.
+    control: Control,
+    failure: Option<Error>,
+}
+
+impl Player<'_> {
+    fn draw(&mut self, universe: &Universe) -> Result<()> {
+        if let Some(shown) = self.last_shown {
+            std::thread::sleep(self.show.delay.saturating_sub(shown.elapsed()));
         }
+        let clear = if self.last_shown.is_none() { "\x1b[2J" } else { "" };
+        self.last_shown = Some(Instant::now());
+        if self.show.region.is_none() {
+            // A view that only grows does not jitter.
+            self.region = self.region.union(Picture::default_region(universe));
+        }
+        // Overwriting each line, and erasing what is left of it, does not flicker.
+        let lines = frame(universe, self.region)?.join("\x1b[K\n");
+        print(format_args!("{clear}\x1b[H{lines}\x1b[J"))
+    }
+}
+
+impl Observer for Player<'_> {
+    fn sampling(&self) -> Sampling {
+        Sampling::Cells { every: self.show.every }
+    }
+
+    fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
+        if let Err(error) = self.draw(sample.universe()?) {
+            self.failure = Some(error);
+            self.control.cancel();
+        }
+        Ok(())
     }
 }
 
 /// The lines of a picture that fits the terminal, and a caption.
-fn frame(universe: &Universe, region: Rect) -> Vec<String> {
+fn frame(universe: &Universe, region: Rect) -> Result<Vec<String>> {
     let (rows, columns) = console::Term::stdout().size_checked().unwrap_or((52, 100));
-    let picture = Picture::new(
-        &universe.cells,
-        region,
-        (columns.max(8).into(), 2 * u64::from(rows.max(6) - 2)),
+    let picture =
+        Picture::new(universe, region, columns.max(8).into(), 2 * u32::from(rows.max(6) - 2))?;
+    let mut caption = format!(
+        "Generation {}: {} alive on the {}",
+        grouped(universe.generation()),
+        grouped(universe.population()),
+        figures::board(universe.shape())
     );
-    let (generation, population) = (grouped(universe.generation), grouped(universe.population()));
-    let scale =
-        if picture.scale() > 1 { format!(", at 1:{}", picture.scale()) } else { String::new() };
-    let mut lines = render::draw(&picture);
-    lines.push(format!(
-        "Generation {generation}: {population} alive on the {}{scale}",
-        report::board(universe.cells.shape())
-    ));
-    lines
+    if picture.scale() > 1 {
+        caption += &format!(", at 1:{}", picture.scale());
+    }
+    let mut lines = picture.to_lines();
+    lines.push(caption);
+    Ok(lines)
 }

@@ -2,35 +2,23 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use lifegrid::{Control, Error, Result, clean_up_and_exit};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
-use super::say;
-use crate::engine::Control;
-use crate::error::{Error, Result};
-use crate::system::clean_up_and_exit;
+use super::messages::say;
 
 struct Response {
     /// The run to cancel in place of exiting.
     run: Option<Control>,
     /// What to say on exiting.
-    advice: String,
+    advice: &'static str,
     /// The shell's exit status for the signal that came.
     status: Option<u8>,
-    muted: bool,
-}
-
-impl Response {
-    fn say(&self, message: impl std::fmt::Display) {
-        if !self.muted {
-            say(message);
-        }
-    }
 }
 
 fn response() -> MutexGuard<'static, Response> {
-    static RESPONSE: Mutex<Response> =
-        Mutex::new(Response { run: None, advice: String::new(), status: None, muted: false });
+    static RESPONSE: Mutex<Response> = Mutex::new(Response { run: None, advice: "", status: None });
     RESPONSE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -50,25 +38,25 @@ fn respond(signal: i32) {
         Some(_) if repeated && signal == SIGTERM => {}
         Some(run) if !repeated => {
             run.cancel();
-            response.say("\nStopping to save the checkpoint. Ctrl-C quits without it.");
+            say("\nStopping to save the checkpoint. Ctrl-C quits without it.");
         }
         _ => {
-            response.say(format_args!("\nInterrupted. {}", response.advice));
+            say(format_args!("\nInterrupted. {}", response.advice));
             clean_up_and_exit(128 + signal)
         }
     }
 }
 
-/// Sets what a signal does from now on: cancel `run` if there is one, or else exit with `advice`.
-pub(super) fn expect(run: Option<Control>, advice: &str) {
+/// From now on, a signal ends the process with this `advice`.
+pub(super) fn exit_with(advice: &'static str) {
     let mut response = response();
-    (response.run, response.advice) = (run, advice.into());
+    response.run = None;
+    response.advice = advice;
 }
 
-/// Leaves the talking to another rank.
-#[cfg(feature = "mpi")]
-pub(super) fn mute() {
-    response().muted = true;
+/// From now on, a first signal only cancels this `run`.
+pub(super) fn cancel(run: Control) {
+    response().run = Some(run);
 }
 
 /// The exit status that is due, if a signal has come.

@@ -1,100 +1,137 @@
-//! One board across the ranks of an MPI job. Each steps its own band of rows with stripes, and
-//! swaps halos with its two neighbours once a pass.
+//! One board across the ranks of a cluster. Each steps its own band of rows with stripes, and swaps
+//! halos with its two neighbours once a pass. Every method here is collective.
 
-use super::Context;
-use super::stripes::Band;
-use crate::board::{Portion, Topology, Workspace};
-use crate::error::Result;
-use crate::kernel::Backend;
-use crate::rule::Rule;
-use crate::system::{Exchange, Ranks};
+use super::stepper::{Estimate, Stepper, Stretch};
+use super::stripes::{BandPasses, even_depth};
+use super::{Context, Engine};
+use crate::board::{Band, Cells, Rect, Shape, Topology};
+use crate::error::{Error, Result};
+use crate::system::Ranks;
 
-pub(crate) struct Cluster<'a> {
-    ranks: &'a Ranks,
-    context: Context,
-    /// The depth of a full pass, the same on all ranks.
+#[derive(Default)]
+pub(super) struct Cluster {
+    prepared: Option<Prepared>,
+}
+
+struct Prepared {
+    /// The depth of a full pass, which is the same on all ranks.
     depth: usize,
+    /// The length of the run that it was chosen for.
+    planned_for: u64,
     /// `None` on a rank that has no rows.
-    band: Option<Band>,
-    /// The ranks above and below.
-    neighbours: [Option<usize>; 2],
+    passes: Option<BandPasses>,
 }
 
-/// The options of a [`Cluster`].
-pub(crate) struct ClusterOptions<'a> {
-    pub rule: &'a Rule,
-    pub backend: Backend,
-    pub threads: usize,
-    pub workspace: &'a Workspace,
-    pub generations: u64,
+/// Refuses what a cluster cannot step. A single process can step anything.
+pub(super) fn check(shape: Shape, requested: Engine, ranks: &Ranks) -> Result<()> {
+    if !shape.topology.is_flat() {
+        ranks.refuse(format_args!("the {} topology, only plane and torus", shape.topology))?;
+    }
+    if !matches!(requested, Engine::Auto | Engine::Stripes) {
+        ranks.refuse(format_args!("the {requested} engine, only stripes"))?;
+    }
+    Ok(())
 }
 
-impl<'a> Cluster<'a> {
-    pub fn new(ranks: &'a Ranks, portion: &Portion, options: &ClusterOptions<'_>) -> Result<Self> {
-        let context = Context::new(*options.rule.table(), options.workspace.clone());
-        let context = Context { backend: options.backend, threads: options.threads, ..context };
-        let own_depth =
-            portion.board.as_ref().map(|board| Band::depth(board, options.generations, &context));
-        let depths = ranks
-            .gather([ranks.agree(own_depth.transpose())?.map_or(u64::MAX, |depth| depth as u64)]);
-        let depth = depths.iter().map(|&[depth]| depth).min().unwrap_or(1) as usize;
-
-        let (height, first) = (portion.shape.size.height() as i64, portion.rows.start as i64);
-        let (rank, holders) = (ranks.rank(), ranks.count().min(height as usize));
-        let (habitable, neighbours) = match portion.shape.topology {
-            Topology::Torus => (
-                i64::MIN / 2..i64::MAX / 2,
-                [Some((rank + holders - 1) % holders), Some((rank + 1) % holders)],
-            ),
-            _ => (
-                -first..height - first,
-                [rank.checked_sub(1), Some(rank + 1).filter(|&next| next < holders)],
-            ),
-        };
-        let band = ranks.agree(
-            portion
-                .board
-                .as_ref()
-                .map(|board| Band::new(board, depth, habitable, &context))
-                .transpose(),
-        )?;
-        Ok(Self { ranks, context, depth, band, neighbours })
+impl Prepared {
+    fn new(band: &Band, generations: u64, context: &Context) -> Result<Self> {
+        let ranks = &context.workspace.ranks;
+        let board = band.board.as_ref();
+        let own = board.map(|board| BandPasses::best_depth(board, generations, context));
+        let own = ranks.agree(own.transpose())?.unwrap_or(usize::MAX);
+        let depths = ranks.gather([own as u64]);
+        let depth = depths.into_iter().map(|[depth]| depth as usize).fold(own, usize::min);
+        let neighbours = neighbours(band.shape, ranks);
+        let passes = board.map(|board| BandPasses::new(band, board, depth, neighbours, context));
+        Ok(Self { depth, planned_for: generations, passes: ranks.agree(passes.transpose())? })
     }
 
-    pub fn depth(&self) -> usize {
-        self.depth
+    /// Whether deeper passes would be no use for a run of `generations`.
+    fn suits(&self, generations: u64) -> bool {
+        (self.depth as u64) < self.planned_for || generations <= self.planned_for
+    }
+}
+
+/// The ranks that hold the rows above and below this one's.
+fn neighbours(shape: Shape, ranks: &Ranks) -> [Option<usize>; 2] {
+    let rank = ranks.rank();
+    let holders = Band::holders(shape.size, ranks);
+    if shape.topology == Topology::Torus {
+        [Some((rank + holders - 1) % holders), Some((rank + 1) % holders)]
+    } else {
+        [rank.checked_sub(1), Some(rank + 1).filter(|&next| next < holders)]
+    }
+}
+
+impl Stepper for Cluster {
+    fn engine(&self) -> Engine {
+        Engine::Stripes
     }
 
-    /// Makes one pass of at most `generations`. Returns its depth and, if `counting`, the whole
-    /// board's population after each generation.
-    pub fn pass(
+    fn supports(&self, cells: &Cells) -> bool {
+        cells.held_as::<Band>().is_some()
+    }
+
+    /// No other engine supports a band, so there is nothing to compare.
+    fn estimate(&self, _: &Cells, _: Stretch, _: &Context) -> Estimate {
+        Estimate::NEVER
+    }
+
+    fn advance(
         &mut self,
-        portion: &mut Portion,
+        cells: &mut Cells,
         generations: u64,
-        counting: bool,
-    ) -> (u64, Vec<u64>) {
-        let depth = super::stripes::even_depth(generations, self.depth);
-        let mut populations = vec![0; if counting { depth } else { 0 }];
-        if let (Some(band), Some(board)) = (&mut self.band, &mut portion.board) {
-            band.pass(
-                board,
-                depth,
-                &mut populations,
-                &self.context,
-                |[top, bottom], [above, below], work| {
-                    let with = |rank: Option<usize>, outgoing, incoming| {
-                        rank.map(|rank| Exchange { rank, outgoing, incoming })
-                    };
-                    self.ranks.exchange(
-                        [
-                            with(self.neighbours[0], top, above),
-                            with(self.neighbours[1], bottom, below),
-                        ],
-                        work,
-                    );
-                },
-            );
+        census: Option<&mut Vec<u64>>,
+        context: &Context,
+    ) -> Result<u64> {
+        let band: &mut Band = cells
+            .held_as_mut()
+            .ok_or_else(|| Error::invalid("the board is not spread in bands"))?;
+        let prepared = match self.prepared.take().filter(|prepared| prepared.suits(generations)) {
+            Some(prepared) => prepared,
+            None => Prepared::new(band, generations, context)?,
+        };
+        let prepared = self.prepared.insert(prepared);
+        let depth = even_depth(generations, prepared.depth);
+        let mut populations = vec![0; if census.is_some() { depth } else { 0 }];
+        if let (Some(passes), Some(board)) = (&mut prepared.passes, &mut band.board) {
+            passes.pass(board, depth, &mut populations, context)?;
         }
-        (depth as u64, if counting { self.ranks.sum(&populations) } else { populations })
+        if let Some(census) = census {
+            context.workspace.ranks.sum(&mut populations);
+            census.extend(populations);
+        }
+        Ok(depth as u64)
+    }
+
+    fn population(&self, cells: &Cells, context: &Context) -> u64 {
+        context.workspace.ranks.total(cells.population())
+    }
+
+    fn bounding_box(&self, cells: &Cells, context: &Context) -> Option<Rect> {
+        let Rect { x, y, width, height } = cells.bounding_box().unwrap_or_default();
+        let boxes = context.workspace.ranks.gather([x as u64, y as u64, width, height]);
+        let rect =
+            |[x, y, width, height]: [u64; 4]| Rect { x: x as i64, y: y as i64, width, height };
+        boxes.into_iter().map(rect).filter(|rect| rect.width > 0).reduce(Rect::union)
+    }
+
+    fn region(&self, cells: &Cells, area: Rect, context: &Context) -> Result<Cells> {
+        let ranks = &context.workspace.ranks;
+        let mut region = ranks.agree(cells.cropped(area, &context.workspace))?;
+        // No cell is on two ranks, so adding the words joins the parts.
+        ranks.agree(region.pack(&context.workspace))?.fill(|_, words| {
+            ranks.sum(words);
+            Ok(())
+        })?;
+        Ok(region)
+    }
+
+    fn hand_over(&mut self, _: &mut Cells) {
+        self.prepared = None;
+    }
+
+    fn pass_depth(&self) -> Option<usize> {
+        self.prepared.as_ref().map(|prepared| prepared.depth)
     }
 }

@@ -9,7 +9,10 @@ use crate::error::{Error, ErrorKind, Result};
 /// Fractions of a generation are counted in this many parts.
 const PARTS: f64 = (1u64 << 40) as f64;
 
-/// A handle on a [`Simulation`](super::Simulation) that any thread can hold.
+/// A handle with which any thread can follow and cancel stepping.
+///
+/// Each [`Simulation`](super::Simulation) has one for its whole life. To cancel one call only, make
+/// a new one and give it to [`Run::control`](crate::Run::control).
 ///
 /// ```
 /// use lifegrid::{Engine, ErrorKind, Simulation, Size, Topology, Universe};
@@ -40,6 +43,11 @@ struct Shared {
 }
 
 impl Control {
+    /// A handle that has not been cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Makes this and every later step stop at the next whole generation that it can.
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Relaxed);
@@ -51,16 +59,13 @@ impl Control {
         self.0.generation.load(Relaxed) as f64 + self.0.parts.load(Relaxed) as f64 / PARTS
     }
 
-    pub(crate) fn is_cancelled(&self) -> bool {
+    /// Whether [`cancel`](Self::cancel) has been called.
+    pub fn is_cancelled(&self) -> bool {
         self.0.cancelled.load(Relaxed)
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if self.is_cancelled() {
-            Err(Error::new(ErrorKind::Cancelled, "the run was cancelled"))
-        } else {
-            Ok(())
-        }
+        if self.is_cancelled() { Err(cancelled()) } else { Ok(()) }
     }
 
     pub(crate) fn reach(&self, generation: u64) {
@@ -71,4 +76,8 @@ impl Control {
     pub(super) fn add_work(&self, generations: f64) {
         self.0.parts.fetch_add((generations * PARTS) as u64, Relaxed);
     }
+}
+
+pub(crate) fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, "the run was cancelled")
 }

@@ -1,13 +1,17 @@
 //! Stepping: the engines, and the choice among them. Engines read no file and print nothing.
+//!
+//! A [`Simulation`] owns a universe and an `Executor`, which asks the `Chooser` for one advance
+//! after another. The chooser picks one of the `Stepper`s that [`steppers`] lists.
 
-mod boxed;
-mod choice;
-#[cfg(feature = "mpi")]
+mod bounding;
+mod chooser;
 mod cluster;
+mod context;
 mod control;
+mod executor;
 mod reference;
 mod simulation;
-mod stability;
+mod stepper;
 mod stripes;
 #[cfg(test)]
 mod tests;
@@ -16,16 +20,24 @@ mod tiles;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-#[cfg(feature = "mpi")]
-pub(crate) use self::cluster::{Cluster, ClusterOptions};
+use self::context::Context;
 pub use self::control::Control;
-pub(crate) use self::simulation::Recorder;
+pub(crate) use self::control::cancelled;
+pub(crate) use self::executor::Recorder;
+pub(crate) use self::simulation::Method;
 pub use self::simulation::Simulation;
-pub(crate) use self::stability::Watch;
-use crate::board::Workspace;
+use self::stepper::Stepper;
 use crate::error::{Error, Result, quote};
-use crate::kernel::Backend;
-use crate::rule::{Circuit, Table};
+
+/// Every engine. One whose estimate takes work comes after those that may make the work needless.
+fn steppers() -> Vec<Box<dyn Stepper>> {
+    vec![
+        Box::<cluster::Cluster>::default(),
+        Box::<stripes::Stripes>::default(),
+        Box::new(tiles::Tiles),
+        Box::new(reference::Reference),
+    ]
+}
 
 /// A way of stepping. All give the same cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,7 +55,7 @@ pub enum Engine {
     Reference,
 }
 
-const NAMES: [(Engine, &str); 4] = [
+const NAMES: &[(Engine, &str)] = &[
     (Engine::Auto, "auto"),
     (Engine::Stripes, "stripes"),
     (Engine::Tiles, "tiles"),
@@ -61,29 +73,10 @@ impl FromStr for Engine {
 
     fn from_str(text: &str) -> Result<Self> {
         let known = NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(text));
-        let names = NAMES.map(|(_, name)| name).join(", ");
         known.map(|(engine, _)| *engine).ok_or_else(|| {
+            let names: Vec<_> = NAMES.iter().map(|(_, name)| *name).collect();
+            let names = names.join(", ");
             Error::invalid(format!("{} is not an engine; choose from {names}", quote(text)))
         })
-    }
-}
-
-/// What every engine needs besides the cells.
-#[derive(Clone)]
-struct Context {
-    table: Table,
-    circuit: Circuit,
-    backend: Backend,
-    threads: usize,
-    workspace: Workspace,
-    control: Control,
-}
-
-impl Context {
-    /// One thread on the widest back end.
-    fn new(table: Table, workspace: Workspace) -> Self {
-        let (circuit, backend, control) =
-            (Circuit::new(&table), Backend::default(), Control::default());
-        Self { table, circuit, backend, threads: 1, workspace, control }
     }
 }

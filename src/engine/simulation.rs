@@ -2,16 +2,18 @@
 
 use std::time::Instant;
 
-use super::choice::Outlook;
-use super::stripes::Stripes;
-use super::tiles::{Activity, Tiles};
-use super::{Context, Control, Engine, boxed, reference};
-use crate::board::{Board, Cells, Field};
-use crate::error::{Error, ErrorKind, Result};
+use super::executor::{Executor, Recorder};
+use super::{Control, Engine};
+use crate::board::{Rect, Shape};
+use crate::error::Result;
 use crate::kernel::Backend;
+use crate::system::Ranks;
 use crate::universe::Universe;
 
 /// A [`Universe`] with the options and working memory for stepping it.
+///
+/// Keeping one makes many short steps cheap. For checkpoints, stop conditions and recordings, give
+/// it to a [`Run`](crate::Run).
 ///
 /// ```
 /// use lifegrid::{Engine, Simulation, Size, Topology, Universe};
@@ -20,75 +22,51 @@ use crate::universe::Universe;
 /// let mut simulation = Simulation::new(soup).threads(2).engine(Engine::Stripes);
 /// for _ in 0..3 {
 ///     simulation.step(100)?;
-///     println!("{}", simulation.universe()?.population());
+///     println!("{}", simulation.population());
 /// }
 /// assert_eq!(simulation.generation(), 300);
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
 pub struct Simulation {
-    universe: Universe,
-    context: Context,
-    engine: Engine,
-    /// The back end to use from the next step on. Tiles are laid out for the context's.
-    backend: Backend,
-    stripes: Option<Stripes>,
-    tiles: Option<Tiles>,
-    /// Whether the cells are only in the tiles, and the universe's are a placeholder.
-    only_in_tiles: bool,
-    has_used_tiles: bool,
-    /// The generation at which the engine is next chosen.
-    review: u64,
+    pub(crate) universe: Universe,
+    executor: Executor,
 }
 
 impl Simulation {
     /// Uses [`Engine::Auto`], the widest back end, and every thread of the current `rayon` pool.
     pub fn new(universe: Universe) -> Self {
-        let context = Context::new(*universe.rule.table(), universe.workspace.clone());
-        context.control.reach(universe.generation);
-        Self::with(
-            universe,
-            Context { threads: rayon::current_num_threads(), ..context },
-            Engine::Auto,
-        )
-    }
-
-    fn with(universe: Universe, context: Context, engine: Engine) -> Self {
-        let backend = context.backend;
-        Self {
-            universe,
-            context,
-            engine,
-            backend,
-            stripes: None,
-            tiles: None,
-            only_in_tiles: false,
-            has_used_tiles: false,
-            review: 0,
-        }
+        Self { executor: Executor::new(&universe), universe }
     }
 
     /// Chooses the engine.
     #[must_use]
-    pub fn engine(self, engine: Engine) -> Self {
-        Self { engine, review: 0, ..self }
+    pub fn engine(mut self, engine: Engine) -> Self {
+        if engine != self.executor.requested {
+            self.hand_over();
+            self.executor.requested = engine;
+            self.executor = self.executor.fork(&self.universe);
+        }
+        self
     }
 
     /// Chooses the vector instructions.
     #[must_use]
-    pub fn backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
+    pub fn backend(mut self, backend: Backend) -> Self {
+        self.hand_over();
+        self.executor.context.backend = backend;
+        self
     }
 
     /// Uses at most this many of the pool's threads. Small jobs use fewer.
     #[must_use]
     pub fn threads(mut self, threads: usize) -> Self {
-        self.context.threads = threads.clamp(1, 1 << 16);
-        Self { stripes: None, ..self }
+        self.executor.most_threads = Some(threads.clamp(1, 1 << 16));
+        self
     }
 
     /// A handle with which other threads can follow and cancel the run.
     pub fn control(&self) -> Control {
-        self.context.control.clone()
+        self.executor.context.control.clone()
     }
 
     /// The generation reached.
@@ -96,18 +74,51 @@ impl Simulation {
         self.universe.generation
     }
 
-    /// The universe as it is now. If its cells are in tiles, they are copied out first.
+    /// The board's size and topology, or `None` on the unbounded plane.
+    pub fn shape(&self) -> Option<Shape> {
+        self.universe.shape()
+    }
+
+    /// Counts the live cells where the engine keeps them, with no copy.
+    ///
+    /// ```
+    /// use lifegrid::{Engine, Rect, Simulation, Universe};
+    ///
+    /// let glider = Universe::from_cells(&[(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])?;
+    /// let mut simulation = Simulation::new(glider).engine(Engine::Tiles);
+    /// simulation.step(400)?;
+    /// assert_eq!(simulation.population(), 5);
+    ///
+    /// let bounds = Rect { x: 100, y: 100, width: 3, height: 3 };
+    /// assert_eq!(simulation.bounding_box(), Some(bounds));
+    /// assert_eq!(simulation.region(bounds)?.to_words()?, [0b010, 0b100, 0b111]);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn population(&self) -> u64 {
+        self.executor.chooser.current().population(&self.universe.cells, &self.executor.context)
+    }
+
+    /// The smallest rectangle around any live cells, found as the
+    /// [`population`](Self::population) is.
+    pub fn bounding_box(&self) -> Option<Rect> {
+        self.executor.chooser.current().bounding_box(&self.universe.cells, &self.executor.context)
+    }
+
+    /// What [`Universe::region`] gives, without copying the cells outside `area` from the engine.
+    pub fn region(&self, area: Rect) -> Result<Universe> {
+        let stepper = self.executor.chooser.current();
+        let cells = stepper.region(&self.universe.cells, area, &self.executor.context)?;
+        Ok(self.universe.with_cells(cells, &self.universe.workspace.local()))
+    }
+
+    /// The universe as it is now. If its cells are in tiles, the first read copies them out.
     pub fn universe(&mut self) -> Result<&Universe> {
-        if let Some(tiles) = self.tiles.as_ref().filter(|_| self.only_in_tiles) {
-            self.universe.cells = tiles.to_cells(&self.context)?;
-            self.only_in_tiles = false;
-        }
         Ok(&self.universe)
     }
 
     /// Ends the simulation.
     pub fn into_universe(mut self) -> Result<Universe> {
-        self.universe()?;
+        self.hand_over();
         Ok(self.universe)
     }
 
@@ -127,207 +138,67 @@ impl Simulation {
         self.step_until(self.universe.generation_after(generations)?, None, Some(&mut record))
     }
 
-    /// An independent copy with the same options, which is cancelled along with this one.
-    pub(crate) fn fork(&mut self) -> Result<Self> {
-        let context = Context { backend: self.backend, ..self.context.clone() };
-        let fork = Self::with(self.universe()?.try_clone()?, context, self.engine);
-        Ok(Self { has_used_tiles: self.has_used_tiles, ..fork })
-    }
-
-    /// The engine that took the last step.
-    pub(crate) fn last_engine(&self) -> Engine {
-        match self.engine {
-            _ if self.tiles.is_some() => Engine::Tiles,
-            Engine::Reference => Engine::Reference,
-            _ => Engine::Stripes,
-        }
-    }
-
-    /// Whether some cells may have been skipped, so that a rate is only an effective one.
-    pub(crate) fn has_skipped(&self) -> bool {
-        self.has_used_tiles
-    }
-
-    /// Steps to the generation `target`, or until the first pause after `deadline`.
+    /// Steps to the generation `target`, or until the first advance that ends after `deadline`.
     pub(crate) fn step_until(
         &mut self,
         target: u64,
         deadline: Option<Instant>,
-        mut record: Option<Recorder<'_>>,
+        record: Option<Recorder<'_>>,
     ) -> Result<()> {
-        if self.generation() < target {
-            self.universe.check_steppable()?;
-        }
-        if self.backend != self.context.backend {
-            self.leave_tiles()?;
-            (self.context.backend, self.stripes, self.review) = (self.backend, None, 0);
-        }
-        let (call, mut census) = (target.saturating_sub(self.generation()), Vec::new());
-        while self.generation() < target {
-            self.context.control.check()?;
-            if self.generation() >= self.review {
-                self.choose_engine(call)?;
-            }
-            let before = self.generation();
-            census.clear();
-            self.universe.generation +=
-                self.advance(target - before, record.is_some().then_some(&mut census))?;
-            self.context.control.reach(self.generation());
-            if let Some(record) = &mut record {
-                census
-                    .iter()
-                    .zip(before + 1..=self.generation())
-                    .for_each(|(&population, generation)| record(generation, population));
-            }
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                break;
-            }
-        }
-        Ok(())
+        self.executor.step_until(&mut self.universe, target, deadline, record)
     }
 
-    fn choose_engine(&mut self, call: u64) -> Result<()> {
-        let (cells, shape) = (&self.universe.cells, self.universe.cells.shape());
-        let on_disk =
-            matches!(cells, Cells::Packed(board) if !self.context.workspace.holds(board.size()));
-        self.review = u64::MAX;
-        let wants_tiles = match self.engine {
-            _ if !Tiles::can_run(shape) => false,
-            // Nothing in the sparse layout tells how busy a B0 rule will be.
-            Engine::Auto
-                if self.universe.rule.fills_emptiness()
-                    && self.tiles.is_none()
-                    && matches!(cells, Cells::Sparse(_)) =>
-            {
-                self.review = self.generation().saturating_add(1);
-                false
-            }
-            Engine::Auto if !on_disk || self.tiles.is_some() => {
-                let (activity, extent) = match &self.tiles {
-                    Some(tiles) => (
-                        tiles.activity(),
-                        shape.map(|shape| shape.size.rect()).or_else(|| tiles.extent()),
-                    ),
-                    None => (Activity::survey(cells, &self.context), Some(cells.matrix())),
-                };
-                let outlook = Outlook { shape, extent: extent.unwrap_or_default(), activity, call };
-                let on_tiles = outlook.favours_tiles(
-                    self.tiles.is_some() || matches!(cells, Cells::Sparse(_)),
-                    &self.context,
-                );
-                self.review = self.generation().saturating_add(outlook.review_after(on_tiles));
-                on_tiles
-            }
-            engine => engine == Engine::Tiles,
-        };
-        if !wants_tiles {
-            return self.leave_tiles();
-        } else if self.tiles.is_none() {
-            match Tiles::new(cells, &self.context) {
-                Ok(tiles) => {
-                    (self.tiles, self.stripes, self.has_used_tiles) = (Some(tiles), None, true)
-                }
-                Err(error) => self.fall_back(error)?,
-            }
-        }
-        Ok(())
+    /// Fails if stepping would, whatever the cells.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.executor.check(&self.universe)
     }
 
-    fn leave_tiles(&mut self) -> Result<()> {
-        self.universe()?;
-        self.tiles = None;
-        Ok(())
+    /// An independent copy with the same options, which is cancelled along with this one.
+    pub(crate) fn fork(&self) -> Result<Self> {
+        let universe = self.universe.try_clone()?;
+        Ok(Self { executor: self.executor.fork(&universe), universe })
     }
 
-    /// Goes on with stripes if a board has outgrown its tiles, and otherwise passes `error` on.
-    fn fall_back(&mut self, error: Error) -> Result<()> {
-        if self.engine != Engine::Auto
-            || self.universe.size().is_none()
-            || error.kind() != ErrorKind::TooLarge
-        {
-            self.review = 0;
-            return Err(error);
-        }
-        self.review = self.generation().saturating_add(RETRY_GENERATIONS);
-        self.leave_tiles()
+    /// Goes on from another state of the same board and rule.
+    pub(crate) fn replace_universe(&mut self, universe: Universe) {
+        self.executor = self.executor.fork(&universe);
+        self.universe = universe;
+        self.control().reach(self.generation());
     }
 
-    /// Takes one of the engine's natural steps, of at most `generations`, and returns its length.
-    fn advance(&mut self, generations: u64, mut census: Option<&mut Vec<u64>>) -> Result<u64> {
-        let Self { universe: Universe { cells, .. }, context, engine, .. } = self;
-        if let Some(tiles) = &mut self.tiles {
-            (*cells, self.only_in_tiles) = (Cells::Sparse(Field::new(cells.shape())), true);
-            return tiles
-                .advance(generations, census, context)
-                .or_else(|error| self.fall_back(error).map(|()| 0));
+    /// Reports to `control` and obeys it from now on. Returns the one before.
+    pub(crate) fn replace_control(&mut self, control: Control) -> Control {
+        control.reach(self.generation());
+        std::mem::replace(&mut self.executor.context.control, control)
+    }
+
+    pub(crate) fn ranks(&self) -> &Ranks {
+        self.universe.ranks()
+    }
+
+    /// How the stepping so far was done.
+    pub(crate) fn method(&self) -> Method {
+        let chooser = &self.executor.chooser;
+        Method {
+            engine: chooser.current().engine(),
+            backend: self.executor.context.backend,
+            threads: self.executor.threads(),
+            pass_depth: chooser.current().pass_depth(),
+            has_skipped: chooser.has_skipped(),
         }
-        if cells.shape().is_some() {
-            return step_board(
-                cells.pack(&context.workspace)?,
-                generations,
-                *engine,
-                &mut self.stripes,
-                census,
-                context,
-            );
-        }
-        boxed::advance(cells, generations, context, |board, mut left| {
-            let mut stripes = None;
-            while left > 0 {
-                context.control.check()?;
-                left -=
-                    step_board(board, left, *engine, &mut stripes, census.as_deref_mut(), context)?;
-            }
-            Ok(())
-        })
+    }
+
+    fn hand_over(&mut self) {
+        self.executor.chooser.hand_over(&mut self.universe.cells);
     }
 }
 
-/// Takes each generation and its population.
-pub(crate) type Recorder<'a> = &'a mut dyn FnMut(u64, u64);
-
-/// How long a board stays on stripes after tiles have run out of memory.
-const RETRY_GENERATIONS: u64 = 4096;
-
-/// One pass of a dense engine, whose plan is kept in `stripes`.
-fn step_board(
-    board: &mut Board,
-    generations: u64,
-    engine: Engine,
-    stripes: &mut Option<Stripes>,
-    census: Option<&mut Vec<u64>>,
-    context: &Context,
-) -> Result<u64> {
-    if engine == Engine::Reference {
-        *board = reference::step(board, context)?;
-        census.into_iter().for_each(|census| census.push(board.population()));
-        return Ok(1);
-    }
-    let planned = stripes.take().filter(|stripes| stripes.suits(generations));
-    stripes.insert(planned.map_or_else(|| Stripes::new(board, generations, context), Ok)?).pass(
-        board,
-        generations,
-        census,
-        context,
-    )
-}
-
-impl Universe {
-    pub(crate) fn check_steppable(&self) -> Result<()> {
-        if self.size().is_none() && self.rule.fills_emptiness() {
-            let rule = &self.rule;
-            return Err(Error::invalid(format!(
-                "{rule} has B0, which would fill the unbounded plane; give a board with --size"
-            )));
-        }
-        Ok(())
-    }
-
-    /// Steps `generations` more, as a [`Simulation`] with default options does.
-    pub fn step(&mut self, generations: u64) -> Result<()> {
-        let mut simulation = Simulation::new(std::mem::replace(self, Self::unbounded()));
-        let stepped = simulation.step(generations);
-        *self = simulation.into_universe()?;
-        stepped
-    }
+/// How a simulation has been stepped. [`Report`](crate::Report) explains each part.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Method {
+    pub engine: Engine,
+    pub backend: Backend,
+    pub threads: usize,
+    pub pass_depth: Option<usize>,
+    pub has_skipped: bool,
 }

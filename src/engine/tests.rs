@@ -3,14 +3,15 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::stripes::Stripes;
+use super::stripes::Passes;
 use super::*;
-use crate::board::{Board, Edges, Shape, Size, Soup, Topology, bits};
-use crate::rule::Rule;
+use crate::board::{Board, Edges, Layout, Rect, Shape, Size, Soup, Topology, Workspace, bits};
+use crate::kernel::Backend;
+use crate::rule::{Rule, Table};
 use crate::universe::Universe;
 
 fn context(rule: Rule, backend: Backend) -> Context {
-    Context { backend, ..Context::new(*rule.table(), Workspace::new()) }
+    Context { backend, ..Context::new(rule, Workspace::new()) }
 }
 
 fn soup(shape: Shape, seed: u64) -> Board {
@@ -32,10 +33,10 @@ fn check_stripes(shape: Shape, rule: &Rule, generations: u64, depth: usize, stri
     for backend in Backend::testable() {
         let (context, mut board, mut left) =
             (context(rule.clone(), backend), soup(shape, seed), generations);
-        let mut engine = Stripes::forced(&board, depth, stripes, &context);
+        let mut engine = Passes::forced(&board, depth, stripes, &context);
         let mut census = Vec::new();
         while left > 0 {
-            left -= engine.pass(&mut board, left, Some(&mut census), &context).unwrap();
+            left -= engine.advance(&mut board, left, Some(&mut census), &context).unwrap();
         }
         assert_eq!(census, populations, "{backend}: {rule}:{shape}");
         assert!(
@@ -82,11 +83,11 @@ fn tiny_boards() {
 }
 
 #[test]
-fn widths_around_every_word_vector_and_strip() {
-    let strips = (6..=15).map(|power| 1 << power);
+fn widths_around_every_word_vector_and_panel() {
+    let panels = (6..=15).map(|power| 1 << power);
     let with_margins =
         (9..=14).flat_map(|power| [(1 << power) - 128, (1 << power) - 64, (2 << power) - 256]);
-    for width in around(strips.chain(with_margins)) {
+    for width in around(panels.chain(with_margins)) {
         for topology in FLAT {
             check_stripes(shape(width, 7, topology), &Rule::default(), 3, 2, 1);
         }
@@ -168,7 +169,7 @@ proptest! {
                 bits::set(row, 3 * cells + 2 - bit % 3, cells >> bit & 1 == 1);
             }
             let context = context(rule.clone(), backend);
-            Stripes::new(&board, 1, &context).unwrap().pass(&mut board, 1, None, &context).unwrap();
+            Passes::new(&board, 1, &context).unwrap().advance(&mut board, 1, None, &context).unwrap();
             let computed = Table::from_fn(|cells| bits::get(board.row(1), 3 * cells + 1));
             prop_assert_eq!(&computed, rule.table(), "{}", backend);
         }
@@ -186,14 +187,14 @@ proptest! {
     }
 }
 
-/// Takes a universe through `legs` on every back end, each leg on its own engine, and compares the
-/// cells after each leg and every counted population with the reference's.
-fn check_legs(universe: &Universe, legs: &[(Engine, u64, bool)], threads: usize) {
+/// Takes a universe through `stages` on every back end, each stage on its own engine, and compares the
+/// cells after each stage and every counted population with the reference's.
+fn check_stages(universe: &Universe, stages: &[(Engine, u64, bool)], threads: usize) {
     let mut reference = Simulation::new(universe.try_clone().unwrap()).engine(Engine::Reference);
     let start =
         |backend| Simulation::new(universe.try_clone().unwrap()).backend(backend).threads(threads);
     let mut simulations: Vec<_> = Backend::testable().into_iter().map(start).collect();
-    for &(engine, generations, counting) in legs {
+    for &(engine, generations, counting) in stages {
         let mut expected = Vec::new();
         reference
             .step_counting(generations, |generation, population| {
@@ -209,18 +210,23 @@ fn check_legs(universe: &Universe, legs: &[(Engine, u64, bool)], threads: usize)
                         counted.push((generation, population))
                     })
                     .unwrap();
-                assert_eq!(counted, expected, "{backend}: {universe:?}, {legs:?}");
+                assert_eq!(counted, expected, "{backend}: {universe:?}, {stages:?}");
             } else {
                 simulation.step(generations).unwrap();
             }
+            let expected = reference.universe().unwrap();
+            let area = Rect { x: 3, y: -5, width: 70, height: 90 };
+            assert_eq!(simulation.population(), expected.population());
+            assert_eq!(simulation.bounding_box(), expected.bounding_box());
+            assert_eq!(simulation.region(area).unwrap(), expected.region(area).unwrap());
             let same =
                 simulation.universe().unwrap().cells.equals(&reference.universe().unwrap().cells);
-            assert!(same, "{backend}: {universe:?}, {legs:?}");
+            assert!(same, "{backend}: {universe:?}, {stages:?}");
         }
     }
 }
 
-fn any_legs() -> impl Strategy<Value = Vec<(Engine, u64, bool)>> {
+fn any_stages() -> impl Strategy<Value = Vec<(Engine, u64, bool)>> {
     let engine =
         select(&[Engine::Tiles, Engine::Tiles, Engine::Tiles, Engine::Stripes, Engine::Auto][..]);
     proptest::collection::vec((engine, prop_oneof![1..8u64, 8..50u64], any::<bool>()), 1..4)
@@ -235,11 +241,11 @@ proptest! {
         (width, height) in (select(around([6, 12, 52, 104, 160])), select(around([6, 12, 52, 104, 160]))),
         topology in select(&FLAT[..]),
         density in select(&[0.02, 0.1, 0.4][..]),
-        legs in any_legs(),
+        stages in any_stages(),
     ) {
         let mut soup = Universe::random(Size::new(width, height).unwrap(), topology, density, width).unwrap();
         soup.set_rule(rule);
-        check_legs(&soup, &legs, 1);
+        check_stages(&soup, &stages, 1);
     }
 
     #[test]
@@ -247,12 +253,12 @@ proptest! {
         rule in prop_oneof![Just(Rule::default()), any_rule().prop_filter("B0", |rule| !rule.fills_emptiness())],
         corner in (-70..70i64, select(&[-60, 0, 45, -(1i64 << 61)][..])),
         cells in proptest::collection::vec((0..16i64, 0..16i64), 0..120),
-        legs in any_legs(),
+        stages in any_stages(),
     ) {
         let mut pattern = Universe::unbounded();
         pattern.set_rule(rule);
         cells.iter().for_each(|(x, y)| pattern.set(corner.0 + x, corner.1 + y, true).unwrap());
-        check_legs(&pattern, &legs, 1);
+        check_stages(&pattern, &stages, 1);
     }
 }
 
@@ -260,7 +266,7 @@ proptest! {
 fn tiles_on_several_threads() {
     let soup = Universe::random(Size::new(1400, 1300).unwrap(), Topology::Torus, 0.3, 1).unwrap();
     for threads in 2..=5 {
-        check_legs(
+        check_stages(
             &soup,
             &[(Engine::Tiles, 6, false), (Engine::Tiles, 13, threads % 2 == 0)],
             threads,

@@ -2,14 +2,25 @@
 
 use std::io::Write;
 
-use super::drawing::{Drawing, Heading};
+use super::codec::{Codec, Contents, Facts, Kind, Source, unknown_length};
+use super::drawing::Drawing;
 use super::scanner::Scanner;
 use super::text::{is_blank, is_pictorial, pair, trim};
-use super::{Loader, plaintext, rle};
+use super::{plaintext, rle};
 use crate::board::bits;
-use crate::error::{Error, Result, quote};
-use crate::notes::Note;
-use crate::universe::Universe;
+use crate::error::{Error, Result, WarningKind, quote};
+use crate::universe::{Note, Universe};
+
+pub(super) const LIFE: Codec = Codec {
+    names: &["lif", "life", "life106", "life105"],
+    kind: Kind::Pattern,
+    signature: None,
+    read,
+    write: write_life,
+    least_length: unknown_length,
+};
+
+pub(super) const LIST: Codec = Codec { names: &["coords"], write: write_list, ..LIFE };
 
 /// Whether a line names two columns of coordinates, and if so whether y comes first.
 pub(super) fn column_order(line: &[u8]) -> Option<bool> {
@@ -26,10 +37,9 @@ pub(super) fn column_order(line: &[u8]) -> Option<bool> {
 }
 
 /// Reads any of the three, since none can be mistaken for another.
-pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe> {
-    let (mut heading, mut line) =
-        (Heading { position: Some((0, 0)), ..Heading::default() }, Vec::new());
-    let (mut drawing, mut swapped, mut closing) = (None::<Drawing<'_>>, false, None);
+fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
+    let (mut facts, mut line) = (Facts::at_origin(), Vec::new());
+    let (mut drawing, mut swapped, mut closing) = (None::<Drawing>, false, None);
     // The start of the next row of a Life 1.05 block.
     let mut block = None::<(i64, i64)>;
     while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
@@ -43,7 +53,7 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
             continue;
         } else if is_row && drawing.is_none() {
             (block, drawing) =
-                (Some((0, 0)), Some(Drawing::new(loader, std::mem::take(&mut heading))?));
+                (Some((0, 0)), Some(Drawing::new(source, std::mem::take(&mut facts))?));
             continue;
         }
         input.line(&mut line)?;
@@ -58,7 +68,7 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
             }
             let drawing = match &mut drawing {
                 Some(drawing) => drawing,
-                none => none.insert(Drawing::new(loader, std::mem::take(&mut heading))?),
+                none => none.insert(Drawing::new(source, std::mem::take(&mut facts))?),
             };
             match (first, swapped) {
                 (b'#', _) => block = Some((x, y)),
@@ -67,8 +77,9 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
             }
         } else if first == b'#' {
             let started = drawing.is_some();
-            let heading = drawing.as_mut().map_or(&mut heading, |drawing| &mut drawing.heading);
-            comment(&line, heading, started, loader).map_err(|error| input.locate(error))?;
+            let facts = drawing.as_mut().map_or(&mut facts, |drawing| &mut drawing.facts);
+            comment(&line, facts, started).map_err(|error| input.locate(error))?;
+            facts.locate_rule(input);
             swapped = column_order(&line).filter(|_| !started).unwrap_or(swapped);
         } else if data.iter().any(|byte| !is_blank(*byte) && !b",;|[]()\"".contains(byte)) {
             let error = input
@@ -83,16 +94,19 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
             } else if let Some(order) = column_order(&line) {
                 swapped = order;
             } else {
-                heading.notes.add(Note::Comment, &line)?;
-                heading.warnings.push(format!("{} is taken for a title", quote(trim(&line))));
-                heading.warnings.truncate(1);
+                facts.notes.add(Note::Comment, &line)?;
+                facts.warn(
+                    WarningKind::Ignored,
+                    format!("{} is taken for a title", quote(trim(&line))),
+                );
+                facts.warnings.truncate(1);
             }
         }
     }
-    drawing.map_or_else(|| Drawing::new(loader, heading), Ok)?.finish()
+    drawing.map_or_else(|| Drawing::new(source, facts), Ok)?.finish()
 }
 
-fn comment(line: &[u8], heading: &mut Heading, started: bool, loader: &Loader) -> Result<()> {
+fn comment(line: &[u8], facts: &mut Facts, started: bool) -> Result<()> {
     let text = String::from_utf8_lossy(line);
     match trim(line) {
         _ if text.to_ascii_lowercase().replace(' ', "").starts_with("#life1.0") => Ok(()),
@@ -102,21 +116,22 @@ fn comment(line: &[u8], heading: &mut Heading, started: bool, loader: &Loader) -
             Err(Error::invalid("the rule must come before the cells"))
         }
         [b'#', b'R' | b'r', b' ' | b'0'..=b'9', ..] => {
-            loader.world(&text[2..]).map(|world| heading.world = Some(world))
+            facts.state_rule(&text[2..]);
+            Ok(())
         }
         [b'#', b'P', b' ' | b'-' | b'0'..=b'9', ..] => {
             Err(Error::invalid("`#P` must be followed by two whole numbers"))
         }
-        _ => rle::add_note(&mut heading.notes, line),
+        _ => rle::add_note(&mut facts.notes, line),
     }
 }
 
-pub(super) fn write_life(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+fn write_life(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "#Life 1.06")?;
     write_pairs(universe, ' ', out)
 }
 
-pub(super) fn write_list(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+fn write_list(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "x,y")?;
     write_pairs(universe, ',', out)
 }

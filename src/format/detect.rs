@@ -1,8 +1,8 @@
 //! Telling formats apart: by content first, and then by extension.
 
 use super::text::lines;
-use super::{Format, lgrid, npy, plaintext, png, rle, table};
-use crate::error::{Error, Result};
+use super::{Format, plaintext, rle, table};
+use crate::error::{Error, Remedy, Result};
 
 pub(super) const GZIP: &[u8] = b"\x1F\x8B";
 
@@ -27,14 +27,9 @@ pub(super) fn binary(start: &[u8]) -> Result<Option<Format>> {
     if let Some((_, advice)) = FOREIGN.iter().find(|(signature, _)| start.starts_with(signature)) {
         return Err(Error::invalid(advice));
     }
-    Ok(match start {
-        _ if start.starts_with(lgrid::MAGIC) => Some(Format::Lgrid),
-        _ if start.starts_with(png::MAGIC) => Some(Format::Png),
-        _ if start.starts_with(npy::MAGIC) => Some(Format::Npy),
-        [b'P', b'4', b'#' | b' ' | b'\t'..=b'\r', ..] => Some(Format::Pbm),
-        [b'P', b'5'..=b'7', b'#' | b' ' | b'\t'..=b'\r', ..] => Some(Format::Pgm),
-        _ => None,
-    })
+    let is_signed =
+        |format: &Format| format.codec().signature.is_some_and(|matches| matches(start));
+    Ok(Format::ALL.iter().copied().find(is_signed))
 }
 
 /// The format of decoded text that begins with `start`.
@@ -88,12 +83,7 @@ pub(super) fn text(start: &[u8], extension: Option<Format>) -> Result<Format> {
         [b'!', ..] => Some(Format::Cells),
         _ => None,
     };
-    let unknown = || {
-        Error::invalid(format!(
-            "its format is not recognised; name it with --from ({})",
-            Format::list()
-        ))
-    };
+    let unknown = || Error::invalid("its format is not recognised").with_remedy(Remedy::NameFormat);
     by_content.or(extension).or_else(commented).ok_or_else(unknown)
 }
 

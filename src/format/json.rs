@@ -2,17 +2,26 @@
 
 use std::io::Write;
 
-use super::Loader;
-use super::raster::Speller;
+use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
+use super::raster::CellEncoder;
 use super::scanner::Scanner;
 use super::text::{is_blank, value};
 use crate::board::GrowingBoard;
-use crate::error::{Result, quote};
+use crate::error::{Result, WarningKind, quote};
 use crate::universe::Universe;
 
+pub(super) const CODEC: Codec = Codec {
+    names: &["json"],
+    kind: Kind::Matrix,
+    signature: None,
+    read,
+    write,
+    least_length: matrix_length::<16>,
+};
+
 /// Also reads what Python and NumPy print: `True`, no commas, a comma at the end.
-pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe> {
-    let (mut board, mut token) = (GrowingBoard::new(&loader.workspace), Vec::new());
+fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
+    let (mut board, mut token) = (GrowingBoard::new(source.workspace), Vec::new());
     let (mut alive, mut varied) = (None, false);
     open(input, "`[`, the start of an array of rows")?;
     while !close(input, board.height() > 0)? {
@@ -33,10 +42,12 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
     if next(input)?.is_some() && !(input.accept(b';')? && next(input)?.is_none()) {
         return Err(input.unexpected("nothing after the matrix"));
     }
-    let warnings = Vec::from_iter(varied.then(|| {
-        "it has several values besides 0, and is read as a grid in which all are alive".into()
-    }));
-    Ok(Universe { warnings, ..loader.matrix(board.finish()?) })
+    let mut facts = Facts::default();
+    if varied {
+        let cause = "it has several values besides 0, and is read as a grid in which all are alive";
+        facts.warn(WarningKind::Ambiguous, cause);
+    }
+    Ok(Contents::of_board(board.finish()?, facts))
 }
 
 /// Peeks at the next byte that is not blank or in a comment.
@@ -67,13 +78,13 @@ fn close(input: &mut Scanner<'_>, after_item: bool) -> Result<bool> {
     input.accept(b']')
 }
 
-pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
-    let mut speller = Speller::new([*b"0,", *b"1,"]);
+fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    let mut encoder = CellEncoder::new([*b"0,", *b"1,"]);
     universe.cells.row_parts(|part| {
         if part.starts_row {
             out.write_all(if part.y == 0 { b"[[" } else { b",[" })?;
         }
-        speller.write(part.words, 2 * part.cells - usize::from(part.ends_row), out)?;
+        encoder.write(part.words, 2 * part.cells - usize::from(part.ends_row), out)?;
         Ok(out.write_all(if part.ends_row { b"]" } else { b"" })?)
     })?;
     Ok(writeln!(out, "]")?)

@@ -2,21 +2,34 @@
 
 use std::io::Write;
 
-use super::Loader;
+use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
 use super::raster::{self, Samples};
 use super::scanner::Scanner;
 use super::text::is_blank;
-use crate::board::{Board, GrowingBoard, Size};
-use crate::error::{Error, Result, quote};
-use crate::notes::{Note, Notes};
-use crate::universe::Universe;
+use crate::board::{Board, GrowingBoard, Size, Workspace};
+use crate::error::{Error, Result, WarningKind, quote};
+use crate::universe::{Note, Notes, Universe};
 
-/// `length` is the file's, if it is known.
-pub(super) fn read(
-    input: &mut Scanner<'_>,
-    length: Option<u64>,
-    loader: &Loader,
-) -> Result<Universe> {
+pub(super) const BITMAP: Codec = Codec {
+    names: &["pbm"],
+    kind: Kind::Matrix,
+    signature: Some(|start| matches!(start, [b'P', b'4', b'#' | b' ' | b'\t'..=b'\r', ..])),
+    read,
+    write: write_bitmap,
+    least_length: matrix_length::<1>,
+};
+
+/// Colour images come here too, so that the reader can say what to do with them.
+pub(super) const GREYMAP: Codec = Codec {
+    names: &["pgm"],
+    kind: Kind::Matrix,
+    signature: Some(|start| matches!(start, [b'P', b'5'..=b'7', b'#' | b' ' | b'\t'..=b'\r', ..])),
+    read,
+    write: write_greymap,
+    least_length: matrix_length::<8>,
+};
+
+fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     input.skip(is_blank)?;
     let kind = match *input.ahead(2)? {
         [b'P' | b'p', kind @ (b'1' | b'2' | b'4' | b'5'), ..] => kind,
@@ -38,7 +51,7 @@ pub(super) fn read(
             .fault(format_args!("the greatest grey must be from 1 to 65535, not {brightest}")));
     }
     let board = match kind {
-        b'1' | b'2' => fields.plain_raster(size, brightest, kind == b'1', loader)?,
+        b'1' | b'2' => fields.plain_raster(size, brightest, kind == b'1', source.workspace)?,
         _ => {
             let samples = match kind {
                 b'4' => Samples::Bits,
@@ -48,16 +61,15 @@ pub(super) fn read(
                 },
             };
             fields.end_header()?;
-            raster::read(fields.input, size, samples, length, &loader.workspace)?
+            raster::read(fields.input, size, samples, source.length, source.workspace)?
         }
     };
     let Fields { input, notes, .. } = fields;
-    let mut universe = Universe { notes, ..loader.matrix(board) };
+    let mut facts = Facts { notes, ..Facts::default() };
     match input.ahead(2)? {
         [] | b"\n" | b"\r\n" => {}
-        [b'P', b'1'..=b'7', ..] => universe
-            .warnings
-            .push("it holds more than one image, and only the first is read".into()),
+        [b'P', b'1'..=b'7', ..] => facts
+            .warn(WarningKind::Ignored, "it holds more than one image, and only the first is read"),
         [b'0'..=b'9', ..] if kind < b'4' => {
             return Err(input.fault(format_args!("there are more pixels than the header's {size}")));
         }
@@ -68,7 +80,7 @@ pub(super) fn read(
             )));
         }
     }
-    Ok(universe)
+    Ok(Contents::of_board(board, facts))
 }
 
 /// The text of a file: numbers between blanks and comments.
@@ -128,9 +140,9 @@ impl Fields<'_, '_> {
         size: Size,
         brightest: u64,
         bitmap: bool,
-        loader: &Loader,
+        workspace: &Workspace,
     ) -> Result<Board> {
-        let mut board = GrowingBoard::new(&loader.workspace);
+        let mut board = GrowingBoard::new(workspace);
         while board.height() < size.height() {
             let pixel = match self.skip_comments()? {
                 None => {
@@ -170,12 +182,12 @@ fn write_header(universe: &Universe, magic: &str, out: &mut dyn Write) -> Result
     Ok(writeln!(out, "{} {}", size.width(), size.height())?)
 }
 
-pub(super) fn write_bitmap(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+fn write_bitmap(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     write_header(universe, "P4", out)?;
     raster::write_bits(&universe.cells, out)
 }
 
-pub(super) fn write_greymap(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+fn write_greymap(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     write_header(universe, "P5", out)?;
     writeln!(out, "255")?;
     raster::write_bytes(&universe.cells, [0, 255], out)

@@ -2,49 +2,53 @@
 
 use std::io::Write;
 
+use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
 use super::raster::{self, Samples};
 use super::scanner::Scanner;
-use crate::board::{Board, Canvas, Cells, Shape, Size, Workspace, bits};
-use crate::error::{Error, Result, quote};
+use crate::board::{Canvas, Cells, Shape, Size, Workspace, bits};
+use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
 use crate::universe::Universe;
 
-pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+pub(super) const CODEC: Codec = Codec {
+    names: &["npy"],
+    kind: Kind::Matrix,
+    signature: Some(|start| start.starts_with(MAGIC)),
+    read,
+    write,
+    least_length: matrix_length::<8>,
+};
+
+const MAGIC: &[u8] = b"\x93NUMPY";
 /// A header of a plain two-dimensional array has some 120 bytes.
 const LONGEST_HEADER: usize = 1 << 16;
 
-/// `length` is the file's, if it is known.
-pub(super) fn read(
-    input: &mut Scanner<'_>,
-    length: Option<u64>,
-    workspace: &Workspace,
-) -> Result<Universe> {
+fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let header = read_header(input)?;
     let samples = samples(entry(&header, "descr")?)?;
     let (rows, columns) = dimensions(entry(&header, "shape")?)?;
     let by_columns = entry(&header, "fortran_order")?.starts_with("True");
     let size = if by_columns { Size::new(rows, columns) } else { Size::new(columns, rows) }?;
-    let board = raster::read(input, size, samples, length, workspace)?;
+    let mut cells =
+        Cells::new(raster::read(input, size, samples, source.length, source.workspace)?);
     if input.peek()?.is_some() {
         return Err(Error::invalid(format!(
             "there is more data than the header's {rows} by {columns} array"
         )));
     }
-    let doubt = match samples {
-        Samples::Numbers { bytes: 2.., .. } if columns == 2 && rows > 3 => Some(
-            "it is read as a grid two cells wide; if it lists coordinates, save it as text and use --from coords",
-        ),
-        Samples::Numbers { bytes: 2.., .. }
-            if rows * columns > 4 && board.population() == rows * columns =>
-        {
-            Some("no value is 0, so every cell is alive")
-        }
-        _ => None,
-    };
-    let cells = if by_columns { transposed(&board, workspace)? } else { Cells::Packed(board) };
-    Ok(Universe {
-        warnings: Vec::from_iter(doubt.map(String::from)),
-        ..Universe::new(cells, workspace)
-    })
+    let mut facts = Facts::default();
+    // Only numbers of more than a byte are likely to be anything but cells.
+    let wide = matches!(samples, Samples::Numbers { bytes: 2.., .. });
+    if wide && columns == 2 && rows > 3 {
+        let cause = "it is read as a grid two cells wide, and coordinates must be saved as text";
+        let warning = Warning::new(WarningKind::Ambiguous, cause);
+        facts.warnings.push(warning.with_remedy(Remedy::ReadAsCoordinates));
+    } else if wide && rows * columns > 4 && cells.population() == rows * columns {
+        facts.warn(WarningKind::Ambiguous, "no value is 0, so every cell is alive");
+    }
+    if by_columns {
+        cells = transposed(&cells, Size::new(columns, rows)?, source.workspace)?;
+    }
+    Ok(Contents { cells, facts })
 }
 
 fn read_header(input: &mut Scanner<'_>) -> Result<String> {
@@ -109,19 +113,18 @@ fn dimensions(entry: &str) -> Result<(u64, u64)> {
     }
 }
 
-fn transposed(board: &Board, workspace: &Workspace) -> Result<Cells> {
-    let size = board.size();
-    let mut canvas =
-        Canvas::packed(Shape::plane(Size::new(size.height(), size.width())?), workspace)?;
-    board.for_each_block(|x, y, mut block| {
+/// The cells with rows and columns swapped, on a plane of `size`.
+fn transposed(cells: &Cells, size: Size, workspace: &Workspace) -> Result<Cells> {
+    let mut canvas = Canvas::packed(Shape::plane(size), workspace)?;
+    cells.live_blocks(|x, y, &(mut block)| {
         bits::transpose(&mut block);
         canvas.or_rows(y, x, &block)
     })?;
-    canvas.finish()
+    canvas.finish().map(Cells::from)
 }
 
 /// Writes an array of `uint8`.
-pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let size = universe.cells.matrix_size()?;
     let header = format!(
         "{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}",

@@ -2,14 +2,22 @@
 
 use std::io::Write;
 
-use super::Loader;
-use super::drawing::{Drawing, Heading};
-use super::raster::Speller;
+use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
+use super::drawing::Drawing;
+use super::raster::CellEncoder;
 use super::scanner::{Scanner, WINDOW};
 use super::text::{has_gaps, is_blank, is_pictorial, lines, trim};
-use crate::error::{Error, Result};
-use crate::notes::Note;
-use crate::universe::Universe;
+use crate::error::{Error, Remedy, Result};
+use crate::universe::{Note, Universe};
+
+pub(super) const CODEC: Codec = Codec {
+    names: &["cells", "plaintext"],
+    kind: Kind::Pattern,
+    signature: None,
+    read,
+    write,
+    least_length: matrix_length::<8>,
+};
 
 const NAME: &str = "Name:";
 const AUTHOR: &str = "Author:";
@@ -38,7 +46,7 @@ fn is_prose(line: &[u8]) -> bool {
         && 2 * line.iter().filter(|&&byte| is_cell(byte)).count() < trim(line).len()
 }
 
-pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe> {
+fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let start = input.ahead(WINDOW)?;
     if has_gaps(start, is_row) && !lines(start).any(|line| is_row(line) && line.contains(&b'.')) {
         return Err(Error::invalid(
@@ -46,7 +54,7 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
         ));
     }
 
-    let (mut drawing, mut line) = (Drawing::new(loader, Heading::default())?, Vec::new());
+    let (mut drawing, mut line) = (Drawing::new(source, Facts::default())?, Vec::new());
     // `next` counts the blank lines since the last row too, which are rows if another follows.
     let (mut width, mut height, mut next, mut closing) = (0, 0, 0, None);
     while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
@@ -54,9 +62,9 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
             input.advance(1);
             next += 1;
         } else if is_hashed(input.line_ahead()?) {
-            return Err(input.fault(
-                "in this format `#` starts a comment; if it is a live cell, use --from txt",
-            ));
+            return Err(input
+                .fault("in this format `#` starts a comment")
+                .with_remedy(Remedy::ReadAsText));
         } else if first == b'!' || first == b'#' || is_prose(input.line_ahead()?) {
             input.line(&mut line)?;
             if !matches!(first, b'!' | b'#') && height > 0 {
@@ -67,7 +75,7 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
             next = if height == 0 { 0 } else { next };
             let (kind, text) =
                 note(line.strip_prefix(b"!").or(line.strip_prefix(b"#")).unwrap_or(&line));
-            drawing.heading.notes.add(kind, text)?;
+            drawing.facts.notes.add(kind, text)?;
         } else if let Some(error) = closing {
             return Err(error);
         } else {
@@ -75,7 +83,7 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
             (height, next) = (next + 1, next + 1);
         }
     }
-    drawing.heading.extent = Some((width, height));
+    drawing.facts.extent = Some((width, height));
     drawing.finish()
 }
 
@@ -92,7 +100,7 @@ fn note(text: &[u8]) -> (Note, &[u8]) {
 /// Draws the rest of the line from (`x`, `y`), and returns its number of cells.
 pub(super) fn read_row(
     input: &mut Scanner<'_>,
-    drawing: &mut Drawing<'_>,
+    drawing: &mut Drawing,
     x: i64,
     y: i64,
 ) -> Result<u64> {
@@ -115,7 +123,7 @@ pub(super) fn read_row(
 }
 
 /// A board is written whole, so that it goes back to the same place on a board of its size.
-pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     for (kind, text) in universe.notes.iter() {
         let label = match kind {
             Note::Name => NAME,
@@ -124,5 +132,5 @@ pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
         };
         writeln!(out, "{}", format!("!{label} {text}").trim_end())?;
     }
-    Speller::new([*b".", *b"O"]).write_lines(&universe.cells, out)
+    CellEncoder::new([*b".", *b"O"]).write_lines(&universe.cells, out)
 }

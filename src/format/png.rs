@@ -7,32 +7,35 @@ use png::{
     Transformations,
 };
 
-use super::Loader;
+use super::codec::{Codec, Contents, Facts, Kind, Source};
 use super::raster::{self, Samples};
 use super::scanner::Scanner;
 use crate::board::Size;
-use crate::error::{Error, Result};
-use crate::notes::{Note, Notes};
-use crate::universe::Universe;
+use crate::error::{Error, Remedy, Result, WarningKind};
+use crate::universe::{Note, Notes, Universe};
 
-pub(super) const MAGIC: &[u8] = b"\x89PNG";
+pub(super) const CODEC: Codec = Codec {
+    names: &["png"],
+    kind: Kind::Matrix,
+    signature: Some(|start| start.starts_with(b"\x89PNG")),
+    read,
+    write,
+    least_length,
+};
+
 /// Deflate cannot expand its input more than this.
-pub(super) const GREATEST_EXPANSION: u64 = 1032;
+pub(crate) const GREATEST_EXPANSION: u64 = 1032;
 const KEYWORDS: [(Note, &str); 3] =
     [(Note::Name, "Title"), (Note::Author, "Author"), (Note::Comment, "Comment")];
 
-/// `length` is the file's, if it is known.
-pub(super) fn read(
-    input: &mut Scanner<'_>,
-    length: Option<u64>,
-    loader: &Loader,
-) -> Result<Universe> {
-    let memory = loader.workspace.budget().max(1 << 26) as usize / 4;
+fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
+    let memory = source.workspace.budget().max(1 << 26) as usize / 4;
     let mut decoder = Decoder::new_with_limits(Forward(input), Limits { bytes: memory });
     decoder.set_ignore_iccp_chunk(true);
     let info = decoder.read_header_info().map_err(unreadable)?;
     let (size, interlaced) = (Size::new(info.width.into(), info.height.into())?, info.interlaced);
-    if length
+    if source
+        .length
         .is_some_and(|length| size.area() / 8.0 > length.saturating_mul(GREATEST_EXPANSION) as f64)
     {
         return Err(Error::invalid(format!(
@@ -64,7 +67,7 @@ pub(super) fn read(
     let samples =
         if bitmap { Samples::Bits } else { Samples::Numbers { bytes: 1, significant: 1 } };
     let (mut row, mut at, mut seen) = (None, 0, [false; 2]);
-    let board = raster::read_with(size, samples, &loader.workspace, |y, cells| {
+    let board = raster::read_with(size, samples, source.workspace, |y, cells| {
         if row.replace(y) != Some(y) {
             at = if interlaced { y * row_bytes } else { 0 };
             if !interlaced && reader.read_row(&mut pixels).map_err(unreadable)?.is_none() {
@@ -87,17 +90,18 @@ pub(super) fn read(
     })?;
     reader.finish().map_err(unreadable)?;
 
-    let mut universe = Universe { notes: notes(reader.info())?, ..loader.matrix(board) };
-    match seen {
-        [false, true] => universe
-            .warnings
-            .push("no pixel is pure black or transparent, so every cell is alive".into()),
-        [true, false] if alpha > 0 => universe
-            .warnings
-            .push("every pixel is black or transparent, so every cell is dead".into()),
-        _ => {}
+    let mut facts = Facts { notes: notes(reader.info())?, ..Facts::default() };
+    let doubt = match seen {
+        [false, true] => Some("no pixel is pure black or transparent, so every cell is alive"),
+        [true, false] if alpha > 0 => {
+            Some("every pixel is black or transparent, so every cell is dead")
+        }
+        _ => None,
+    };
+    if let Some(cause) = doubt {
+        facts.warn(WarningKind::Ambiguous, cause);
     }
-    Ok(universe)
+    Ok(Contents::of_board(board, facts))
 }
 
 fn notes(info: &png::Info<'_>) -> Result<Notes> {
@@ -127,9 +131,11 @@ fn unreadable(error: DecodingError) -> Error {
             Error::invalid("the file is cut short")
         }
         DecodingError::IoError(error) => Error::io("cannot read it", error),
-        DecodingError::LimitsExceeded => Error::too_large(
-            "decoding it needs more than a quarter of the memory budget; raise --memory, or save it without interlacing",
-        ),
+        DecodingError::LimitsExceeded => {
+            Error::too_large("decoding it needs more than a quarter of the memory budget")
+                .with_remedy(Remedy::RaiseMemory)
+                .with_remedy(Remedy::RemoveInterlacing)
+        }
         other => Error::invalid(format!("the PNG is damaged: {other}")),
     }
 }
@@ -142,25 +148,30 @@ pub(crate) fn unwritable(error: EncodingError) -> Error {
 }
 
 /// A PNG's width and height.
-pub(super) fn sides(size: Size) -> Result<(u32, u32)> {
+fn sides(size: Size) -> Result<(u32, u32)> {
     match (i32::try_from(size.width()), i32::try_from(size.height())) {
         (Ok(width), Ok(height)) => Ok((width as u32, height as u32)),
-        _ => Err(Error::too_large(format!(
-            "a PNG cannot be {size}; `lifegrid show` makes a smaller picture"
-        ))),
+        _ => {
+            Err(Error::too_large(format!("a PNG cannot be {size}"))
+                .with_remedy(Remedy::DrawPicture))
+        }
     }
 }
 
+fn least_length(universe: &Universe) -> Result<u128> {
+    let (width, height) = sides(universe.cells.matrix_size()?)?;
+    Ok(u128::from(width) * u128::from(height) / 8 / u128::from(GREATEST_EXPANSION))
+}
+
 /// Writes one bit a pixel, with live cells white.
-pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let (width, height) = sides(universe.cells.matrix_size()?)?;
     let mut encoder = Encoder::new(out, width, height);
     encoder.set_depth(BitDepth::One);
     encoder.set_compression(Compression::Fast);
     encoder.set_filter(png::Filter::NoFilter);
     for (kind, keyword) in KEYWORDS {
-        let lines: Vec<_> =
-            universe.notes.iter().filter(|note| note.0 == kind).map(|(_, text)| text).collect();
+        let lines: Vec<_> = universe.notes.lines(kind).collect();
         if !lines.is_empty() {
             encoder.add_itxt_chunk(keyword.into(), lines.join("\n")).map_err(unwritable)?;
         }

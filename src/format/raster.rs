@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::scanner::Scanner;
-use crate::board::{Board, Cells, Shape, Size, Workspace};
+use crate::board::{Board, Cells, Shape, Size, Workspace, bits};
 use crate::error::{Error, Result};
 
 /// Rows are converted at most this many words at a time.
@@ -59,11 +59,7 @@ fn pack_numbers<const BYTES: usize>(samples: &[u8], significant: u64, words: &mu
             padded[..BYTES].copy_from_slice(number);
             *flag = u8::from(u64::from_le_bytes(padded) & significant != 0);
         }
-        // The product gathers the low bits of eight bytes into the top one.
-        let gather = |flags: [u8; 8]| {
-            (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-        };
-        *word = u64::from_le_bytes(std::array::from_fn(|index| gather(flags.as_chunks().0[index])));
+        *word = bits::from_flags(flags);
     }
 }
 
@@ -128,17 +124,17 @@ pub(super) fn write_bits(cells: &Cells, out: &mut dyn Write) -> Result<()> {
 
 /// Writes the matrix as a byte a cell, `symbols[1]` for the live ones.
 pub(super) fn write_bytes(cells: &Cells, symbols: [u8; 2], out: &mut dyn Write) -> Result<()> {
-    let mut speller = Speller::new(symbols.map(|symbol| [symbol]));
-    cells.row_parts(|part| speller.write(part.words, part.cells, out))
+    let mut encoder = CellEncoder::new(symbols.map(|symbol| [symbol]));
+    cells.row_parts(|part| encoder.write(part.words, part.cells, out))
 }
 
 /// Spells each cell as `N` bytes, eight cells at a time.
-pub(super) struct Speller<const N: usize> {
+pub(super) struct CellEncoder<const N: usize> {
     octets: Vec<[[u8; N]; 8]>,
     buffer: Vec<[[u8; N]; 8]>,
 }
 
-impl<const N: usize> Speller<N> {
+impl<const N: usize> CellEncoder<N> {
     pub fn new(symbols: [[u8; N]; 2]) -> Self {
         let octets =
             (0..256).map(|cells: usize| std::array::from_fn(|x| symbols[cells >> x & 1])).collect();

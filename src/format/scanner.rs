@@ -169,14 +169,19 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Places `error` at the line that was just read whole, or else at the next byte.
-    pub fn locate(&self, error: Error) -> Error {
+    /// The line that was just read whole, or else the line and column of the next byte.
+    pub fn place(&self) -> String {
         let (line, column) = self.position();
         if self.after_line == Some(self.start) {
-            error.at(format_args!("line {line}"))
+            format!("line {line}")
         } else {
-            error.at(format_args!("line {}, column {}", line + 1, column + 1))
+            format!("line {}, column {}", line + 1, column + 1)
         }
+    }
+
+    /// Says that `error` is at the present [`place`](Self::place).
+    pub fn locate(&self, error: Error) -> Error {
+        error.at(self.place())
     }
 
     pub fn fault(&self, cause: impl Display) -> Error {

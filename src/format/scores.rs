@@ -6,9 +6,15 @@ use super::scanner::Scanner;
 use super::text::{self, is_blank};
 use crate::error::{Result, quote};
 
-/// Reads numbers separated by blanks, commas or semicolons, with or without brackets.
-pub(crate) fn read(reader: impl Read) -> Result<Vec<i64>> {
-    let mut input = text::decode(Scanner::new(reader))?;
+/// Reads whole numbers separated by blanks, commas or semicolons, with or without brackets. A `#`
+/// starts a comment.
+///
+/// ```
+/// assert_eq!(lifegrid::puzzles::candy::read_scores(&b"[1, 5, -233]"[..])?, [1, 5, -233]);
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+pub fn read_scores(reader: impl Read) -> Result<Vec<i64>> {
+    let mut input = text::decode(Scanner::new(reader));
     let separates = |byte| {
         is_blank(byte) || matches!(byte, b',' | b';' | b'[' | b']' | b'(' | b')' | b'{' | b'}')
     };

@@ -2,23 +2,29 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::scanner::{Scanner, WINDOW};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
-pub(super) fn decode(mut input: Scanner<'_>) -> Result<Scanner<'_>> {
-    // Without a byte-order mark, UTF-16 shows in the zero bytes of its first two characters.
-    let unmarked = match input.ahead(4)? {
-        [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
-    };
+/// A byte-order mark decides the encoding. Without one, the bytes are left as they are.
+pub(super) fn decode(input: Scanner<'_>) -> Scanner<'_> {
     let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.encoding(unmarked).bom_override(true).utf8_passthru(true).strip_bom(true);
+    decoder.utf8_passthru(true).strip_bom(true);
     let decoded = BufReader::with_capacity(WINDOW, decoder.build(input.into_reader()));
-    Ok(Scanner::new(LineEnds { input: decoded, returns: 0 }))
+    Scanner::new(LineEnds { input: decoded, returns: 0 })
+}
+
+/// Refuses what begins with `start` if it is not text. Formats that pass over titles would
+/// otherwise take all of it for one, and read an empty pattern.
+pub(super) fn check(start: &[u8]) -> Result<()> {
+    if start.iter().take(2).any(|&byte| byte == 0) {
+        return Err(Error::invalid(
+            "it has zero bytes, and so is not text; if it is UTF-16, save it as UTF-8 or with a \
+             byte-order mark",
+        ));
+    }
+    Ok(())
 }
 
 /// Turns CR, CR LF and the CR CR LF of a twice-converted file into LF.

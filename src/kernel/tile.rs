@@ -49,6 +49,10 @@ impl Window {
         window
     }
 
+    pub fn population(&self) -> u64 {
+        self.0.iter().map(|row| u64::from(row.count_ones())).sum()
+    }
+
     pub fn to_rows(&self, backend: Backend) -> [u64; 64] {
         let mut rows = [0; 64];
         let lanes = backend.words();

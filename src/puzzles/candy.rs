@@ -15,6 +15,8 @@ use std::ops::Sub;
 
 use bitvec::prelude::BitVec;
 
+pub use crate::format::scores::read_scores;
+
 /// [`Method::Auto`] uses the dynamic programme up to this many candies.
 const LONGEST_DP: usize = 20_000;
 

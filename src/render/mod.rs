@@ -3,58 +3,91 @@
 mod image;
 mod terminal;
 
-pub(crate) use self::image::{Animation, write_png};
-pub(crate) use self::terminal::draw;
-use crate::board::{Cells, Rect, bits};
-
-/// A region in shades, one for each square of `scale` cells. Only an empty square has shade 0.
-pub(crate) struct Picture {
-    width: usize,
-    height: usize,
-    scale: u64,
-    shades: Vec<u8>,
-}
+pub(crate) use self::image::Gif;
+use crate::board::{Rect, bits};
+use crate::error::{Error, Result};
+use crate::universe::Universe;
 
 /// The faintest shade of a square with any life in it.
 const FAINTEST: f64 = 70.0;
+/// The most that a picture's width and height may be.
+const LONGEST_SIDE: u32 = 8192;
+
+/// A region of a universe, drawn to fit a given width and height.
+///
+/// A region that is too large is shrunk to squares of [`scale`](Self::scale) cells, of which the
+/// fullest is the brightest. For an exact image with one pixel a cell, save a
+/// [`Format::Png`](crate::Format::Png) instead.
+///
+/// ```
+/// use lifegrid::{Picture, Universe};
+///
+/// let glider = Universe::from_cells(&[(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])?;
+/// let picture = Picture::new(&glider, "0,0,3x3".parse()?, 80, 50)?;
+/// assert_eq!(picture.to_lines(), [" ▀▄", "▀▀▀"]);
+///
+/// let mut png = Vec::new();
+/// Picture::new(&glider, Picture::default_region(&glider), 512, 512)?.write_png(&mut png)?;
+/// assert!(png.starts_with(b"\x89PNG"));
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Picture {
+    /// In squares.
+    width: usize,
+    height: usize,
+    scale: u64,
+    /// The most pixels a side that a square can have within the width and height asked for.
+    room: usize,
+    /// Row by row. Only an empty square has shade 0.
+    shades: Vec<u8>,
+}
 
 impl Picture {
-    /// Shrinks `region` as little as it takes to fit in `width` by `height`.
-    pub fn new(cells: &Cells, region: Rect, (width, height): (u64, u64)) -> Self {
-        let scale = region.width.div_ceil(width).max(region.height.div_ceil(height)).max(1);
-        let (width, height) =
-            (region.width.div_ceil(scale) as usize, region.height.div_ceil(scale) as usize);
+    /// Shrinks `region` as little as it takes to fit in `width` by `height`. A side of more than
+    /// 8192 counts as that.
+    pub fn new(universe: &Universe, region: Rect, width: u32, height: u32) -> Result<Self> {
+        universe.ranks().refuse("pictures")?;
+        if region.width == 0 || region.height == 0 || width == 0 || height == 0 {
+            return Err(Error::invalid("a picture and its region cannot have a side of 0"));
+        }
+        let [most_across, most_down] =
+            [width, height].map(|side| u64::from(side.min(LONGEST_SIDE)));
+        let scale = region.width.div_ceil(most_across).max(region.height.div_ceil(most_down));
+        let width = region.width.div_ceil(scale) as usize;
+        let height = region.height.div_ceil(scale) as usize;
+
         let mut counts = vec![0u64; width * height];
-        let visited = cells.live_words(|x, y, mut word| {
-            if !(region.y..region.bottom()).contains(&y) {
-                return Ok(());
-            }
-            let row = &mut counts[(y.abs_diff(region.y) / scale) as usize * width..][..width];
-            let below = |edge: i64| bits::low_bits(edge.saturating_sub(x).clamp(0, 64) as usize);
-            word &= below(region.right()) & !below(region.x);
-            while word != 0 {
-                let offset = (x + i64::from(word.trailing_zeros())).abs_diff(region.x);
-                let square = word
-                    & bits::low_bits(
-                        (scale - offset % scale).min(64) as usize + word.trailing_zeros() as usize,
-                    );
-                row[(offset / scale) as usize] += u64::from(square.count_ones());
-                word ^= square;
+        universe.cells.live_words(|x, y, word| {
+            if (region.y..region.bottom()).contains(&y) {
+                let row = (y.abs_diff(region.y) / scale) as usize;
+                count_word(x, word, region, scale, &mut counts[row * width..][..width]);
             }
             Ok(())
-        });
-        debug_assert!(visited.is_ok(), "only a visitor can fail");
+        })?;
         let fullest = counts.iter().copied().fold(1, u64::max) as f64;
-        let shade = |count| {
-            if count == 0 {
-                0
-            } else {
-                (FAINTEST + (255.0 - FAINTEST) * count as f64 / fullest) as u8
-            }
+        let shade = |count| match count {
+            0 => 0,
+            count => (FAINTEST + (255.0 - FAINTEST) * count as f64 / fullest) as u8,
         };
-        Self { width, height, scale, shades: counts.into_iter().map(shade).collect() }
+        let room = (most_across as usize / width).min(most_down as usize / height);
+        Ok(Self { width, height, scale, room, shades: counts.into_iter().map(shade).collect() })
     }
 
+    /// What to show when no region is asked for: the board, or the live cells with a margin if
+    /// there is no board or they would be lost on it.
+    pub fn default_region(universe: &Universe) -> Rect {
+        let live = universe.bounding_box().map(with_margin);
+        let is_lost = |board: Rect, live: Rect| {
+            board.width.max(board.height) > 256.max(live.width.max(live.height).saturating_mul(8))
+        };
+        match (universe.size().map(|size| size.rect()), live) {
+            (Some(board), Some(live)) if is_lost(board, live) => live,
+            (board, _) => board.or(live).unwrap_or(with_margin(Rect::of_cell(0, 0))),
+        }
+    }
+
+    /// How many cells wide and high one square of the picture is.
     pub fn scale(&self) -> u64 {
         self.scale
     }
@@ -64,16 +97,17 @@ impl Picture {
     }
 }
 
-/// What to show when no region is asked for: the board, or the live cells with a margin if there
-/// is no board or they would be lost on it.
-pub(crate) fn default_region(cells: &Cells) -> Rect {
-    let live = cells.bounding_box().map(with_margin);
-    let lost = |board: Rect, live: Rect| {
-        board.width.max(board.height) > 256.max(live.width.max(live.height).saturating_mul(8))
-    };
-    match (cells.shape().map(|shape| shape.size.rect()), live) {
-        (Some(board), Some(live)) if lost(board, live) => live,
-        (board, _) => board.or(live).unwrap_or_else(|| with_margin(cells.matrix())),
+/// Adds the live cells of `word`, whose bit 0 is in column `x`, to the `counts` of a row of squares.
+fn count_word(x: i64, mut word: u64, region: Rect, scale: u64, counts: &mut [u64]) {
+    let left_of = |edge: i64| bits::low_bits(edge.saturating_sub(x).clamp(0, 64) as usize);
+    word &= left_of(region.right()) & !left_of(region.x);
+    while word != 0 {
+        let first = word.trailing_zeros();
+        let offset = (x + i64::from(first)).abs_diff(region.x);
+        let rest_of_square = (scale - offset % scale).min(64) as usize;
+        let in_square = word & bits::low_bits(first as usize + rest_of_square);
+        counts[(offset / scale) as usize] += u64::from(in_square.count_ones());
+        word ^= in_square;
     }
 }
 

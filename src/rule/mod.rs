@@ -102,6 +102,11 @@ impl Rule {
         &self.table
     }
 
+    /// The rule with rows and columns swapped, for cells that are kept so. Its name is not updated.
+    pub(crate) fn transposed(&self) -> Self {
+        Self::new(self.table.transposed(), &self.name)
+    }
+
     /// Whether cells are born with no live neighbours.
     pub(crate) fn fills_emptiness(&self) -> bool {
         self.table.get(0)

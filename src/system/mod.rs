@@ -3,13 +3,16 @@
 mod limits;
 mod mapping;
 #[cfg(feature = "mpi")]
+mod mpi;
 mod ranks;
 mod temporary;
+#[cfg(test)]
+pub(crate) mod thread_ranks;
+mod transport;
 
 pub(crate) use limits::{check_disk, usable_memory};
 pub(crate) use mapping::{GRANULE, Mapping, Pager, Sweep};
-#[cfg(feature = "mpi")]
-pub(crate) use ranks::{Exchange, Ranks};
-#[cfg(feature = "cli")]
-pub(crate) use temporary::clean_up_and_exit;
+pub(crate) use ranks::Exchange;
+pub use ranks::Ranks;
+pub use temporary::clean_up_and_exit;
 pub(crate) use temporary::{Temporary, directory_of};

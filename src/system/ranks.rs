@@ -1,28 +1,44 @@
-//! The ranks of an MPI job, and the few ways in which they talk.
+//! The processes that share one board.
 //!
 //! Every rank must make the same collective calls in the same order. So any step that can fail on
-//! one rank alone is followed by [`Ranks::agree`], and all of them stop together.
+//! one rank alone is followed by [`Ranks::agree`], and all of them stop together. A single process
+//! answers every such call by itself, which lets the same code serve with and without a cluster.
 
-use std::time::Duration;
+use std::fmt::{self, Debug, Display};
+use std::sync::Arc;
 
-use mpi::Threading;
-use mpi::collective::SystemOperation;
-use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Root, Source};
+use super::transport::Transport;
+use crate::error::{Error, ErrorKind, Result};
 
-use crate::error::{Error, Result};
-
-/// MPI counts are C `int`s, so longer messages go in pieces of this many words.
-const LONGEST_MESSAGE: usize = 1 << 27;
-/// MPI moves data only while it is being called, so it is called this often during the work.
-const POLL: Duration = Duration::from_micros(500);
 const UPWARD: i32 = 1;
 const DOWNWARD: i32 = 2;
 
-pub(crate) struct Ranks {
-    world: SimpleCommunicator,
-    _library: mpi::environment::Universe,
-}
+/// The processes of an MPI job, or by default just this process.
+///
+/// Give them to a [`Workspace`](crate::Workspace), and each rank holds one band of the rows of a
+/// board that is loaded or made there. Every rank then runs the same program:
+///
+/// ```no_run
+/// use lifegrid::{Loader, Ranks, Run, Simulation, Workspace};
+///
+/// let ranks = Ranks::start()?;
+/// let workspace = Workspace::new().ranks(ranks.clone());
+/// let mut simulation = Simulation::new(Loader::new().workspace(workspace).load("soup.lgrid")?);
+/// Run::new(10_000).execute(&mut simulation)?.into_result()?;
+/// let population = simulation.population();
+/// simulation.universe()?.save("final.lgrid")?;
+/// if ranks.is_leader() {
+///     println!("{population} alive");
+/// }
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+///
+/// Loading, stepping, saving and a [`Simulation`](crate::Simulation)'s counts and regions are
+/// *collective*: every rank must call them in the same order, on the thread that called
+/// [`start`](Self::start), or the job ends. A [`Universe`](crate::Universe)'s own methods for
+/// reading and changing cells see only this rank's rows.
+#[derive(Clone, Default)]
+pub struct Ranks(pub(super) Option<Arc<dyn Transport>>);
 
 /// The rows to swap with one neighbouring rank.
 pub(crate) struct Exchange<'a> {
@@ -32,108 +48,140 @@ pub(crate) struct Exchange<'a> {
 }
 
 impl Ranks {
-    /// Only the calling thread may use MPI afterwards.
+    /// Starts MPI, which ends when the last clone is dropped. From now on a panic aborts the
+    /// process, since the other ranks would wait for it for ever. Without the crate's `mpi`
+    /// feature this fails.
     pub fn start() -> Result<Self> {
-        let (library, _) = mpi::initialize_with_threading(Threading::Funneled)
-            .ok_or_else(|| Error::invalid("MPI has already been started"))?;
-        // A rank that unwound would wait for the others for ever. One that dies ends the job.
-        let report = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            report(panic);
-            std::process::abort()
-        }));
-        Ok(Self { world: library.world(), _library: library })
+        #[cfg(feature = "mpi")]
+        return Ok(Self(Some(Arc::new(super::mpi::Mpi::start()?))));
+        #[cfg(not(feature = "mpi"))]
+        Err(Error::unsupported("this build has no MPI")
+            .with_remedy(crate::error::Remedy::BuildWithMpi))
     }
 
+    /// This process's number, from 0.
     pub fn rank(&self) -> usize {
-        self.world.rank() as usize
+        self.0.as_ref().map_or(0, |transport| transport.rank())
     }
 
+    /// The number of processes.
     pub fn count(&self) -> usize {
-        self.world.size() as usize
+        self.0.as_ref().map_or(1, |transport| transport.count())
     }
 
-    /// The first rank owns the files' names and does the talking.
+    /// Whether this is rank 0, which owns the files' names.
     pub fn is_leader(&self) -> bool {
         self.rank() == 0
     }
 
-    /// How many ranks share this machine's memory and cores.
+    /// How many ranks share this machine's memory and cores. This is collective.
     pub fn on_this_machine(&self) -> usize {
-        self.world.split_shared(0).size() as usize
+        self.0.as_ref().map_or(1, |transport| transport.on_this_machine())
+    }
+
+    /// The greatest of the ranks' values. This is collective.
+    pub fn max(&self, value: u64) -> u64 {
+        self.gather([value]).into_iter().map(|[value]| value).fold(0, u64::max)
+    }
+
+    /// Fails on every rank if `result` fails on any, with the first such rank's error. This is
+    /// collective.
+    pub fn agree<T>(&self, result: Result<T>) -> Result<T> {
+        if !self.is_cluster() {
+            return result;
+        }
+        let error = result.as_ref().err();
+        let kinds = self.gather([error.map_or(u64::MAX, |error| error.kind() as u64)]);
+        let Some(failed) = kinds.iter().position(|&[kind]| kind != u64::MAX) else {
+            return result;
+        };
+        let message =
+            self.broadcast(failed, error.map(Error::to_string).unwrap_or_default().into());
+        let error = match result {
+            // An error that has a rank has been agreed on before.
+            Err(own) if failed == self.rank() || own.rank().is_some() => own,
+            _ => {
+                let kind = ErrorKind::ALL[kinds[failed][0] as usize];
+                Error::new(kind, String::from_utf8_lossy(&message))
+            }
+        };
+        Err(error.on_rank(failed))
+    }
+
+    /// Whether boards are spread in bands. An MPI job of one rank is a cluster too.
+    pub(crate) fn is_cluster(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Fails in a cluster, for a `feature` that needs the whole board in one process.
+    pub(crate) fn refuse(&self, feature: impl Display) -> Result<()> {
+        if self.is_cluster() {
+            return Err(Error::unsupported(format!("a cluster does not support {feature}")));
+        }
+        Ok(())
     }
 
     /// Every rank's `values`, in order.
-    pub fn gather<const N: usize>(&self, values: [u64; N]) -> Vec<[u64; N]> {
-        let mut all = vec![[0; N]; self.count()];
-        self.world.all_gather_into(&values[..], all.as_flattened_mut());
-        all
+    pub(crate) fn gather<const N: usize>(&self, values: [u64; N]) -> Vec<[u64; N]> {
+        match &self.0 {
+            Some(transport) => transport.gather(&values).as_chunks().0.to_vec(),
+            None => vec![values],
+        }
     }
 
-    pub fn sum(&self, values: &[u64]) -> Vec<u64> {
-        let mut sums = vec![0; values.len()];
-        self.world.all_reduce_into(values, &mut sums[..], SystemOperation::sum());
-        sums
+    /// Replaces each value by its sum over the ranks, modulo 2^64.
+    pub(crate) fn sum(&self, values: &mut [u64]) {
+        if let Some(transport) = &self.0 {
+            transport.sum(values);
+        }
     }
 
-    /// The `bytes` of one rank.
-    pub fn broadcast(&self, from: usize, mut bytes: Vec<u8>) -> Vec<u8> {
-        let (root, mut length) = (self.world.process_at_rank(from as i32), bytes.len() as u64);
-        root.broadcast_into(&mut length);
-        bytes.resize(length as usize, 0);
-        root.broadcast_into(&mut bytes[..]);
-        bytes
+    /// The sum of the ranks' values, modulo 2^64.
+    pub(crate) fn total(&self, value: u64) -> u64 {
+        let mut values = [value];
+        self.sum(&mut values);
+        values[0]
     }
 
-    /// Fails on every rank, with the first failing rank's message, if `result` fails on any.
-    pub fn agree<T>(&self, result: Result<T>) -> Result<T> {
-        let Some(failed) =
-            self.gather([result.is_err().into()]).iter().position(|&[failed]| failed == 1)
-        else {
-            return result;
-        };
-        let message = self.broadcast(
-            failed,
-            result.err().map(|error| error.to_string()).unwrap_or_default().into_bytes(),
-        );
-        let rank = if failed == 0 { String::new() } else { format!("on rank {failed}: ") };
-        Err(Error::invalid(format!("{rank}{}", String::from_utf8_lossy(&message))))
+    /// Whether each of the `votes` is true on any rank. Clocks and signals differ between ranks, so
+    /// whatever depends on them is decided this way.
+    pub(crate) fn any<const N: usize>(&self, votes: [bool; N]) -> [bool; N] {
+        let mut counts = votes.map(u64::from);
+        self.sum(&mut counts);
+        counts.map(|count| count > 0)
+    }
+
+    /// The `bytes` of the rank `from`.
+    pub(crate) fn broadcast(&self, from: usize, bytes: Vec<u8>) -> Vec<u8> {
+        match &self.0 {
+            Some(transport) => transport.broadcast(from, bytes),
+            None => bytes,
+        }
     }
 
     /// Swaps rows with the ranks above and below, while `work` runs on the thread pool.
-    pub fn exchange(&self, [above, below]: [Option<Exchange<'_>>; 2], work: impl FnOnce() + Send) {
-        mpi::request::scope(|requests| {
-            let mut pending = Vec::new();
-            for (exchange, sent, received) in [(above, UPWARD, DOWNWARD), (below, DOWNWARD, UPWARD)]
-            {
-                let Some(Exchange { rank, outgoing, incoming }) = exchange else { continue };
-                let peer = self.world.process_at_rank(rank as i32);
-                pending.extend(
-                    incoming.chunks_mut(LONGEST_MESSAGE).map(|piece| {
-                        peer.immediate_receive_into_with_tag(requests, piece, received)
-                    }),
-                );
-                pending.extend(
-                    outgoing
-                        .chunks(LONGEST_MESSAGE)
-                        .map(|piece| peer.immediate_send_with_tag(requests, piece, sent)),
-                );
+    pub(crate) fn exchange(
+        &self,
+        [above, below]: [Option<Exchange<'_>>; 2],
+        work: &mut (dyn FnMut() + Send),
+    ) {
+        let mut sends = Vec::new();
+        let mut receives = Vec::new();
+        for (exchange, sent, received) in [(above, UPWARD, DOWNWARD), (below, DOWNWARD, UPWARD)] {
+            if let Some(Exchange { rank, outgoing, incoming }) = exchange {
+                sends.push((rank, sent, outgoing));
+                receives.push((rank, received, incoming));
             }
-            rayon::in_place_scope(|pool| {
-                let (finished, finishing) = std::sync::mpsc::channel::<()>();
-                pool.spawn(move |_| {
-                    work();
-                    drop(finished);
-                });
-                while !pending.is_empty() {
-                    pending = std::mem::take(&mut pending)
-                        .into_iter()
-                        .filter_map(|request| request.test().err())
-                        .collect();
-                    // This returns at once when the work is done, and then nothing is lost by spinning.
-                    let _ = finishing.recv_timeout(POLL);
-                }
-            });
-        });
+        }
+        match &self.0 {
+            Some(transport) => transport.exchange(sends, receives, work),
+            None => work(),
+        }
+    }
+}
+
+impl Debug for Ranks {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Ranks({} of {})", self.rank(), self.count())
     }
 }

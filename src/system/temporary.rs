@@ -33,10 +33,11 @@ fn registry() -> MutexGuard<'static, Registry> {
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Removes this process's temporary files and ends it. No other thread can make or rename one
-/// meanwhile.
-#[cfg(feature = "cli")]
-pub(crate) fn clean_up_and_exit(status: i32) -> ! {
+/// Removes this process's unfinished outputs and working files, and ends it with `status`.
+///
+/// Call it from the thread that waits for signals, in place of [`std::process::exit`], which would
+/// leave those files behind. No other thread can make or rename one meanwhile.
+pub fn clean_up_and_exit(status: i32) -> ! {
     let registry = registry();
     for path in &registry.files {
         let _ = fs::remove_file(path);
@@ -102,7 +103,6 @@ impl Temporary {
         )))
     }
 
-    #[cfg(feature = "mpi")]
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -127,10 +127,10 @@ impl Temporary {
         }
     }
 
-    /// Whether [`rename`](Self::rename) can move this file next to `other`.
-    pub fn shares_disk_with(&self, other: &Self) -> bool {
+    /// Whether [`rename`](Self::rename) can move this file to `target`.
+    pub fn is_beside(&self, target: &Path) -> bool {
         // Equal device numbers are not enough: renames fail between two mounts of one device.
-        self.path.parent() == other.path.parent()
+        directory_of(target).canonicalize().ok().as_deref() == self.path.parent()
     }
 
     /// Syncs the file and gives it its final name, and the permissions of any file that it replaces.

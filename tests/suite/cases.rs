@@ -68,10 +68,14 @@ fn each_case_in_every_encoding() {
             ("byte-order mark", marked.clone().into_bytes()),
             ("UTF-16LE", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
             ("UTF-16BE", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-            ("unmarked UTF-16", text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ] {
             sandbox.write(&name, bytes);
             check(&sandbox, &name, &case, variant);
+        }
+        if !text.is_empty() {
+            sandbox
+                .write(&name, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+            sandbox.refuses(&format!("info {name}"), 1, &[&name, "byte-order mark"]);
         }
     }
 }
@@ -125,6 +129,7 @@ fn many_spellings_of_one_shape() {
 
 #[test]
 fn what_is_doubtful_is_refused_with_its_cause() {
+    let sandbox = Sandbox::new();
     let bomb: String =
         (5..=60).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
     let bomb = format!("[M2]\n*$\n4 1 1 1 1\n{bomb}");
@@ -167,8 +172,16 @@ fn what_is_doubtful_is_refused_with_its_cause() {
         (b"Dear reader,", "--from"),
     ] {
         let text = String::from_utf8_lossy(bytes);
-        let message = Loader::new().read(bytes).expect_err(&text).to_string();
-        assert!(message.contains(cause), "{text:.60}: {message}");
+        assert_failure(&sandbox.output("info -", bytes), 1, &[cause]);
+        // The library gives the same cause, and leaves any flag to the command.
+        let error = Loader::new().read(bytes).expect_err(&text);
+        let message = error.to_string();
+        let explained = if cause.starts_with("--") {
+            !error.remedies().is_empty()
+        } else {
+            message.contains(cause)
+        };
+        assert!(explained && !message.contains("--"), "{text:.60}: {message}");
     }
 }
 

@@ -1,29 +1,25 @@
-//! `lifegrid run`.
+//! `lifegrid run`: flags in, a [`lifegrid::Run`] executed, and its report out.
 
-mod journey;
-mod observers;
-#[cfg(feature = "mpi")]
-mod spread;
+mod commentary;
+mod progress;
+mod recording;
 mod summary;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use lifegrid::{
+    Backend, Checkpoint, Engine, Format, Output, Ranks, Report, Simulation, parse_count,
+};
 
-use self::journey::{CONTINUE, Journey, Schedule};
-use self::observers::{Observers, Recording, is_gif};
-use self::summary::Summary;
+use self::commentary::{CONTINUE, Commentary};
+use self::recording::{Recording, is_gif};
+use super::failure::{self, Failure, Outcome};
 use super::input::Input;
+use super::messages::format_names;
 use super::outputs::{Outputs, is_stdout};
-use super::progress::Progress;
-use super::report::grouped;
-use super::{Failure, Outcome, say, signals, start_threads, values};
-use crate::engine::{Engine, Simulation, Watch};
-use crate::format::checkpoint::Checkpoint;
-use crate::format::{Format, Loaded};
-use crate::kernel::Backend;
-use crate::system::directory_of;
+use super::{cluster, signals, values};
 
 const NO_CHECKPOINT: &str =
     "Nothing was saved; with --checkpoint FILE, the same command continues a stopped run.";
@@ -37,7 +33,7 @@ const NO_CHECKPOINT: &str =
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | lifegrid run - -g 1 -o -")]
 pub(super) struct Run {
     /// How many more generations to step: 1000, 1_000, 1e6 or 2^20
-    #[arg(short, long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
+    #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     generations: u64,
 
     /// A file to write, or - for standard output (in the input's format); may be repeated. A .gif is an animation
@@ -45,7 +41,7 @@ pub(super) struct Run {
     outputs: Vec<PathBuf>,
 
     /// The format of outputs whose extension names none, or else of all
-    #[arg(long, value_name = "FORMAT", long_help = format!("The format of outputs whose extension names none, or else of all: {}", Format::list()))]
+    #[arg(long, value_name = "FORMAT", long_help = format!("The format of outputs whose extension names none, or else of all: {}", format_names()))]
     to: Option<Format>,
 
     /// Print the result and the speed as one JSON object
@@ -85,123 +81,85 @@ pub(super) struct Run {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        signals::expect(None, self.advice());
-        if self.mpi {
-            #[cfg(feature = "mpi")]
-            return super::cluster::join(&self.input.resources, |member| {
-                self.execute_spread(member)
-            });
-            #[cfg(not(feature = "mpi"))]
-            return Err(super::mpi_is_missing());
-        }
-        self.check()?;
+        signals::exit_with(if self.checkpoint.is_some() { CONTINUE } else { NO_CHECKPOINT });
+        cluster::with_ranks(self.mpi, |ranks| self.execute_on(ranks))
+    }
+
+    fn execute_on(&self, ranks: &Ranks) -> Outcome {
         let (gifs, files): (Vec<_>, Vec<_>) =
             self.outputs.iter().cloned().partition(|path| is_gif(path));
-        let threads = start_threads(self.input.resources.threads)?;
+        self.check(!gifs.is_empty())?;
 
-        let mut outputs = Outputs::open(&files, self.to)?;
-        let recordings = self.recording.open(&gifs)?;
-        let mut checkpoint = self.checkpoint.as_deref().map(Checkpoint::claim).transpose()?;
-        let workspace = self
-            .input
-            .resources
-            .workspace(self.checkpoint.as_deref().map(directory_of).or(outputs.directory()));
-        let copies = if self.stop_when_stable { Watch::COPIES } else { 1 };
-        let Loaded { mut universe, format, .. } =
-            self.input.load_in(workspace.shared_among(copies))?;
-        let (first, last) = (universe.generation, universe.generation_after(self.generations)?);
-        if last > first {
-            universe.check_steppable().map_err(|error| error.in_file(self.input.name()))?;
-        }
+        // Every file is claimed before the input is read, so that a refusal comes at once.
+        let mut outputs = Outputs::open(&files, self.to, ranks)?;
+        let run = self.recording.add_to(self.plan(ranks)?, &gifs, &self.input.path, ranks)?;
+
+        let main_file = self.checkpoint.as_deref().or(outputs.main_target());
+        let copies = if self.stop_when_stable { lifegrid::Run::STABILITY_COPIES } else { 1 };
+        let workspace = self.input.resources.start(ranks, main_file)?.shared_among(copies);
+        let loaded = self.input.load_in(workspace)?;
+        let format = loaded.format();
+        let universe = loaded.into_universe();
         outputs.prepare(&universe, format, self.input.invert)?;
-        if let Some(checkpoint) = &mut checkpoint {
-            universe = checkpoint.resume(universe, last)?;
-            self.announce_resumption(first, universe.generation);
-        }
 
-        let (start, area) = (universe.generation, universe.size().map(|size| size.area()));
-        let mut simulation =
-            Simulation::new(universe).engine(self.engine).backend(self.backend).threads(threads);
-        let observers = Observers::start(
-            &self.recording,
-            &self.input.path,
-            recordings,
-            &mut simulation,
-            (first, last),
-        )?;
-        let progress = Progress::show(simulation.control(), start..last, area, self.input.quiet);
-        let (watch, schedule) = (
-            self.stop_when_stable.then(|| Watch::new(start, last, checkpoint.is_some())),
-            Schedule::new(self.checkpoint_every),
-        );
-        let mut journey = Journey {
-            simulation,
-            last,
-            watch,
-            observers,
-            checkpoint,
-            schedule,
-            stepping: Duration::ZERO,
-            setback: None,
-        };
-        let travelled = journey.travel().map_err(|error| error.in_file(self.input.name()));
-        drop(progress);
-        journey.conclude(travelled)?;
-
-        let (period, engine, effective) =
-            (journey.period(), journey.simulation.last_engine(), journey.simulation.has_skipped());
-        let universe = journey.simulation.into_universe()?;
+        let mut simulation = Simulation::new(universe).engine(self.engine).backend(self.backend);
+        let (report, status) = self.step(run, &mut simulation, ranks)?;
+        let universe = simulation.into_universe()?;
         outputs.save(&universe)?;
-        journey.observers.finish()?;
-        if self.json || !self.input.quiet {
-            let counted =
-                self.json || universe.size().is_none_or(|size| universe.workspace.holds(size));
-            let summary = Summary {
-                shape: universe.cells.shape(),
-                rule: universe.rule.clone(),
-                generation: universe.generation,
-                population: counted.then(|| universe.population()),
-                period,
-                stepped: universe.generation - start,
-                seconds: journey.stepping.as_secs_f64(),
-                effective,
-                engine,
-                backend: self.backend,
-                threads,
-            };
-            summary.report(self.json)?;
+        if self.json {
+            summary::print_as_json(universe, &report, self.mpi.then_some(ranks))?;
+        } else if !self.input.quiet {
+            summary::say_in_words(universe, &report);
         }
-        journey.setback.map_or(Ok(()), Err)
+        failure::with_status(status)
     }
 
     /// Checks that the flags go together.
-    fn check(&self) -> Outcome {
-        let printers =
-            self.outputs.iter().chain(&self.recording.stats).filter(|path| is_stdout(path)).count();
-        if printers + usize::from(self.json) > 1 {
-            return Err(Failure::Usage("only one of --json, -o - and --stats - can have standard output; send the others to files".into()));
+    fn check(&self, has_gifs: bool) -> Outcome {
+        let streams = self.outputs.iter().chain(&self.recording.stats);
+        if streams.filter(|path| is_stdout(path)).count() + usize::from(self.json) > 1 {
+            return Err(Failure::Usage(
+                "only one of --json, -o - and --stats - can have standard output; send the others to files"
+                    .into(),
+            ));
         }
         if self.checkpoint.as_deref().is_some_and(is_stdout) {
             return Err(Failure::Usage("a checkpoint must be a file, not standard output".into()));
         }
-        let gifs = self.outputs.iter().filter(|path| is_gif(path)).count();
-        self.recording.check(&self.input.path, gifs, self.generations, self.checkpoint.is_some())
+        self.recording.check(&self.input.path, has_gifs)
     }
 
-    /// What to say if the run is interrupted.
-    fn advice(&self) -> &'static str {
-        if self.checkpoint.is_some() { CONTINUE } else { NO_CHECKPOINT }
-    }
-
-    fn announce_resumption(&self, first: u64, generation: u64) {
-        if let Some(path) =
-            self.checkpoint.as_ref().filter(|_| generation > first && !self.input.quiet)
-        {
-            say(format_args!(
-                "Continuing from generation {} in {}.",
-                grouped(generation),
-                path.display()
-            ));
+    /// The run with its goal, stop condition and checkpoint.
+    fn plan(&self, ranks: &Ranks) -> Outcome<lifegrid::Run<'static>> {
+        let mut run = lifegrid::Run::new(self.generations);
+        if self.stop_when_stable {
+            run = run.stop_when_stable();
         }
+        if let Some(path) = &self.checkpoint {
+            let mut checkpoint = Checkpoint::new(Output::create_shared(path, ranks)?)?;
+            if let Some(interval) = self.checkpoint_every {
+                checkpoint = checkpoint.every(interval);
+            }
+            run = run.checkpoint(checkpoint);
+        }
+        Ok(run)
+    }
+
+    /// Executes the run. Returns its report, and the exit status for what failed on the way.
+    fn step(
+        &self,
+        run: lifegrid::Run<'static>,
+        simulation: &mut Simulation,
+        ranks: &Ranks,
+    ) -> Outcome<(Report, u8)> {
+        let has_files = !self.outputs.is_empty() || self.recording.has_snapshots();
+        let mut commentary =
+            Commentary::new(self.checkpoint.as_deref(), self.input.quiet, has_files);
+        let mut run = run.observer(&mut commentary);
+        if !self.input.quiet && ranks.is_leader() {
+            run = progress::add_to(run, simulation.shape());
+        }
+        let result = run.execute(simulation).map_err(|error| error.in_file(self.input.name()));
+        commentary.conclude(result, simulation.generation())
     }
 }

@@ -1,72 +1,86 @@
 //! What a run says when it has finished.
 
-use serde_json::json;
+use lifegrid::{Ranks, Report, Result, Simulation, Stop, Universe};
+use serde::Serialize;
 
-use super::super::report::{self, grouped, scaled};
-use super::super::{print, say};
-use crate::board::Shape;
-use crate::engine::Engine;
-use crate::error::Result;
-use crate::kernel::Backend;
-use crate::rule::Rule;
+use crate::cli::figures::{self, UniverseJson, grouped, scaled};
+use crate::cli::messages::{print_json, say};
 
-pub(super) struct Summary {
-    pub shape: Option<Shape>,
-    pub rule: Rule,
-    pub generation: u64,
-    /// Left out of the text if counting would mean reading a whole file again.
-    pub population: Option<u64>,
-    pub period: Option<u64>,
-    /// The generations that this process stepped, and how long they took.
-    pub stepped: u64,
-    pub seconds: f64,
-    /// Whether the rate includes cells that were skipped.
-    pub effective: bool,
-    pub engine: Engine,
-    pub backend: Backend,
-    pub threads: usize,
+#[derive(Serialize)]
+struct RunJson {
+    #[serde(flatten)]
+    universe: UniverseJson,
+    seconds: f64,
+    cell_updates_per_second: Option<f64>,
+    effective: bool,
+    engine: String,
+    backend: String,
+    threads: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    period: Option<u64>,
+    #[serde(flatten)]
+    cluster: Option<ClusterJson>,
 }
 
-impl Summary {
-    fn rate(&self) -> Option<f64> {
-        let updates = self.shape?.size.area() * self.stepped as f64;
-        Some(if self.seconds > 0.0 { updates / self.seconds } else { 0.0 })
-    }
+#[derive(Serialize)]
+struct ClusterJson {
+    ranks: usize,
+    pass_depth: usize,
+}
 
-    pub fn to_json(&self) -> serde_json::Value {
-        let mut facts =
-            report::facts(self.shape, &self.rule, self.generation, self.population.unwrap_or(0));
-        facts["seconds"] = json!(self.seconds);
-        facts["cell_updates_per_second"] = json!(self.rate());
-        facts["effective"] = json!(self.effective);
-        facts["engine"] = json!(self.engine.to_string());
-        facts["backend"] = json!(self.backend.to_string());
-        facts["threads"] = json!(self.threads);
-        if let Some(period) = self.period {
-            facts["period"] = json!(period);
-        }
-        facts
-    }
+/// Prints the `report` of the run that ended in `universe`. `ranks` are given with `--mpi`.
+pub(super) fn print_as_json(
+    universe: Universe,
+    report: &Report,
+    ranks: Option<&Ranks>,
+) -> Result<()> {
+    let shape = universe.shape();
+    let rule = universe.rule().clone();
+    let json = RunJson {
+        universe: UniverseJson::new(shape, &rule, report.generation(), population(universe)),
+        seconds: report.time().as_secs_f64(),
+        cell_updates_per_second: report.cell_updates_per_second(),
+        effective: report.is_effective(),
+        engine: report.engine().to_string(),
+        backend: report.backend().to_string(),
+        threads: report.threads(),
+        period: period(report),
+        cluster: ranks.map(|ranks| ClusterJson {
+            ranks: ranks.count(),
+            pass_depth: report.pass_depth().unwrap_or(1),
+        }),
+    };
+    if ranks.is_none_or(Ranks::is_leader) { print_json(&json) } else { Ok(()) }
+}
 
-    pub fn report(&self, json: bool) -> Result<()> {
-        if json {
-            return print(self.to_json());
-        }
-        let population = self
-            .population
-            .map_or(String::new(), |population| format!(": {} alive", grouped(population)));
-        let period =
-            self.period.map_or(String::new(), |period| format!(", stable with period {period}"));
-        let effective = if self.effective { " effective" } else { "" };
-        let rate = self
-            .rate()
-            .filter(|&rate| rate > 0.0)
-            .map_or(String::new(), |rate| format!(", {}cells/s{effective}", scaled(rate)));
-        let (generation, board) = (grouped(self.generation), report::board(self.shape));
-        say(format_args!(
-            "Generation {generation}{population} on the {board}{period}. {:.3} s{rate}.",
-            self.seconds
-        ));
-        Ok(())
+/// Says in one line how the run that ended in `universe` went.
+pub(super) fn say_in_words(universe: Universe, report: &Report) {
+    let board = figures::board(universe.shape());
+    let mut line = format!("Generation {}", grouped(report.generation()));
+    // Counting a board that is on disk would mean reading all of it again.
+    if !universe.exceeds_memory() {
+        line += &format!(": {} alive", grouped(population(universe)));
+    }
+    line += &format!(" on the {board}");
+    if let Some(period) = period(report) {
+        line += &format!(", stable with period {period}");
+    }
+    line += &format!(". {:.3} s", report.time().as_secs_f64());
+    if let Some(rate) = report.cell_updates_per_second().filter(|&rate| rate > 0.0) {
+        let effective = if report.is_effective() { " effective" } else { "" };
+        line += &format!(", {}cells/s{effective}", scaled(rate));
+    }
+    say(format_args!("{line}."));
+}
+
+/// A simulation counts the whole board in a cluster, where a universe has only its own rank's rows.
+fn population(universe: Universe) -> u64 {
+    Simulation::new(universe).population()
+}
+
+fn period(report: &Report) -> Option<u64> {
+    match report.stop() {
+        Stop::Stable { period } => Some(period),
+        _ => None,
     }
 }

@@ -1,8 +1,8 @@
 //! How deep a pass goes and how many stripes share it, given the board and the memory.
 
-use super::strip::{self, Strip};
-use crate::board::Size;
-use crate::error::{Error, Result, bytes};
+use super::constraints::Constraints;
+use super::panel::{self, Panel};
+use crate::error::{Error, Remedy, Result, bytes};
 use crate::kernel::{Backend, Ring};
 use crate::system::Sweep;
 
@@ -16,39 +16,19 @@ const THREAD_COST: f64 = 60_000.0;
 /// A long slab keeps one ring in the cache for longer, and takes more memory.
 const SLABS: [usize; 5] = [768, 192, 48, 12, 1];
 
-/// What a plan must live with.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Constraints {
-    pub size: Size,
-    /// Whether the left and right edges are joined.
-    pub joined: bool,
-    pub backend: Backend,
-    pub threads: usize,
-    /// The time that a cell takes, with B3/S23 as 1.
-    pub rule_cost: f64,
-    /// The narrowest ring that the rule runs on.
-    pub least_columns: usize,
-    /// Bytes for rings, halos and mapped pages.
-    pub memory: u64,
-    /// Whether the board is read from or written to a mapped file.
-    pub paged: bool,
-    /// The most generations in a pass.
-    pub deepest: usize,
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
     pub depth: usize,
     pub stripes: usize,
-    pub strips: Vec<Strip>,
-    /// The rows that one strip takes before the next has its turn.
+    pub panels: Vec<Panel>,
+    /// The rows that one panel takes before the next has its turn.
     pub slab: usize,
 }
 
 impl Plan {
     pub fn new(limits: &Constraints, depth: usize, stripes: usize) -> Self {
-        let strips = strip::divide(limits, depth);
-        Self { depth, stripes, strips, slab: SLABS[0] }
+        let panels = panel::divide(limits, depth);
+        Self { depth, stripes, panels, slab: SLABS[0] }
     }
 
     /// The fastest plan that fits in the memory.
@@ -77,10 +57,11 @@ impl Plan {
         best.map(|(_, plan)| plan).ok_or_else(|| {
             let least = bytes(Self { slab: 1, ..Self::new(limits, 1, 1) }.bytes_per_stripe(limits));
             Error::too_large(format!(
-                "rows of {} cells need {least} of working memory, but the budget leaves {}; raise --memory",
+                "rows of {} cells need {least} of working memory, but the budget leaves {}",
                 limits.size.width(),
                 bytes(limits.memory)
             ))
+            .with_remedy(Remedy::RaiseMemory)
         })
     }
 
@@ -90,10 +71,10 @@ impl Plan {
         Self::choose(limits).is_ok_and(|best| time(self) > 1.1 * time(&best))
     }
 
-    /// The rows that enter a strip's ring at a time. Shallow passes wait for memory, and hide
+    /// The rows that enter a panel's ring at a time. Shallow passes wait for memory, and hide
     /// that best in small batches.
-    pub fn batch(&self, strip: &Strip, backend: Backend) -> usize {
-        Ring::batch(backend, strip.columns).min(self.depth.max(4)).min(self.slab)
+    pub fn batch(&self, panel: &Panel, backend: Backend) -> usize {
+        Ring::batch(backend, panel.columns).min(self.depth.max(4)).min(self.slab)
     }
 
     fn time_per_generation(&self, limits: &Constraints, stripes: usize) -> f64 {
@@ -103,26 +84,26 @@ impl Plan {
             self.depth as f64,
         );
         // At each turn a ring comes back from memory.
-        let turns = if self.strips.len() > 1 { PASS_COST * depth / self.slab as f64 } else { 0.0 };
+        let turns = if self.panels.len() > 1 { PASS_COST * depth / self.slab as f64 } else { 0.0 };
         let threads = if stripes > 1 { THREAD_COST * (stripes as f64).log2() } else { 0.0 };
-        (rows * strip::cost(&self.strips) * (depth * limits.rule_cost + PASS_COST + turns)
+        (rows * panel::cost(&self.panels) * (depth * limits.rule_cost + PASS_COST + turns)
             + threads)
             / depth
     }
 
     fn bytes_per_stripe(&self, limits: &Constraints) -> u64 {
-        let ring = |strip: &Strip| {
+        let ring = |panel: &Panel| {
             Ring::bytes(
                 limits.backend,
-                strip.columns,
+                panel.columns,
                 self.depth,
-                self.batch(strip, limits.backend),
+                self.batch(panel, limits.backend),
             )
         };
         let rings: usize = self
-            .strips
+            .panels
             .iter()
-            .map(|strip| ring(strip) + 8 * self.slab * strip.shared_words())
+            .map(|panel| ring(panel) + 8 * self.slab * panel.shared_words())
             .sum();
         let row = limits.size.stride() * 8;
         let halos = 2 * self.depth * row;

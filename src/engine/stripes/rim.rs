@@ -2,15 +2,15 @@
 //!
 //! A deep halo is wrong on them: across a twist an asymmetric rule would run mirrored, and the
 //! corners of a sphere are not flat. So a pass steps such a board as a plane, which spoils only the
-//! cells within its depth of an edge, and those are replaced from the *rim*: four bands, twice as
+//! cells within its depth of an edge, and those are replaced from the *rim*: four borders, twice as
 //! thick, that step one generation at a time and trade edge cells in between.
 //!
-//! The left and right bands are kept transposed, so that all four have long rows.
+//! The left and right borders are kept transposed, so that all four have long rows.
 
 use std::ops::Range;
 
-use super::Stripes;
-use crate::board::{Board, Rect, Shape, Size, Topology, Workspace, bits};
+use super::Passes;
+use crate::board::{Board, Rect, Shape, Size, Workspace, bits};
 use crate::engine::Context;
 use crate::error::Result;
 
@@ -19,21 +19,21 @@ const DEEPEST: usize = 32;
 
 pub(super) struct Rim {
     /// Top, bottom, left and right.
-    bands: Vec<Band>,
+    borders: Vec<Border>,
     wires: Vec<Wire>,
 }
 
-struct Band {
+struct Border {
     transposed: bool,
     /// The rows of the board that it holds, or the columns if it is transposed.
     lines: Range<usize>,
     /// Those lines, in a frame of one cell. Where the frame is off the board, wires fill it in.
     cells: Board,
-    stripes: Stripes,
+    passes: Passes,
     context: Context,
 }
 
-/// Up to 64 cells that are copied before each generation. Places are a band and a bit of it.
+/// Up to 64 cells that are copied before each generation. Places are a border and a bit of it.
 struct Wire {
     from: (usize, usize),
     to: (usize, usize),
@@ -43,28 +43,24 @@ struct Wire {
 }
 
 impl Rim {
-    pub fn is_needed(shape: Shape) -> bool {
-        !matches!(shape.topology, Topology::Plane | Topology::Torus)
-    }
-
     /// The deepest pass whose rim fits in `memory`, if any does, and the bytes that it takes.
     pub fn limit(shape: Shape, memory: u64) -> (usize, u64) {
         // Wires and rings together take about as much as 24 more lines.
         let bytes =
             |depth: usize| (shape.size.width() + shape.size.height()) / 4 * (2 * depth as u64 + 24);
         let depth = (1..=DEEPEST).rfind(|&depth| bytes(depth) <= memory).unwrap_or(1);
-        if Self::is_needed(shape) { (depth, bytes(depth)) } else { (usize::MAX, 0) }
+        if shape.topology.is_flat() { (usize::MAX, 0) } else { (depth, bytes(depth)) }
     }
 
     pub fn new(shape: Shape, depth: usize, context: &Context) -> Result<Self> {
         let (width, height) = (shape.size.width() as usize, shape.size.height() as usize);
-        let mut bands = Vec::new();
+        let mut borders = Vec::new();
         for (transposed, length, breadth) in [(false, width, height), (true, height, width)] {
-            let table = if transposed { context.table.transposed() } else { context.table };
+            let rule = if transposed { context.rule.transposed() } else { context.rule.clone() };
             // The caller has set the memory aside, and reports progress for the board as a whole.
             let context = Context {
                 backend: context.backend,
-                ..Context::new(table, Workspace::new().memory(u64::MAX))
+                ..Context::new(rule, Workspace::new().memory(u64::MAX))
             };
             let thickness = breadth.min(2 * depth);
             for lines in [0..thickness, breadth - thickness..breadth] {
@@ -72,29 +68,29 @@ impl Rim {
                     Shape::plane(Size::new(length as u64 + 2, thickness as u64 + 2)?),
                     &context.workspace,
                 )?;
-                let stripes = Stripes::new(&cells, 1, &context)?;
-                bands.push(Band { transposed, lines, cells, stripes, context: context.clone() });
+                let passes = Passes::new(&cells, 1, &context)?;
+                borders.push(Border { transposed, lines, cells, passes, context: context.clone() });
             }
         }
-        let mut rim = Self { bands, wires: Vec::new() };
-        (0..4).for_each(|band| rim.wire(band, shape));
+        let mut rim = Self { borders, wires: Vec::new() };
+        (0..4).for_each(|border| rim.wire(border, shape));
         Ok(rim)
     }
 
-    /// Connects each cell of a band's frame that is off the board to the edge cell it stands for.
+    /// Connects each cell of a border's frame that is off the board to the edge cell it stands for.
     fn wire(&mut self, index: usize, shape: Shape) {
         let (width, height) = (shape.size.width() as i64, shape.size.height() as i64);
-        let band = &self.bands[index];
-        let (length, breadth) = if band.transposed { (height, width) } else { (width, height) };
-        for line in band.lines.start as i64 - 1..=band.lines.end as i64 {
+        let border = &self.borders[index];
+        let (length, breadth) = if border.transposed { (height, width) } else { (width, height) };
+        for line in border.lines.start as i64 - 1..=border.lines.end as i64 {
             let step = if (0..breadth).contains(&line) { length as usize + 1 } else { 1 };
             for along in (-1..=length).step_by(step) {
-                let (x, y) = if band.transposed { (line, along) } else { (along, line) };
+                let (x, y) = if border.transposed { (line, along) } else { (along, line) };
                 let Some(source) = shape.resolve(x, y) else { continue };
                 let edges = [source.1 == 0, source.1 == height - 1, source.0 == 0];
                 let owner = edges.iter().position(|&on_it| on_it).unwrap_or(3);
                 let (from, to) =
-                    ((owner, self.bands[owner].bit(source)), (index, band.bit((x, y))));
+                    ((owner, self.borders[owner].bit(source)), (index, border.bit((x, y))));
                 if !self.wires.last_mut().is_some_and(|wire| wire.extend(from, to)) {
                     self.wires.push(Wire { from, to, count: 1, reversed: false });
                 }
@@ -121,15 +117,15 @@ impl Rim {
             (inner.right()..whole.right(), inner.y..inner.bottom()),
         ];
         let mut population = 0;
-        for (band, (lines, along)) in self.bands.iter().zip(parts) {
+        for (border, (lines, along)) in self.borders.iter().zip(parts) {
             for line in lines {
-                let first = band.bit(if band.transposed {
+                let first = border.bit(if border.transposed {
                     (line, along.start)
                 } else {
                     (along.start, line)
                 });
                 population +=
-                    bits::count(band.cells.words(), first, (along.end - along.start) as usize);
+                    bits::count(border.cells.words(), first, (along.end - along.start) as usize);
             }
         }
         population
@@ -143,20 +139,20 @@ impl Rim {
         depth: usize,
         populations: &mut [u64],
     ) -> Result<()> {
-        self.bands.iter_mut().for_each(|band| band.copy_from(board));
+        self.borders.iter_mut().for_each(|border| border.copy_from(board));
         for generation in 0..depth {
             for &Wire { from, to, count, reversed } in &self.wires {
-                let source = self.bands[from.0].cells.words();
+                let source = self.borders[from.0].cells.words();
                 let word = match reversed {
                     true => {
                         bits::word_at(source, from.1 + 1 - count).reverse_bits() >> (64 - count)
                     }
                     false => bits::word_at(source, from.1),
                 };
-                bits::copy(self.bands[to.0].cells.words_mut().0, to.1, &[word], 0, count);
+                bits::copy(self.borders[to.0].cells.words_mut().0, to.1, &[word], 0, count);
             }
-            for band in &mut self.bands {
-                band.stripes.pass(&mut band.cells, 1, None, &band.context)?;
+            for border in &mut self.borders {
+                border.passes.advance(&mut border.cells, 1, None, &border.context)?;
             }
             if let Some(population) = populations.get_mut(generation) {
                 *population += self.population(board.size(), depth);
@@ -167,9 +163,10 @@ impl Rim {
 
     /// Replaces the cells that a pass of `depth` has spoiled.
     pub fn patch(&self, board: &mut Board, depth: usize) {
-        for (index, band) in self.bands.iter().enumerate() {
-            let (Range { start, end }, count) = (band.lines.clone(), depth.min(band.lines.len()));
-            band.copy_to(
+        for (index, border) in self.borders.iter().enumerate() {
+            let (Range { start, end }, count) =
+                (border.lines.clone(), depth.min(border.lines.len()));
+            border.copy_to(
                 board,
                 if index % 2 == 0 { start..start + count } else { end - count..end },
             );
@@ -192,8 +189,8 @@ impl Wire {
     }
 }
 
-impl Band {
-    /// Where a cell of the board, or one just off it, is among this band's bits.
+impl Border {
+    /// Where a cell of the board, or one just off it, is among this border's bits.
     fn bit(&self, (x, y): (i64, i64)) -> usize {
         let (along, line) = if self.transposed { (y, x) } else { (x, y) };
         (line + 1 - self.lines.start as i64) as usize * 64 * self.cells.size().stride()

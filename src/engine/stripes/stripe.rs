@@ -1,9 +1,9 @@
-//! One thread's share of a pass: a band of whole rows, streamed through a ring for each strip.
+//! One thread's share of a pass: a band of whole rows, streamed through a ring for each panel.
 
 use std::ops::Range;
 
+use super::panel::Panel;
 use super::plan::Plan;
-use super::strip::Strip;
 use crate::board::{Rect, Size};
 use crate::engine::Control;
 use crate::kernel::{Advance, Backend, Kernel, Prefetch, Ring};
@@ -42,19 +42,19 @@ pub(super) struct Stripe {
     rings: Vec<Ring>,
     /// Copies of the `depth` rows above and the `depth` rows below, which other stripes overwrite.
     pub halos: Vec<u64>,
-    /// New words of this slab that must wait until every strip has read the old ones.
+    /// New words of this slab that must wait until every panel has read the old ones.
     held: Vec<u64>,
 }
 
 impl Stripe {
     pub fn new(rows: Range<i64>, plan: &Plan, circuit: &Circuit, backend: Backend) -> Self {
-        let ring = |strip: &Strip| {
-            Ring::new(backend, strip.columns, strip.sides, plan.depth, plan.batch(strip, backend))
+        let ring = |panel: &Panel| {
+            Ring::new(backend, panel.columns, panel.sides, plan.depth, plan.batch(panel, backend))
         };
         Self {
             rows,
             kernel: Kernel::new(circuit),
-            rings: plan.strips.iter().map(ring).collect(),
+            rings: plan.panels.iter().map(ring).collect(),
             halos: Vec::new(),
             held: Vec::new(),
         }
@@ -81,9 +81,9 @@ impl Stripe {
     /// Counts this stripe's part of `area` during the next pass.
     pub fn start_census(&mut self, plan: &Plan, area: Rect, depth: usize) {
         let rows = self.rows.start.max(area.y)..self.rows.end.min(area.bottom());
-        for (strip, ring) in plan.strips.iter().zip(&mut self.rings) {
+        for (panel, ring) in plan.panels.iter().zip(&mut self.rings) {
             ring.start_census(
-                strip.own_cells(area.x as usize..area.right() as usize),
+                panel.own_cells(area.x as usize..area.right() as usize),
                 rows.clone(),
                 depth,
             );
@@ -118,14 +118,14 @@ impl Stripe {
             let upcoming =
                 first_word(slab.end)..first_word(rows.end.min(slab.end + plan.slab as i64));
             source.reading_ahead(upcoming, || {
-                (0..plan.strips.len())
-                    .for_each(|index| self.run_strip(index, slab.clone(), pass, words))
+                (0..plan.panels.len())
+                    .for_each(|index| self.run_panel(index, slab.clone(), pass, words))
             });
             let finished = self.advance(slab.clone(), pass).finished();
             let mut held = self.held.drain(..);
-            for strip in plan.strips.iter().filter(|strip| strip.shared_words() > 0) {
+            for panel in plan.panels.iter().filter(|panel| panel.shared_words() > 0) {
                 for y in finished.clone() {
-                    strip.release(&mut words[(y - rows.start) as usize * stride..], &mut held);
+                    panel.release(&mut words[(y - rows.start) as usize * stride..], &mut held);
                 }
             }
             read.reach(first_word(slab.end));
@@ -143,10 +143,10 @@ impl Stripe {
         }
     }
 
-    /// Takes the rows of `slab` through one strip's ring.
-    fn run_strip(&mut self, index: usize, slab: Range<i64>, pass: &Pass<'_>, words: &mut [u64]) {
+    /// Takes the rows of `slab` through one panel's ring.
+    fn run_panel(&mut self, index: usize, slab: Range<i64>, pass: &Pass<'_>, words: &mut [u64]) {
         let Pass { plan, depth, size, joined, .. } = *pass;
-        let (strip, stride, batch) = (&plan.strips[index], size.stride(), self.rings[index].batch);
+        let (panel, stride, batch) = (&plan.panels[index], size.stride(), self.rings[index].batch);
         for front in pieces(slab, batch) {
             let (advance, ring) = (self.advance(front.clone(), pass), &mut self.rings[index]);
             let rows_from = |y: i64| {
@@ -162,7 +162,7 @@ impl Stripe {
             };
             for y in front.clone() {
                 if pass.habitable.contains(&y) {
-                    strip.gather(
+                    panel.gather(
                         ring.row(y, 0),
                         &rows_from(y)[..stride],
                         size.width() as usize,
@@ -175,11 +175,11 @@ impl Stripe {
             ring.advance(
                 &mut self.kernel,
                 &advance,
-                Prefetch::new(rows_from(front.end), stride, strip.span(), batch),
+                Prefetch::new(rows_from(front.end), stride, panel.span(), batch),
             );
             for y in advance.finished() {
                 let row = &mut words[(y - self.rows.start) as usize * stride..][..stride];
-                strip.scatter(ring.row(y, depth), row, &mut self.held, size.last_word_mask());
+                panel.scatter(ring.row(y, depth), row, &mut self.held, size.last_word_mask());
             }
         }
     }

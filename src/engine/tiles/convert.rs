@@ -1,7 +1,7 @@
 //! Cutting cells into tiles, and putting them back together.
 
-use super::grid::{Grid, Key};
-use crate::board::{Canvas, Cells, Rect, Shape, Workspace, bits};
+use super::grid::{Grid, Id, Key};
+use crate::board::{Block, Canvas, Cells, Layout, Rect, Shape, SparseBlocks, Workspace, bits};
 use crate::error::Result;
 use crate::kernel::{Backend, HALO, Window};
 
@@ -22,11 +22,10 @@ pub(super) fn cut(
         }
         Ok(())
     };
-    match cells {
-        Cells::Sparse(field) if !everywhere => {
-            field.blocks().try_for_each(|(x, y, _)| cover(Rect { x, y, width: 64, height: 64 }))
-        }
-        _ => cover(cells.matrix()),
+    if cells.sparse_blocks().is_some() && !everywhere {
+        cells.live_blocks(|x, y, _| cover(Rect::of_block(x, y)))
+    } else {
+        cover(cells.matrix())
     }
 }
 
@@ -40,9 +39,12 @@ fn cut_one(
     if grid.contains(key) {
         return Ok(());
     }
-    let (Rect { x, y, width, height }, mut rows) = (grid.rect(key), [0; 64]);
-    cells.copy_rows(x, y, &mut rows[HALO..][..height as usize]);
-    rows.iter_mut().for_each(|row| *row = (*row & bits::low_bits(width as usize)) << HALO);
+    let Rect { x, y, width, height } = grid.rect(key);
+    let mut rows = [0; 64];
+    cells.copy_column(x, y, &mut rows[HALO..][..height as usize]);
+    for row in &mut rows {
+        *row = (*row & bits::low_bits(width as usize)) << HALO;
+    }
     if even_if_empty || rows != [0; 64] {
         let id = grid.get_or_insert(key)?;
         *grid.tile_mut(id).window = Window::from_rows(&rows, backend);
@@ -50,21 +52,37 @@ fn cut_one(
     Ok(())
 }
 
+/// A tile's cells without its halo, as a block that starts at the tile's top left cell.
+pub(super) fn to_block(grid: &Grid, id: Id, backend: Backend) -> Block {
+    let rows = grid.tile(id).window.to_rows(backend);
+    std::array::from_fn(|y| rows.get(y + HALO).map_or(0, |row| row >> HALO))
+}
+
+/// The cells in whichever layout a canvas finds best. If there is no room for that, they become
+/// sparse blocks whatever the budget: what fitted as tiles must not be lost.
 pub(super) fn join(
     grid: &Grid,
     shape: Option<Shape>,
     backend: Backend,
     workspace: &Workspace,
-) -> Result<Cells> {
-    // What fitted as tiles must not be lost for being a little larger as blocks.
-    let mut canvas = Canvas::new(shape, workspace)?.without_limit();
-    canvas.make_room(grid.len() as u64)?;
+) -> Box<dyn Layout> {
     let mut ids: Vec<_> = grid.ids().collect();
     ids.sort_unstable_by_key(|&id| (grid.key(id).1, grid.key(id).0));
-    for id in ids {
-        let Rect { x, y, height, .. } = grid.rect(grid.key(id));
-        let rows = grid.tile(id).window.to_rows(backend).map(|row| row >> HALO);
-        canvas.or_rows(x, y, &rows[HALO..][..height as usize])?;
+    let tiles = || ids.iter().map(|&id| (grid.rect(grid.key(id)), to_block(grid, id, backend)));
+    let on_canvas = |shape| {
+        let mut canvas = Canvas::new(Some(shape), workspace)?;
+        canvas.make_room(grid.len() as u64)?;
+        for (rect, block) in tiles() {
+            canvas.or_rows(rect.x, rect.y, &block[..rect.height as usize])?;
+        }
+        canvas.finish()
+    };
+    if let Some(Ok(layout)) = shape.map(on_canvas) {
+        return layout;
     }
-    canvas.finish()
+    let mut blocks = SparseBlocks::new(shape);
+    for (rect, block) in tiles() {
+        blocks.or_rows(rect.x, rect.y, &block[..rect.height as usize]);
+    }
+    Box::new(blocks)
 }

@@ -1,11 +1,11 @@
 //! The tiles that exist, each linked to its eight neighbours.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+use foldhash::HashMap;
 
 use super::axis::Axis;
-use crate::board::{Rect, Shape, Topology, mix};
-use crate::error::{Error, Result, bytes};
+use crate::board::{Rect, Shape, Topology};
+use crate::engine::bounding::end_of_coordinates;
+use crate::error::{Error, Remedy, Result, bytes};
 use crate::kernel::{HALO, MIDDLE, Places, Surroundings, Tiling, Window};
 
 /// A tile's column and row.
@@ -34,7 +34,7 @@ pub(super) struct Grid {
     pub axes: [Axis; 2],
     tiles: Vec<Tile>,
     keys: Vec<Key>,
-    ids: HashMap<Key, Id, BuildHasherDefault<KeyHasher>>,
+    ids: HashMap<Key, Id>,
     /// Removed tiles, whose windows are empty.
     vacant: Vec<Id>,
     most_tiles: usize,
@@ -124,13 +124,12 @@ impl Grid {
             return Ok(id);
         } else if self.len() >= self.most_tiles {
             let memory = bytes(self.most_tiles as u64 * TILE_BYTES);
-            return Err(Error::too_large(format!(
-                "the pattern has outgrown the {memory} of the memory budget that tiles may use; raise --memory"
-            )));
+            let cause = format!(
+                "the pattern has outgrown the {memory} of the memory budget that tiles may use"
+            );
+            return Err(Error::too_large(cause).with_remedy(Remedy::RaiseMemory));
         } else if !(self.axes[0].has_room_for(key.0) && self.axes[1].has_room_for(key.1)) {
-            return Err(Error::too_large(
-                "the pattern has come to the end of the coordinates, 2^62 from the origin",
-            ));
+            return Err(end_of_coordinates());
         }
         let id = self.vacant.pop().unwrap_or_else(|| self.allocate());
         self.ids.insert(key, id);
@@ -196,23 +195,5 @@ impl Tiling for Batch<'_> {
             heights: tile.heights.map(usize::from),
             walls: tile.walls,
         }
-    }
-}
-
-/// The standard hasher would take longer than stepping the tile.
-#[derive(Default)]
-struct KeyHasher(u64);
-
-impl Hasher for KeyHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_i64(byte.into()));
-    }
-
-    fn write_i64(&mut self, value: i64) {
-        self.0 = mix(self.0.wrapping_add(!value as u64));
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
     }
 }

@@ -1,232 +1,130 @@
 //! The sparse engine: small tiles that cost nothing while they sleep.
 //!
-//! A step is six generations. If a tile's window is the same as it was a step ago, the tile will be
-//! the same a step from now, so it sleeps until a neighbour changes within its halo. That covers
-//! empty space, still lifes, and oscillators of period 2, 3 and 6. A tile that is empty and asleep
-//! is removed.
-//!
-//! A shorter step, at the end of a run, moves sleepers out of phase. So it wakes every tile, and so
-//! does the step after it.
+//! While it runs, the cells are held as a [`Tiled`] working form: a [`grid`] of the tiles that
+//! exist, and the list of those that are awake.
 
 mod axis;
 mod convert;
 mod grid;
 mod survey;
+mod tiled;
 
-use rayon::prelude::*;
-
-use self::grid::{Batch, Grid, Id, TILE_BYTES};
-pub(super) use self::survey::Activity;
-use super::Context;
-use crate::board::{Cells, Rect, Shape, Topology, bits};
+use self::survey::Activity;
+use self::tiled::Tiled;
+use super::stepper::{Estimate, Stepper, Stretch};
+use super::{Context, Engine};
+use crate::board::{Band, Board, Cells, Rect, crop};
 use crate::error::Result;
-use crate::kernel::{HALO, Places, Stepped, TileKernel, reach};
+use crate::kernel::{HALO, LARGEST_SIDE};
+use crate::rule::Circuit;
 
-/// Each thread needs about this many tiles to be worth waking.
-const TILES_A_THREAD: usize = 128;
-/// An advance returns after about this many tile steps, so that it can be cancelled.
-const WORK: usize = 200_000;
+/// Making a tile, and joining it to a board again, cost about this many generations of it.
+const ENTRY_GENERATIONS: f64 = 400.0;
+/// Waking it and copying it out cost about this many, in each call that ends on tiles. A very short
+/// call costs at most a few times its own generations.
+const CALL_GENERATIONS: f64 = 100.0;
+const SHORT_CALL_FACTOR: f64 = 3.0;
+/// Surveying a packed board takes about as long as stepping this many cells on stripes.
+const SURVEY_CELLS: f64 = 1e8;
 
-pub(super) struct Tiles {
-    grid: Grid,
-    shape: Option<Shape>,
-    /// Under a B0 rule, empty tiles come to life and so must exist.
-    keeps_empty: bool,
-    /// One for each thread.
-    kernels: Vec<TileKernel>,
-    /// The tiles to step next, and for each tile whether it is among them.
-    awake: Vec<Id>,
-    is_awake: Vec<bool>,
-    /// Whether every tile must be woken first.
-    restless: bool,
-    /// The tiles of the current step, and what became of them.
-    stepping: Vec<Id>,
-    results: Vec<Stepped>,
-    /// The sum of all tiles' populations, while they are being counted.
-    populations: Option<[u64; HALO]>,
-}
+pub(super) struct Tiles;
 
-impl Tiles {
+impl Stepper for Tiles {
+    fn engine(&self) -> Engine {
+        Engine::Tiles
+    }
+
     /// Twisted edges do not line up with tiles, and a board must be as thick as a halo.
-    pub fn can_run(shape: Option<Shape>) -> bool {
-        shape.is_none_or(|Shape { size, topology }| {
-            matches!(topology, Topology::Plane | Topology::Torus)
-                && size.width().min(size.height()) >= HALO as u64
-        })
+    fn supports(&self, cells: &Cells) -> bool {
+        let shape_suits = cells.shape().is_none_or(|shape| {
+            shape.topology.is_flat() && shape.size.width().min(shape.size.height()) >= HALO as u64
+        });
+        shape_suits && cells.held_as::<Band>().is_none()
     }
 
-    /// The memory for tiles. The rest is for the cells that they come from and go back to.
-    fn memory(shape: Option<Shape>, context: &Context) -> u64 {
-        let (budget, size) = (context.workspace.budget(), shape.map(|shape| shape.size));
-        let packed =
-            size.filter(|&size| context.workspace.holds(size)).map(|size| size.bytes() as u64);
-        budget - packed.unwrap_or(budget / 3)
+    fn estimate(&self, cells: &Cells, stretch: Stretch, context: &Context) -> Estimate {
+        if let Some(board) = cells.held_as::<Board>() {
+            return estimate_from_rows(cells, board, stretch, context);
+        }
+        let activity = match cells.held_as::<Tiled>() {
+            Some(tiled) => tiled.activity(),
+            // Sparse cells do not tell how busy a B0 rule will be. One dense generation does.
+            None if context.rule.fills_emptiness() => return Estimate::not_for(1),
+            None => Activity::survey(cells, context),
+        };
+        let overhead = (CALL_GENERATIONS / stretch.generations as f64).min(SHORT_CALL_FACTOR);
+        let cost = Some(cost(activity, overhead, context));
+        Estimate { cost, moves_cells: false, valid_for: u64::MAX }
     }
 
-    /// Whether `tiles` fit in the memory, with room to grow.
-    pub fn fit(tiles: f64, shape: Option<Shape>, context: &Context) -> bool {
-        1.5 * tiles * TILE_BYTES as f64 <= Self::memory(shape, context) as f64
-    }
-
-    pub fn new(cells: &Cells, context: &Context) -> Result<Self> {
-        let (shape, keeps_empty) = (cells.shape(), context.table.get(0));
-        let mut grid = Grid::new(shape, Self::memory(shape, context));
-        convert::cut(cells, &mut grid, keeps_empty, context.backend)?;
-        Ok(Self {
-            grid,
-            shape,
-            keeps_empty,
-            kernels: Vec::new(),
-            awake: Vec::new(),
-            is_awake: Vec::new(),
-            restless: true,
-            stepping: Vec::new(),
-            results: Vec::new(),
-            populations: None,
-        })
-    }
-
-    pub fn to_cells(&self, context: &Context) -> Result<Cells> {
-        convert::join(&self.grid, self.shape, context.backend, &context.workspace)
-    }
-
-    pub fn activity(&self) -> Activity {
-        Activity { occupied: self.grid.len() as f64, awake: self.awake.len() as f64 }
-    }
-
-    /// A rectangle around all the tiles.
-    pub fn extent(&self) -> Option<Rect> {
-        self.grid.ids().map(|id| self.grid.rect(self.grid.key(id))).reduce(Rect::union)
-    }
-
-    /// Steps at least one of `generations` and returns how many, or fails having stepped none.
-    /// The population after each is added to `census`.
-    pub fn advance(
+    fn advance(
         &mut self,
+        cells: &mut Cells,
         generations: u64,
-        mut census: Option<&mut Vec<u64>>,
+        census: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
-        if census.is_some() != self.populations.is_some() {
-            (0..self.grid.id_limit() as Id)
-                .for_each(|id| self.grid.tile_mut(id).populations = [0; HALO]);
-            (self.populations, self.restless) = (census.is_some().then_some([0; HALO]), true);
+        if let Some(tiled) = cells.held_as_mut::<Tiled>() {
+            return tiled.advance(generations, census, context);
         }
-        let in_pool = context.threads > 1 && self.awake.len() >= 2 * TILES_A_THREAD;
-        let mut run = || {
-            let (mut done, mut work) = (0, 0);
-            while done < generations && work < WORK {
-                let length = (generations - done).min(HALO as u64) as usize;
-                if self.restless || length < HALO {
-                    match self.wake_all(context) {
-                        Err(error) if done == 0 => return Err(error),
-                        Err(_) => break,
-                        Ok(()) => {}
-                    }
-                } else if self.awake.is_empty() && census.is_none() {
-                    done = generations - (generations - done) % HALO as u64;
-                    continue;
-                }
-                work += self.awake.len() + 20;
-                self.step(length, in_pool, context);
-                done += length as u64;
-                if let (Some(census), Some(populations)) = (&mut census, &self.populations) {
-                    census.extend(&populations[..length]);
-                }
-            }
-            Ok(done)
-        };
-        // A pool thread shares out work much more cheaply than one that must wait outside.
-        if in_pool { rayon::scope(|_| run()) } else { run() }
+        *cells = Cells::working(Tiled::new(cells, context)?);
+        self.advance(cells, generations, census, context)
     }
 
-    fn wake_all(&mut self, context: &Context) -> Result<()> {
-        self.restless = true;
-        for id in self.grid.ids().collect::<Vec<_>>() {
-            let tile = self.grid.tile(id);
-            let seen_by = reach(
-                &tile.window.to_rows(context.backend),
-                tile.widths[1].into(),
-                tile.heights[1].into(),
-            );
-            self.wake(id, seen_by | 1 << crate::kernel::MIDDLE)?;
-        }
-        self.restless = false;
-        Ok(())
+    fn population(&self, cells: &Cells, _: &Context) -> u64 {
+        cells.held_as().map_or_else(|| cells.population(), Tiled::population)
     }
 
-    #[inline]
-    fn wake(&mut self, id: Id, places: Places) -> Result<()> {
-        for place in bits::ones(places.into()) {
-            let Some(neighbour) = self.grid.neighbour(id, place as usize)? else { continue };
-            if self.is_awake.len() <= neighbour as usize {
-                self.is_awake.resize(self.grid.id_limit(), false);
-            }
-            if !std::mem::replace(&mut self.is_awake[neighbour as usize], true) {
-                self.awake.push(neighbour);
-            }
-        }
-        Ok(())
+    fn bounding_box(&self, cells: &Cells, _: &Context) -> Option<Rect> {
+        cells.held_as().map_or_else(|| cells.bounding_box(), Tiled::bounding_box)
     }
 
-    fn step(&mut self, generations: usize, in_pool: bool, context: &Context) {
-        let (stepping, mut results) =
-            (std::mem::take(&mut self.awake), std::mem::take(&mut self.results));
-        self.awake = std::mem::take(&mut self.stepping);
-        self.awake.clear();
-        stepping.iter().for_each(|&id| self.is_awake[id as usize] = false);
-        results.resize_with(results.len().max(stepping.len()), Stepped::default);
-
-        let threads =
-            if in_pool { (stepping.len() / TILES_A_THREAD).clamp(1, context.threads) } else { 1 };
-        self.kernels.resize_with(self.kernels.len().max(threads), || {
-            TileKernel::new(&context.circuit, context.backend)
-        });
-        let (grid, counting, share) =
-            (&self.grid, self.populations.is_some(), stepping.len().div_ceil(threads));
-        let step_batch = |((ids, results), kernel): ((&[Id], &mut [Stepped]), &mut TileKernel)| {
-            kernel.step(&Batch { grid, ids }, &mut results[..ids.len()], generations, counting);
-        };
-        if threads == 1 {
-            step_batch(((&stepping, &mut results), &mut self.kernels[0]));
-        } else {
-            stepping
-                .par_chunks(share)
-                .zip(results.par_chunks_mut(share))
-                .zip(&mut self.kernels)
-                .for_each(step_batch);
-        }
-
-        self.restless = generations < HALO;
-        for (&id, result) in stepping.iter().zip(&mut results) {
-            self.commit(id, result);
-        }
-        for (&id, result) in stepping.iter().zip(&results) {
-            // A tile that is empty now may still have life in the other generations of a step.
-            if result.is_empty
-                && !self.is_awake[id as usize]
-                && !self.keeps_empty
-                && self.grid.tile(id).populations == [0; HALO]
-            {
-                self.grid.remove(id);
-            }
-        }
-        (self.stepping, self.results) = (stepping, results);
-    }
-
-    #[inline]
-    fn commit(&mut self, id: Id, result: &mut Stepped) {
-        if let Some(totals) = &mut self.populations {
-            let old =
-                std::mem::replace(&mut self.grid.tile_mut(id).populations, result.populations);
-            for ((total, old), new) in totals.iter_mut().zip(old).zip(result.populations) {
-                *total = *total + u64::from(new) - u64::from(old);
-            }
-        }
-        if result.changed != 0 {
-            std::mem::swap(&mut self.grid.tile_mut(id).window, &mut result.window);
-            // This step must still be finished. The next one tries again, and reports the failure.
-            self.restless |= self.wake(id, result.changed).is_err();
+    fn region(&self, cells: &Cells, area: Rect, context: &Context) -> Result<Cells> {
+        match cells.held_as::<Tiled>() {
+            Some(tiled) => crop(area, &context.workspace, |visit| tiled.visit_tiles(area, visit)),
+            None => cells.cropped(area, &context.workspace),
         }
     }
+
+    fn hand_over(&mut self, cells: &mut Cells) {
+        cells.store();
+    }
+
+    fn skips(&self) -> bool {
+        true
+    }
+}
+
+/// The estimate for cells that are packed as `board`, and would have to be cut into tiles.
+fn estimate_from_rows(
+    cells: &Cells,
+    board: &Board,
+    stretch: Stretch,
+    context: &Context,
+) -> Estimate {
+    if !context.workspace.holds(board.size()) {
+        return Estimate::NEVER;
+    }
+    // A survey is put off until the run is long enough to repay it.
+    let worth_surveying = (SURVEY_CELLS / stretch.cost_to_beat) as u64;
+    if stretch.stepped.saturating_add(stretch.generations) < worth_surveying {
+        return Estimate::not_for(worth_surveying - stretch.stepped);
+    }
+    let activity = Activity::survey(cells, context);
+    let overhead = ENTRY_GENERATIONS / stretch.generations as f64;
+    let fits = Tiled::fits(activity.occupied, cells.shape(), context);
+    let cost = fits.then(|| cost(activity, overhead, context));
+    Estimate { cost, moves_cells: true, valid_for: u64::MAX }
+}
+
+/// The time of one generation, when each tile costs `overhead` of a generation even while it sleeps.
+fn cost(activity: Activity, overhead: f64, context: &Context) -> f64 {
+    // A cell takes this many times longer in a tile than on stripes. It has halos, shifts and
+    // bookkeeping, and the general circuits run half empty.
+    let slowdown = match context.rule.circuit() {
+        Circuit::Life => 1.5 + 0.15 * context.backend.words() as f64,
+        _ => 4.0,
+    };
+    let tiles = activity.awake + activity.occupied * overhead;
+    tiles * slowdown * (LARGEST_SIDE * LARGEST_SIDE) as f64
 }

@@ -1,6 +1,6 @@
 //! Estimating how busy tiles would be, without making them.
 
-use crate::board::{Cells, mix};
+use crate::board::{Cells, Size, mix};
 use crate::engine::Context;
 use crate::kernel::{HALO, LARGEST_SIDE, Stepped, Surroundings, TileKernel, Tiling, Window};
 
@@ -10,34 +10,25 @@ const WOKEN_FOR_EACH_CHANGED: f64 = 1.3;
 
 /// Numbers of tiles.
 #[derive(Clone, Copy)]
-pub(crate) struct Activity {
+pub(super) struct Activity {
     pub occupied: f64,
     pub awake: f64,
 }
 
 impl Activity {
     /// Steps a few tiles from places scattered over the cells.
-    pub(in crate::engine) fn survey(cells: &Cells, context: &Context) -> Self {
-        let (corners, area): (Vec<_>, _) = match cells {
-            Cells::Sparse(field) => {
-                let blocks = field.blocks().step_by(field.blocks().len() / SAMPLES as usize + 1);
-                (blocks.map(|(x, y, _)| (x, y)).collect(), field.blocks().len() as f64 * 4096.0)
-            }
-            Cells::Packed(board) => {
-                let size = board.size();
-                let place = |draw: u64, length: u64| {
-                    (mix(draw + 1) % length.saturating_sub(63).max(1)) as i64
-                };
-                let corner = |sample| {
-                    (place(2 * sample, size.width()), place(2 * sample + 1, size.height()))
-                };
-                ((0..SAMPLES).map(corner).collect(), size.area())
+    pub fn survey(cells: &Cells, context: &Context) -> Self {
+        let (corners, area) = match (cells.sparse_blocks(), cells.shape()) {
+            (None, Some(shape)) => (scattered(shape.size), shape.size.area()),
+            (blocks, _) => {
+                let blocks = blocks.unwrap_or(0);
+                (every_nth_block(cells, blocks / SAMPLES + 1), blocks as f64 * 4096.0)
             }
         };
         let samples =
             Samples(corners.iter().map(|&corner| Sample::at(corner, cells, context)).collect());
         let mut results = vec![Stepped::default(); corners.len()];
-        TileKernel::new(&context.circuit, context.backend).step(
+        TileKernel::new(context.rule.circuit(), context.backend).step(
             &samples,
             &mut results,
             HALO,
@@ -49,13 +40,38 @@ impl Activity {
             tiles * results.iter().filter(|result| test(result)).count() as f64
                 / results.len().max(1) as f64
         };
-        let occupied =
-            if context.table.get(0) { tiles } else { tiles_where(|result| !result.is_empty) };
+        let occupied = if context.rule.fills_emptiness() {
+            tiles
+        } else {
+            tiles_where(|result| !result.is_empty)
+        };
         Self {
             occupied,
             awake: tiles.min(WOKEN_FOR_EACH_CHANGED * tiles_where(|result| result.changed != 0)),
         }
     }
+}
+
+/// The corners of blocks at fixed, random places on a board.
+fn scattered(size: Size) -> Vec<(i64, i64)> {
+    let place = |draw: u64, length: u64| (mix(draw + 1) % length.saturating_sub(63).max(1)) as i64;
+    let corner = |sample| (place(2 * sample, size.width()), place(2 * sample + 1, size.height()));
+    (0..SAMPLES).map(corner).collect()
+}
+
+/// The corners of one in `n` of the blocks that have life.
+fn every_nth_block(cells: &Cells, n: u64) -> Vec<(i64, i64)> {
+    let mut corners = Vec::new();
+    let mut index = 0u64;
+    let visited = cells.live_blocks(|x, y, _| {
+        if index.is_multiple_of(n) {
+            corners.push((x, y));
+        }
+        index += 1;
+        Ok(())
+    });
+    debug_assert!(visited.is_ok(), "only a visitor can fail");
+    corners
 }
 
 /// A tile of the largest size and its neighbours, as far as its halo reaches.
@@ -64,7 +80,7 @@ struct Sample([Window; 9]);
 impl Sample {
     fn at((x, y): (i64, i64), cells: &Cells, context: &Context) -> Self {
         let mut rows = [0; 64];
-        cells.copy_rows(x, y, &mut rows);
+        cells.copy_column(x, y, &mut rows);
         cells.release_pages();
         Self(std::array::from_fn(|place| {
             // Each neighbour's window is the middle one's, moved by a side and without its halo.

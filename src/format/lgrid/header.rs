@@ -1,186 +1,233 @@
 //! The header of a `.lgrid` file. docs/lgrid.md is its specification.
 
-use super::super::scanner::Scanner;
+use std::fmt::Display;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::digest::Digest;
 use crate::board::{HEADER_ROOM, Shape};
 use crate::error::{Error, Result, quote};
-use crate::notes::{Note, Notes};
+use crate::format::codec::Facts;
+use crate::format::scanner::Scanner;
 use crate::rule::Rule;
-use crate::universe::Universe;
+use crate::universe::{Note, Notes, Universe};
 
-pub(crate) const MAGIC: &[u8; 8] = b"\x89LGRID\r\n";
+pub(super) const MAGIC: &[u8; 8] = b"\x89LGRID\r\n";
 const VERSION: u32 = 1;
 
-// Where each field starts.
-const AT_VERSION: usize = 8;
-const AT_HEADER_LENGTH: usize = 12;
-const AT_WIDTH: usize = 16;
-const AT_HEIGHT: usize = 24;
-const AT_GENERATION: usize = 32;
-const AT_DATA_LENGTH: usize = 40;
-const AT_DATA_CHECKSUM: usize = 48;
-const AT_HEADER_CHECKSUM: usize = 52;
-const AT_LAYOUT: usize = 56;
-const AT_TEXT_LENGTH: usize = 60;
-const AT_TEXT: usize = 64;
+/// A block's x and y, and its 64 rows.
+pub(super) const RECORD_BYTES: usize = 8 * 66;
 
 const NOTE_KEYS: [(Note, &str); 3] =
     [(Note::Name, "name"), (Note::Author, "author"), (Note::Comment, "comment")];
 
+/// The start of the header, byte for byte. The crate builds only for little-endian machines.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Fields {
+    magic: [u8; 8],
+    version: u32,
+    header_length: u32,
+    width: u64,
+    height: u64,
+    generation: u64,
+    data_length: u64,
+    data_checksum: u32,
+    header_checksum: u32,
+    layout: u32,
+    text_length: u32,
+}
+
+const FIELDS_BYTES: usize = size_of::<Fields>();
+
+impl Fields {
+    /// The checksum of a header that has these fields and goes on with `rest`.
+    fn checksum(self, rest: &[u8]) -> u32 {
+        let mut crc = crc32fast::Hasher::new();
+        crc.update(bytemuck::bytes_of(&Self { header_checksum: 0, ..self }));
+        crc.update(rest);
+        crc.finalize()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Layout {
+pub(super) enum DataLayout {
     Rows = 0,
     Blocks = 1,
 }
 
-#[derive(Clone)]
-pub(crate) struct Header {
+pub(super) struct Header {
     pub shape: Option<Shape>,
-    pub rule: Rule,
-    pub generation: u64,
-    pub notes: Notes,
+    rule: Rule,
+    generation: u64,
+    notes: Notes,
     /// In a checkpoint, what identifies the start of its run.
-    pub origin: Option<String>,
-    pub layout: Layout,
+    origin: Option<String>,
+    pub layout: DataLayout,
     pub data_length: u64,
     pub data_checksum: u32,
 }
 
 impl Header {
-    /// The header of `universe`, all but the length and checksum of the data.
-    pub fn of(universe: &Universe, layout: Layout, origin: Option<&str>) -> Self {
+    pub fn of(
+        universe: &Universe,
+        origin: Option<&str>,
+        layout: DataLayout,
+        data: &Digest,
+    ) -> Self {
         Self {
-            shape: universe.cells.shape(),
+            shape: universe.shape(),
             rule: universe.rule.clone(),
             generation: universe.generation,
             notes: universe.notes.clone(),
             origin: origin.map(str::to_owned),
             layout,
-            data_length: 0,
-            data_checksum: 0,
+            data_length: data.length,
+            data_checksum: data.checksum(),
         }
+    }
+
+    pub fn into_facts(self) -> Facts {
+        let Self { rule, generation, notes, origin, .. } = self;
+        let mut facts = Facts { generation, notes, origin, ..Facts::at_origin() };
+        facts.state_rule(rule.to_string());
+        facts
+    }
+
+    /// The width and height as they are stored.
+    fn sides(&self) -> (u64, u64) {
+        self.shape.map_or((0, 0), |shape| (shape.size.width(), shape.size.height()))
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut text = format!("rule {}\n", self.rule);
-        text.extend(self.shape.map(|shape| format!("board {shape}\n")));
-        text.extend(self.origin.as_ref().map(|origin| format!("origin {origin}\n")));
+        if let Some(shape) = self.shape {
+            text += &format!("board {shape}\n");
+        }
+        if let Some(origin) = &self.origin {
+            text += &format!("origin {origin}\n");
+        }
         for (kind, note) in self.notes.iter() {
-            text.extend(
-                NOTE_KEYS
-                    .iter()
-                    .filter(|key| key.0 == kind)
-                    .map(|(_, key)| format!("{key} {note}\n")),
-            );
+            if let Some((_, key)) = NOTE_KEYS.iter().find(|(known, _)| *known == kind) {
+                text += &format!("{key} {note}\n");
+            }
         }
-        let length = (AT_TEXT + text.len()).next_multiple_of(HEADER_ROOM);
-        let (width, height) =
-            self.shape.map_or((0, 0), |shape| (shape.size.width(), shape.size.height()));
-        let mut bytes = vec![0; length];
-        for (at, field) in [
-            (0, &MAGIC[..]),
-            (AT_VERSION, &VERSION.to_le_bytes()),
-            (AT_HEADER_LENGTH, &(length as u32).to_le_bytes()),
-            (AT_WIDTH, &width.to_le_bytes()),
-            (AT_HEIGHT, &height.to_le_bytes()),
-            (AT_GENERATION, &self.generation.to_le_bytes()),
-            (AT_DATA_LENGTH, &self.data_length.to_le_bytes()),
-            (AT_DATA_CHECKSUM, &self.data_checksum.to_le_bytes()),
-            (AT_LAYOUT, &(self.layout as u32).to_le_bytes()),
-            (AT_TEXT_LENGTH, &(text.len() as u32).to_le_bytes()),
-            (AT_TEXT, text.as_bytes()),
-        ] {
-            bytes[at..][..field.len()].copy_from_slice(field);
-        }
-        let checksum = crc32fast::hash(&bytes);
-        bytes[AT_HEADER_CHECKSUM..][..4].copy_from_slice(&checksum.to_le_bytes());
-        bytes
+        let length = (FIELDS_BYTES + text.len()).next_multiple_of(HEADER_ROOM);
+        let (width, height) = self.sides();
+        let mut fields = Fields {
+            magic: *MAGIC,
+            version: VERSION,
+            header_length: length as u32,
+            width,
+            height,
+            generation: self.generation,
+            data_length: self.data_length,
+            data_checksum: self.data_checksum,
+            header_checksum: 0,
+            layout: self.layout as u32,
+            text_length: text.len() as u32,
+        };
+        let mut rest = text.into_bytes();
+        rest.resize(length - FIELDS_BYTES, 0);
+        fields.header_checksum = fields.checksum(&rest);
+        [bytemuck::bytes_of(&fields), &rest].concat()
     }
 
     /// Reads and checks a header, and returns it with its length.
-    pub(in crate::format) fn read(input: &mut Scanner<'_>) -> Result<(Self, usize)> {
-        let mut bytes = read_checked(input)?;
-        let text_end = AT_TEXT + u32_at(&bytes, AT_TEXT_LENGTH) as usize;
-        let length = bytes.len();
-        bytes.truncate(text_end);
-        let text = str::from_utf8(&bytes[AT_TEXT..]).ok().filter(|_| text_end <= length);
+    pub fn read(input: &mut Scanner<'_>) -> Result<(Self, usize)> {
+        let (fields, rest) = read_checked(input)?;
+        let layout = match fields.layout {
+            0 => DataLayout::Rows,
+            1 => DataLayout::Blocks,
+            other => return Err(damaged(format_args!("there is no layout {other}"))),
+        };
         let mut header = Self {
-            generation: u64_at(&bytes, AT_GENERATION),
-            data_length: u64_at(&bytes, AT_DATA_LENGTH),
-            data_checksum: u32_at(&bytes, AT_DATA_CHECKSUM),
-            layout: match u32_at(&bytes, AT_LAYOUT) {
-                0 => Layout::Rows,
-                1 => Layout::Blocks,
-                other => return Err(damaged(format_args!("there is no layout {other}"))),
-            },
-            ..Self::of(&Universe::unbounded(), Layout::Rows, None)
+            shape: None,
+            rule: Rule::default(),
+            generation: fields.generation,
+            notes: Notes::default(),
+            origin: None,
+            layout,
+            data_length: fields.data_length,
+            data_checksum: fields.data_checksum,
         };
-        for line in text.ok_or_else(|| damaged("its text is not UTF-8"))?.lines() {
-            let (key, value) = line.split_once(' ').unwrap_or((line, ""));
-            match (key, NOTE_KEYS.iter().find(|note| note.1 == key)) {
-                ("rule", _) => header.rule = value.parse()?,
-                ("board", _) => header.shape = Shape::from_suffix(value)?,
-                ("origin", _) => header.origin = Some(value.into()),
-                (_, Some(&(kind, _))) => header.notes.add(kind, value.as_bytes())?,
-                _ => return Err(damaged(format_args!("there is no key {}", quote(key)))),
-            }
+        let text = rest.get(..fields.text_length as usize);
+        let text = text.ok_or_else(|| damaged("its text is longer than the header"))?;
+        for line in str::from_utf8(text).map_err(|_| damaged("its text is not UTF-8"))?.lines() {
+            header.read_line(line)?;
         }
-        let size = header.shape.map(|shape| shape.size);
-        let sides = (u64_at(&bytes, AT_WIDTH), u64_at(&bytes, AT_HEIGHT));
-        let length_agrees = match header.layout {
-            Layout::Rows => size.is_some_and(|size| size.bytes() == header.data_length.into()),
-            Layout::Blocks => header.data_length.is_multiple_of(super::RECORD_BYTES as u64),
+        let length_agrees = match (layout, header.shape) {
+            (DataLayout::Rows, Some(shape)) => shape.size.bytes() == header.data_length.into(),
+            (DataLayout::Rows, None) => false,
+            (DataLayout::Blocks, _) => header.data_length.is_multiple_of(RECORD_BYTES as u64),
         };
-        if !length_agrees || sides != size.map_or((0, 0), |size| (size.width(), size.height())) {
+        if !length_agrees || (fields.width, fields.height) != header.sides() {
             return Err(damaged("its size, board and data length disagree"));
         }
-        Ok((header, length))
+        Ok((header, fields.header_length as usize))
+    }
+
+    fn read_line(&mut self, line: &str) -> Result<()> {
+        let (key, value) = line.split_once(' ').unwrap_or((line, ""));
+        match (key, NOTE_KEYS.iter().find(|(_, known)| *known == key)) {
+            ("rule", _) => self.rule = value.parse()?,
+            ("board", _) => self.shape = Shape::from_suffix(value)?,
+            ("origin", _) => self.origin = Some(value.into()),
+            (_, Some(&(kind, _))) => self.notes.add(kind, value.as_bytes())?,
+            _ => return Err(damaged(format_args!("there is no key {}", quote(key)))),
+        }
+        Ok(())
+    }
+
+    /// Checks the `length` of a file whose data starts at `offset`.
+    pub fn check_length(&self, offset: usize, length: u64) -> Result<()> {
+        let expected = self.data_length.saturating_add(offset as u64);
+        if length == expected {
+            return Ok(());
+        }
+        let fault = if length < expected { "cut short" } else { "damaged" };
+        Err(Error::invalid(format!(
+            "the file is {fault}: it has {length} bytes where its header says {expected}"
+        )))
     }
 }
 
-/// The bytes of a header whose magic, version and checksum are right.
-fn read_checked(input: &mut Scanner<'_>) -> Result<Vec<u8>> {
+/// The fields and the other bytes of a header whose magic, version and checksum are right.
+fn read_checked(input: &mut Scanner<'_>) -> Result<(Fields, Vec<u8>)> {
     let cut_short = || Error::invalid("the file is cut short in its header");
-    let start = input.ahead(AT_TEXT)?;
-    if !MAGIC.starts_with(&start[..start.len().min(MAGIC.len())]) {
+    let mut fields = Fields::zeroed();
+    let filled = input.fill(bytemuck::bytes_of_mut(&mut fields))?;
+    if !MAGIC.starts_with(&fields.magic[..filled.min(MAGIC.len())]) {
         return Err(Error::invalid(
             "it does not start as a .lgrid file does: it is damaged, or of another format",
         ));
-    } else if start.len() < AT_TEXT {
+    }
+    if filled < FIELDS_BYTES {
         return Err(cut_short());
     }
-    let (version, length) = (u32_at(start, AT_VERSION), u32_at(start, AT_HEADER_LENGTH) as usize);
-    if version > VERSION {
+    if fields.version > VERSION {
         return Err(Error::invalid(format!(
-            "it is of .lgrid version {version}, newer than this lifegrid's {VERSION}; upgrade lifegrid (or else the file is damaged)"
+            "it is of .lgrid version {}, newer than this lifegrid's {VERSION}; upgrade lifegrid (or \
+             else the file is damaged)",
+            fields.version
         )));
-    } else if version == 0
-        || length == 0
-        || !length.is_multiple_of(HEADER_ROOM)
-        || length > 2 * Notes::MOST_BYTES
-    {
+    }
+    let length = fields.header_length as usize;
+    let possible =
+        (1..=2 * Notes::MOST_BYTES).contains(&length) && length.is_multiple_of(HEADER_ROOM);
+    if fields.version == 0 || !possible {
         return Err(damaged("its version or length is impossible"));
     }
-    let mut bytes = vec![0; length];
-    if input.fill(&mut bytes)? < length {
+    let mut rest = vec![0; length - FIELDS_BYTES];
+    if input.fill(&mut rest)? < rest.len() {
         return Err(cut_short());
     }
-    let checksum = u32_at(&bytes, AT_HEADER_CHECKSUM);
-    bytes[AT_HEADER_CHECKSUM..][..4].fill(0);
-    if crc32fast::hash(&bytes) == checksum {
-        Ok(bytes)
-    } else {
-        Err(damaged("its checksum does not match"))
+    if fields.checksum(&rest) != fields.header_checksum {
+        return Err(damaged("its checksum does not match"));
     }
+    Ok((fields, rest))
 }
 
-fn damaged(cause: impl std::fmt::Display) -> Error {
+fn damaged(cause: impl Display) -> Error {
     Error::invalid(format!("the header is damaged: {cause}"))
-}
-
-fn u32_at(bytes: &[u8], at: usize) -> u32 {
-    bytemuck::pod_read_unaligned(&bytes[at..][..4])
-}
-
-fn u64_at(bytes: &[u8], at: usize) -> u64 {
-    bytemuck::pod_read_unaligned(&bytes[at..][..8])
 }

@@ -5,8 +5,18 @@
 mod read;
 mod write;
 
-pub(super) use read::read;
-pub(super) use write::write;
+use self::read::read;
+use self::write::write;
+use super::codec::{Codec, Kind, unknown_length};
+
+pub(super) const CODEC: Codec = Codec {
+    names: &["mc", "macrocell"],
+    kind: Kind::Pattern,
+    signature: None,
+    read,
+    write,
+    least_length: unknown_length,
+};
 
 /// The level of a leaf, which is 8×8 cells: a byte a row, from the top.
 const LEAF: u32 = 3;

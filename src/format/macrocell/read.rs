@@ -1,13 +1,13 @@
 //! Reading a tree, and drawing it only once it is known to fit.
 
-use super::super::drawing::{Drawing, Heading, generation};
-use super::super::scanner::Scanner;
-use super::super::text::{is_blank, trim};
-use super::super::{Loader, rle};
 use super::LEAF;
 use crate::board::Rect;
-use crate::error::{Error, Result, quote};
-use crate::universe::Universe;
+use crate::error::{Error, Remedy, Result, WarningKind, quote};
+use crate::format::codec::{Contents, Facts, Source};
+use crate::format::drawing::{Drawing, generation};
+use crate::format::rle;
+use crate::format::scanner::Scanner;
+use crate::format::text::{is_blank, trim};
 
 /// Coordinates within the deepest tree fit in an `i128`.
 const HIGHEST_LEVEL: u32 = 126;
@@ -27,23 +27,22 @@ struct Node {
     blocks: u64,
 }
 
-pub(crate) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe> {
+pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let mut tree = Tree { nodes: vec![Node::default()], history: false };
-    let (mut heading, mut line) =
-        (Heading { position: Some((0, 0)), ..Heading::default() }, Vec::new());
-    let (most_nodes, mut closing) =
-        (loader.workspace.budget() / 4 / size_of::<Node>() as u64, None);
+    let mut facts = Facts::at_origin();
+    let mut line = Vec::new();
+    let most_nodes = source.workspace.budget() / 4 / size_of::<Node>() as u64;
+    let mut closing = None;
     while let Some(first) = input.skip(is_blank)? {
         input.line(&mut line)?;
         let read = match first {
             b'[' => Ok(()),
-            b'#' => tree.comment(&line, &mut heading, loader),
+            b'#' => tree.comment(&line, &mut facts),
             b'.' | b'*' | b'$' | b'0'..=b'9' => match closing.take() {
                 Some(error) => return Err(error),
                 None if tree.nodes.len() as u64 > most_nodes.min(u32::MAX.into()) => {
-                    Err(Error::too_large(
-                        "the tree needs more than a quarter of the memory budget; raise --memory",
-                    ))
+                    Err(Error::too_large("the tree needs more than a quarter of the memory budget")
+                        .with_remedy(Remedy::RaiseMemory))
                 }
                 None if first.is_ascii_digit() => tree.add_branch(trim(&line)),
                 None => tree.add_leaf(trim(&line)),
@@ -58,6 +57,7 @@ pub(crate) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
             }
         };
         read.map_err(|error| input.locate(error))?;
+        facts.locate_rule(input);
     }
     let root = tree.nodes[tree.nodes.len() - 1];
     if tree.nodes[..tree.nodes.len() - 1].iter().skip(1).any(|node| node.level >= root.level) {
@@ -66,7 +66,7 @@ pub(crate) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
         ));
     }
 
-    let mut drawing = Drawing::new(loader, heading)?;
+    let mut drawing = Drawing::new(source, facts)?;
     if let Some([across, down]) = root.extent {
         let corner = -(1i128 << (root.level - 1));
         let clamp = |place: i128| place.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
@@ -74,7 +74,7 @@ pub(crate) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe>
             (clamp(start + least), clamp(greatest - least + 1) as u64)
         };
         let ((x, width), (y, height)) = (span(across, corner), span(down, corner + 1));
-        if drawing.expect(Rect { x, y, width, height }, root.blocks)? {
+        if drawing.make_room(Rect { x, y, width, height }, root.blocks)? {
             tree.draw(&root, corner, corner + 1, &mut drawing)?;
         }
     }
@@ -87,19 +87,22 @@ struct Tree {
 }
 
 impl Tree {
-    fn comment(&mut self, line: &[u8], heading: &mut Heading, loader: &Loader) -> Result<()> {
+    fn comment(&mut self, line: &[u8], facts: &mut Facts) -> Result<()> {
         let text = String::from_utf8_lossy(line.get(2..).unwrap_or_default());
         match line {
             [_, b'R' | b'r', b' ' | b'\t', ..] => {
                 let (rule, history) = rle::without_history(&text);
-                heading.warnings.extend(history.then(|| rle::HISTORY_WARNING.into()));
+                if history {
+                    facts.warn(WarningKind::Ignored, rle::HISTORY_WARNING);
+                }
                 self.history = history;
-                loader.world(&rule).map(|world| heading.world = Some(world))
+                facts.state_rule(rule);
+                Ok(())
             }
             [_, b'G' | b'g', b' ' | b'\t', ..] => {
-                generation(&text).map(|count| heading.generation = count)
+                generation(&text).map(|count| facts.generation = count)
             }
-            _ => rle::add_note(&mut heading.notes, line),
+            _ => rle::add_note(&mut facts.notes, line),
         }
     }
 
@@ -187,7 +190,7 @@ impl Tree {
         children.filter(|(child, ..)| child.extent.is_some())
     }
 
-    fn draw(&self, node: &Node, x: i128, y: i128, drawing: &mut Drawing<'_>) -> Result<()> {
+    fn draw(&self, node: &Node, x: i128, y: i128, drawing: &mut Drawing) -> Result<()> {
         if node.level > BLOCK {
             return self.quarters(node).try_for_each(|(child, right, down)| {
                 self.draw(child, x + right, y + down, drawing)

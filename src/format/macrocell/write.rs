@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
 
-use super::super::rle;
 use super::LEAF;
 use crate::error::Result;
+use crate::format::rle;
 use crate::universe::Universe;
 
 /// What remembering one written node takes.

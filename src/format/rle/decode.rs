@@ -3,12 +3,12 @@
 //! In a soup no branch on the kind of a byte can be predicted, so the inner loop has none: a table
 //! gives masks and factors that make one formula right for digits, blanks and both kinds of cell.
 
-use super::super::drawing::Drawing;
-use super::super::scanner::Scanner;
-use super::super::text::is_blank;
 use super::header::{States, add_note};
 use crate::board::bits::low_bits;
 use crate::error::Result;
+use crate::format::drawing::Drawing;
+use crate::format::scanner::Scanner;
+use crate::format::text::is_blank;
 
 /// The inner loop leaves counts from this size up to checked arithmetic.
 const LARGE_COUNT: u64 = 1 << 32;
@@ -81,13 +81,13 @@ impl Pen {
         std::mem::take(&mut self.count).max(1)
     }
 
-    fn flush(&mut self, drawing: &mut Drawing<'_>) -> Result<()> {
+    fn flush(&mut self, drawing: &mut Drawing) -> Result<()> {
         drawing.or_word(self.x, self.y, std::mem::take(&mut self.word))?;
         self.x = self.x.saturating_add_unsigned(std::mem::take(&mut self.filled));
         Ok(())
     }
 
-    fn run(&mut self, alive: u64, drawing: &mut Drawing<'_>) -> Result<()> {
+    fn run(&mut self, alive: u64, drawing: &mut Drawing) -> Result<()> {
         let length = self.take_count();
         self.flush(drawing)?;
         if length < 64 {
@@ -101,11 +101,7 @@ impl Pen {
 }
 
 /// Draws the runs, and says whether they ended with `!`.
-pub(super) fn runs(
-    input: &mut Scanner<'_>,
-    drawing: &mut Drawing<'_>,
-    states: States,
-) -> Result<bool> {
+pub(super) fn runs(input: &mut Scanner<'_>, drawing: &mut Drawing, states: States) -> Result<bool> {
     let (meanings, mut pen, mut line) = (meanings(states), Pen::default(), Vec::new());
     loop {
         let bytes = input.ahead(1)?;
@@ -140,7 +136,7 @@ pub(super) fn runs(
             }
             b'#' => {
                 input.line(&mut line)?;
-                add_note(&mut drawing.heading.notes, &line).map_err(|error| input.locate(error))?;
+                add_note(&mut drawing.facts.notes, &line).map_err(|error| input.locate(error))?;
                 continue;
             }
             b'F' if states == States::History => {

@@ -4,8 +4,7 @@ use std::io::Write;
 
 use crate::board::bits;
 use crate::error::Result;
-use crate::notes::{Note, Notes};
-use crate::universe::Universe;
+use crate::universe::{Note, Notes, Universe};
 
 /// The longest line that the format recommends.
 const LINE: usize = 70;

@@ -1,12 +1,12 @@
 //! The lines before an RLE's runs.
 
-use super::super::Loader;
-use super::super::drawing::{Heading, generation};
-use super::super::scanner::{Scanner, WINDOW};
-use super::super::text::{integer, is_blank, pair, trim};
-use crate::error::{Error, Result, quote};
-use crate::notes::{Note, Notes};
+use crate::error::{Error, Result, WarningKind, quote};
+use crate::format::codec::Facts;
+use crate::format::drawing::generation;
+use crate::format::scanner::{Scanner, WINDOW};
+use crate::format::text::{integer, is_blank, pair, trim};
 use crate::rule::Rule;
+use crate::universe::{Note, Notes};
 
 /// How the file's rule makes its tags read.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,14 +35,14 @@ pub(crate) fn is_runs(line: &[u8]) -> bool {
             .all(|&byte| byte.is_ascii_digit() || b"boBO$.A".contains(&byte) || is_blank(byte))
 }
 
-pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<(Heading, States)> {
-    let mut header =
-        Header { loader, heading: Heading::default(), states: States::Two, sized: false };
+pub(super) fn read(input: &mut Scanner<'_>) -> Result<(Facts, States)> {
+    let mut header = Header { facts: Facts::default(), states: States::Two, sized: false };
     let (mut line, mut titles) = (Vec::new(), None);
     while let Some(first) = input.skip(is_blank)? {
         if first == b'#' {
             input.line(&mut line)?;
             header.comment(&line).map_err(|error| input.locate(error))?;
+            header.facts.locate_rule(input);
             continue;
         }
         let ahead = input.ahead(WINDOW)?;
@@ -60,18 +60,19 @@ pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<(Heading,
                 break;
             }
             input.line(&mut line)?;
-            header.heading.notes.add(Note::Comment, &line)?;
+            header.facts.notes.add(Note::Comment, &line)?;
             continue;
         }
         let length = header_length(this_line);
         let text = String::from_utf8_lossy(&this_line[..length]).into_owned();
         header.settings(&text).map_err(|error| input.locate(error))?;
+        header.facts.locate_rule(input);
         input.advance(length);
     }
     if !header.sized && input.peek()?.is_none() {
         return Err(Error::invalid("it has only comments, and no header or cells"));
     }
-    Ok((header.heading, header.states))
+    Ok((header.facts, header.states))
 }
 
 /// How much of a header's line is header. Runs follow on it when line ends were lost in a paste.
@@ -86,14 +87,13 @@ fn header_length(line: &[u8]) -> usize {
     end.filter(|&end| line[end..].iter().any(|byte| b"$!".contains(byte))).unwrap_or(line.len())
 }
 
-struct Header<'a> {
-    loader: &'a Loader,
-    heading: Heading,
+struct Header {
+    facts: Facts,
     states: States,
     sized: bool,
 }
 
-impl Header<'_> {
+impl Header {
     fn comment(&mut self, line: &[u8]) -> Result<()> {
         if line.get(..6).is_some_and(|start| start.eq_ignore_ascii_case(b"#CXRLE")) {
             return self.extension(&String::from_utf8_lossy(&line[6..]));
@@ -101,16 +101,18 @@ impl Header<'_> {
         match line {
             [_, b'P' | b'p' | b'R' | b'r', rest @ ..] if pair(rest).is_some() => {
                 // `#CXRLE` wins, wherever it stands.
-                self.heading.position = self.heading.position.or(pair(rest));
+                self.facts.position = self.facts.position.or(pair(rest));
                 Ok(())
             }
             [_, b'r', b' ' | b'\t' | b'0'..=b'9', ..] => {
-                self.rule(&String::from_utf8_lossy(&line[2..]))
+                self.rule(&String::from_utf8_lossy(&line[2..]));
+                Ok(())
             }
             [_, b'R', b' ', rest @ ..] if String::from_utf8_lossy(rest).parse::<Rule>().is_ok() => {
-                self.rule(&String::from_utf8_lossy(rest))
+                self.rule(&String::from_utf8_lossy(rest));
+                Ok(())
             }
-            _ => add_note(&mut self.heading.notes, line),
+            _ => add_note(&mut self.facts.notes, line),
         }
     }
 
@@ -124,9 +126,9 @@ impl Header<'_> {
                         quote(value)
                     ))
                 };
-                self.heading.position = Some(pair(value.as_bytes()).ok_or_else(wrong)?);
+                self.facts.position = Some(pair(value.as_bytes()).ok_or_else(wrong)?);
             } else if key == "gen" {
-                self.heading.generation = generation(value)?;
+                self.facts.generation = generation(value)?;
             }
         }
         Ok(())
@@ -153,19 +155,21 @@ impl Header<'_> {
                         .ok_or_else(wrong)?;
                     extent[usize::from(key == "y")] = Some(side);
                 }
-                "rule" | "rules" => self.rule(value)?,
-                _ => self.heading.warnings.push(format!("{} in the header is ignored", quote(key))),
+                "rule" | "rules" => self.rule(value),
+                _ => self
+                    .facts
+                    .warn(WarningKind::Ignored, format!("{} in the header is ignored", quote(key))),
             }
         }
         // Programs that do not know the size write zeros.
         if let [Some(width @ 1..), Some(height @ 1..)] = extent {
-            self.heading.extent = Some((width, height));
+            self.facts.extent = Some((width, height));
         }
         self.sized = true;
         Ok(())
     }
 
-    fn rule(&mut self, text: &str) -> Result<()> {
+    fn rule(&mut self, text: &str) {
         let (rule, history) = without_history(text);
         let name = rule.split(':').next().unwrap_or_default();
         self.states = match history {
@@ -173,8 +177,7 @@ impl Header<'_> {
             false if name.is_empty() || name.parse::<Rule>().is_ok() => States::Two,
             false => States::Unknown,
         };
-        self.heading.world = Some(self.loader.world(&rule)?);
-        Ok(())
+        self.facts.state_rule(rule);
     }
 }
 

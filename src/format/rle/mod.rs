@@ -4,41 +4,48 @@ mod decode;
 mod encode;
 mod header;
 
-pub(super) use encode::{write, write_notes};
+pub(super) use encode::write_notes;
 pub(super) use header::{add_note, is_header, is_runs, without_history};
 
 use self::header::States;
-use super::Loader;
+use super::codec::{Codec, Contents, Kind, Source, unknown_length};
 use super::drawing::Drawing;
 use super::scanner::Scanner;
 use super::text::trim;
-use crate::error::Result;
-use crate::universe::Universe;
+use crate::error::{Result, WarningKind};
+
+pub(super) const CODEC: Codec = Codec {
+    names: &["rle"],
+    kind: Kind::Pattern,
+    signature: None,
+    read,
+    write: encode::write,
+    least_length: unknown_length,
+};
 
 pub(super) const HISTORY_WARNING: &str =
     "it is read as two states, so its history marks are dropped";
 
-pub(super) fn read(input: &mut Scanner<'_>, loader: &Loader) -> Result<Universe> {
-    let (heading, states) = header::read(input, loader)?;
-    let mut drawing = Drawing::new(loader, heading)?;
+fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
+    let (facts, states) = header::read(input)?;
+    let mut drawing = Drawing::new(source, facts)?;
     let closed = decode::runs(input, &mut drawing, states)?;
 
-    let heading = &mut drawing.heading;
+    let facts = &mut drawing.facts;
     if !closed {
-        heading.warnings.push("there is no closing `!`, so the file may be cut short".into());
+        facts.warn(WarningKind::Truncated, "there is no closing `!`, so the file may be cut short");
     }
     if states == States::History {
-        heading.warnings.push(HISTORY_WARNING.into());
+        facts.warn(WarningKind::Ignored, HISTORY_WARNING);
     }
     let mut line = Vec::new();
     while input.line(&mut line)? {
         if trim(&line).starts_with(b"#") {
-            header::add_note(&mut heading.notes, line.trim_ascii_start())
+            add_note(&mut facts.notes, line.trim_ascii_start())
                 .map_err(|error| input.locate(error))?;
         } else if is_header(&line) {
-            heading
-                .warnings
-                .push("it holds more than one pattern, and only the first is read".into());
+            let cause = "it holds more than one pattern, and only the first is read";
+            facts.warn(WarningKind::Ignored, cause);
             break;
         }
     }

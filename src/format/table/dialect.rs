@@ -1,6 +1,6 @@
 //! The ways in which people write a row of cells, and telling a row from a line of text.
 
-use super::super::text::{is_pictorial, lines, trim, value};
+use crate::format::text::{is_pictorial, lines, trim, value};
 
 const DEAD: &str = ".-_·□░⬜";
 const ALIVE: &str = "#*OoXx@+■█●⬛";

@@ -5,13 +5,26 @@ mod dialect;
 use std::io::Write;
 
 use self::dialect::{Dialect, Line};
-use super::raster::Speller;
+use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
+use super::raster::CellEncoder;
 use super::scanner::{Scanner, WINDOW};
 use super::text::{has_gaps, lines, trim};
-use super::{Format, Loader, coordinates};
+use super::{Format, coordinates};
 use crate::board::GrowingBoard;
-use crate::error::{Error, Result, quote};
+use crate::error::{Error, Remedy, Result, WarningKind, quote};
 use crate::universe::Universe;
+
+pub(super) const TEXT: Codec = Codec {
+    names: &["txt", "text"],
+    kind: Kind::Matrix,
+    signature: None,
+    read,
+    write: write_text,
+    least_length: matrix_length::<8>,
+};
+
+pub(super) const CSV: Codec =
+    Codec { names: &["csv"], write: write_csv, least_length: matrix_length::<16>, ..TEXT };
 
 /// The format of a table that begins with `start`, if it has any rows.
 pub(super) fn detect(start: &[u8]) -> Option<Format> {
@@ -20,8 +33,9 @@ pub(super) fn detect(start: &[u8]) -> Option<Format> {
     })
 }
 
-/// Unless the caller has `named` the format, a table that may be something else is refused.
-pub(super) fn read(input: &mut Scanner<'_>, named: bool, loader: &Loader) -> Result<Universe> {
+/// Unless the caller has named the format, a table that may be something else is refused.
+fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
+    let named = source.named;
     let start = input.ahead(WINDOW)?;
     let dialect = Dialect::of(start)
         .ok_or_else(|| Error::invalid("it has no rows of cells, such as `0,1,1` or `.##`"))?;
@@ -29,7 +43,7 @@ pub(super) fn read(input: &mut Scanner<'_>, named: bool, loader: &Loader) -> Res
     // Where dead cells are dots, a line of dashes underlines a title.
     let dotted = dialect == Dialect::Signs
         && lines(start).any(|line| line.contains(&b'.') && dialect.classify(line) == Line::Row);
-    let board = GrowingBoard::new(&loader.workspace);
+    let board = GrowingBoard::new(source.workspace);
     let mut table = Table {
         dialect,
         named,
@@ -38,10 +52,10 @@ pub(super) fn read(input: &mut Scanner<'_>, named: bool, loader: &Loader) -> Res
         margin: None,
         alive: None,
         has_dead: false,
-        warnings: Vec::new(),
+        facts: Facts::default(),
     };
     let (mut line, mut closing, mut hollow) = (Vec::new(), None, false);
-    while input.long_line(&mut line, loader.workspace.budget().max(1 << 26) / 4)? {
+    while input.long_line(&mut line, source.workspace.budget().max(1 << 26) / 4)? {
         let started = table.board.height() > 0;
         let read = match dialect.classify(&line) {
             Line::Blank => {
@@ -65,10 +79,11 @@ pub(super) fn read(input: &mut Scanner<'_>, named: bool, loader: &Loader) -> Res
             Line::Text => table.skip(&line),
             Line::Row if !started && table.numbers_columns(&line) => table.skip(&line),
             Line::Row => {
-                if std::mem::take(&mut hollow) && table.warnings.is_empty() {
-                    table
-                        .warnings
-                        .push("rows of empty cells are left out; write dead cells as 0".into());
+                if std::mem::take(&mut hollow) && table.facts.warnings.is_empty() {
+                    table.facts.warn(
+                        WarningKind::Ignored,
+                        "rows of empty cells are left out; write dead cells as 0",
+                    );
                 }
                 closing.take().map_or_else(|| table.row(&line), Err)
             }
@@ -80,13 +95,11 @@ pub(super) fn read(input: &mut Scanner<'_>, named: bool, loader: &Loader) -> Res
             "its rows have spaces and no dead cells, so a space may or may not be one; write dead cells as `.`",
         ));
     }
-    Ok(Universe { warnings: table.warnings, ..loader.matrix(table.board.finish()?) })
+    Ok(Contents::of_board(table.board.finish()?, table.facts))
 }
 
 fn not_a_grid(cause: impl std::fmt::Display) -> Error {
-    Error::invalid(format!(
-        "{cause}. If it lists live cells as x and y, use --from coords; if it is a grid in which all but 0 is alive, use --from csv"
-    ))
+    Error::invalid(cause).with_remedy(Remedy::ReadAsCoordinates).with_remedy(Remedy::ReadAsCsv)
 }
 
 struct Table<'a> {
@@ -100,7 +113,7 @@ struct Table<'a> {
     /// The value of the first live cell.
     alive: Option<f64>,
     has_dead: bool,
-    warnings: Vec<String>,
+    facts: Facts,
 }
 
 impl Table<'_> {
@@ -115,10 +128,13 @@ impl Table<'_> {
 
     /// Passes over a title, a header or a footer. One that has a 0 or a 1 in it earns a warning.
     fn skip(&mut self, line: &[u8]) -> Result<()> {
-        if self.warnings.is_empty()
+        if self.facts.warnings.is_empty()
             && self.split(line).iter().any(|field| matches!(*field, b"0" | b"1"))
         {
-            self.warnings.push(format!("{} is taken for a heading, not a row", quote(trim(line))));
+            self.facts.warn(
+                WarningKind::Ignored,
+                format!("{} is taken for a heading, not a row", quote(trim(line))),
+            );
         }
         self.header = line.to_vec();
         Ok(())
@@ -207,10 +223,10 @@ impl Table<'_> {
     }
 }
 
-pub(super) fn write_text(universe: &Universe, out: &mut dyn Write) -> Result<()> {
-    Speller::new([*b"0", *b"1"]).write_lines(&universe.cells, out)
+fn write_text(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    CellEncoder::new([*b"0", *b"1"]).write_lines(&universe.cells, out)
 }
 
-pub(super) fn write_csv(universe: &Universe, out: &mut dyn Write) -> Result<()> {
-    Speller::new([*b"0,", *b"1,"]).write_lines(&universe.cells, out)
+fn write_csv(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    CellEncoder::new([*b"0,", *b"1,"]).write_lines(&universe.cells, out)
 }

@@ -1,0 +1,74 @@
+//! The interface that every way of keeping cells implements.
+
+use std::any::Any;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use super::{Rect, Shape, Workspace};
+use crate::error::Result;
+
+/// 64 rows of 64 cells.
+pub(crate) type Block = [u64; 64];
+
+/// Takes the x and y of a block's top left cell, and the block.
+pub(crate) type BlockVisitor<'a> = &'a mut dyn FnMut(i64, i64, &Block) -> Result<()>;
+
+/// Takes the x and y of the first of some consecutive words of a row, and those words.
+pub(crate) type SpanVisitor<'a> = &'a mut dyn FnMut(i64, i64, &[u64]) -> Result<()>;
+
+/// A way of keeping cells that can be read and changed.
+///
+/// Formats, pictures and engines that take cells over see nothing else, so a new layout only has
+/// to implement this. Blocks and spans start where x is a multiple of 64, and blocks also where y
+/// is. A position on a board is never negative, and the cells past its edges are dead.
+pub(crate) trait Layout: Any + Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// `None` on the unbounded plane.
+    fn shape(&self) -> Option<Shape>;
+
+    fn population(&self) -> u64;
+
+    /// The smallest rectangle around the live cells.
+    fn bounding_box(&self) -> Option<Rect>;
+
+    /// The sum of [`fingerprint::of_word`](super::fingerprint::of_word) over all words.
+    fn fingerprint(&self) -> u64;
+
+    /// The number of blocks with life, if the layout is sparse: if empty space costs it nothing.
+    fn sparse_blocks(&self) -> Option<u64> {
+        None
+    }
+
+    /// Overwrites `words` with the cells of row `y` from `x` on.
+    fn copy_row(&self, x: i64, y: i64, words: &mut [u64]);
+
+    /// Overwrites `words` with the 64 cells from `x` on of each row from `y` down.
+    fn copy_column(&self, x: i64, y: i64, words: &mut [u64]);
+
+    /// Visits, in reading order, spans that hold all the live cells.
+    fn visit_spans(&self, visit: SpanVisitor<'_>) -> Result<()>;
+
+    /// Visits, in reading order, the blocks that have life and overlap `area`.
+    fn visit_blocks(&self, area: Rect, visit: BlockVisitor<'_>) -> Result<()>;
+
+    /// Gives back the memory that scattered calls of the two `copy` methods have taken.
+    fn release_pages(&self) {}
+
+    /// Changes a cell that is on the board.
+    fn set(&mut self, x: i64, y: i64, alive: bool, workspace: &Workspace) -> Result<()>;
+
+    /// Changes the topology. The size is the same as before.
+    fn set_shape(&mut self, shape: Shape);
+
+    fn try_clone(&self, workspace: &Workspace) -> Result<Box<dyn Layout>>;
+}
+
+/// Cells as an engine arranges them for stepping, such as tiles with halos. Only that engine reads
+/// them directly.
+pub(crate) trait WorkingForm: Any + Send + Sync + UnwindSafe + RefUnwindSafe {
+    fn shape(&self) -> Option<Shape>;
+
+    /// A rectangle around the live cells that is quick to find, and need not be the smallest.
+    fn extent(&self) -> Option<Rect>;
+
+    /// A copy of the cells. This cannot fail, so that no run is lost at its end.
+    fn to_layout(&self) -> Box<dyn Layout>;
+}

@@ -1,0 +1,60 @@
+//! Facts and figures, for scripts and for people.
+
+use lifegrid::{Rule, Shape, Size};
+use serde::Serialize;
+
+/// The JSON keys that `run` and `info` share.
+#[derive(Serialize)]
+pub(super) struct UniverseJson {
+    width: Option<u64>,
+    height: Option<u64>,
+    rule: String,
+    topology: String,
+    suffix: Option<String>,
+    generation: u64,
+    population: u64,
+}
+
+impl UniverseJson {
+    pub fn new(shape: Option<Shape>, rule: &Rule, generation: u64, population: u64) -> Self {
+        Self {
+            width: shape.map(|shape| shape.size().width()),
+            height: shape.map(|shape| shape.size().height()),
+            rule: rule.to_string(),
+            topology: shape.map_or("unbounded".into(), |shape| shape.topology().to_string()),
+            suffix: shape.map(|shape| shape.to_string()),
+            generation,
+            population,
+        }
+    }
+}
+
+/// `300x200 torus`.
+pub(super) fn board(shape: Option<Shape>) -> String {
+    match shape {
+        Some(shape) => format!("{} {}", shape.size(), shape.topology()),
+        None => "unbounded plane".into(),
+    }
+}
+
+pub(super) fn area(size: Size) -> f64 {
+    size.width() as f64 * size.height() as f64
+}
+
+/// `1,234,567`.
+pub(super) fn grouped(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}
+
+/// Three digits and a prefix, ready for a unit: `12.3 G`.
+pub(super) fn scaled(mut amount: f64) -> String {
+    let mut prefix = "";
+    for larger in ["k", "M", "G", "T", "P", "E"] {
+        if amount >= 999.5 {
+            amount /= 1000.0;
+            prefix = larger;
+        }
+    }
+    let decimals = usize::from(amount < 99.95) + usize::from(amount < 9.995);
+    format!("{amount:.decimals$} {prefix}")
+}

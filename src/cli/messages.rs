@@ -1,0 +1,96 @@
+//! What the command says: data on standard output, and all else on standard error.
+//!
+//! The library names no flag. This is where its remedies become the command's.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use lifegrid::{Error, Format, Output, Remedy, Result};
+use serde::Serialize;
+
+/// This process's rank in a cluster. Rank 0 does the talking.
+static RANK: AtomicUsize = AtomicUsize::new(0);
+
+pub(super) fn set_rank(rank: usize) {
+    RANK.store(rank, Ordering::Relaxed);
+}
+
+fn rank() -> usize {
+    RANK.load(Ordering::Relaxed)
+}
+
+/// Writes a line to standard error.
+pub(super) fn say(message: impl Display) {
+    if rank() == 0 {
+        write_line(message);
+    }
+}
+
+/// Whether `error` is a copy of one that another rank has met, and will report.
+pub(super) fn is_from_elsewhere(error: &Error) -> bool {
+    error.rank().is_some_and(|origin| origin != rank())
+}
+
+/// Writes `error` after a `label`. In a cluster, the rank that met it does so.
+pub(super) fn say_error(label: &str, error: &Error) {
+    if error.rank().unwrap_or(0) == rank() {
+        write_line(format_args!("{label}: {}", describe(error)));
+    }
+}
+
+/// A failure to write to standard error has nowhere to be reported.
+fn write_line(message: impl Display) {
+    let _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
+}
+
+/// Writes a line of data to standard output.
+pub(super) fn print(text: impl Display) -> Result<()> {
+    Output::stdout().write(|out| Ok(writeln!(out, "{text}")?))
+}
+
+/// Writes a line of JSON to standard output.
+pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
+    Output::stdout().write(|out| {
+        serde_json::to_writer(&mut *out, value).map_err(std::io::Error::from)?;
+        Ok(writeln!(out)?)
+    })
+}
+
+pub(super) fn describe(error: &Error) -> String {
+    error.describe(wording)
+}
+
+pub(super) fn wording(remedy: Remedy) -> String {
+    match remedy {
+        Remedy::RaiseMemory => "raise --memory".into(),
+        Remedy::LowerMemory => "try a lower --memory".into(),
+        Remedy::GiveSize => "give a board with --size".into(),
+        Remedy::GiveSizeAndTopology => "give both with --size and --topology".into(),
+        Remedy::EnlargeBoard { width, height } => format!("--size {width}x{height} would hold it"),
+        Remedy::UseTiles => "use --engine tiles".into(),
+        Remedy::NameFormat => format!("name it with --from ({})", format_names()),
+        Remedy::ReadAsCoordinates => "use --from coords if it lists live cells as x and y".into(),
+        Remedy::ReadAsCsv => "use --from csv if it is a grid in which all but 0 is alive".into(),
+        Remedy::ReadAsText => "if it is a live cell, use --from txt".into(),
+        Remedy::DrawPicture => "`lifegrid show` makes a smaller picture".into(),
+        Remedy::ReplaceCheckpoint => "remove it, or give --checkpoint another name".into(),
+        Remedy::RecordLessOften { every } => format!("use --every {every} or more"),
+        Remedy::UseSnapshots => "use --snapshots with --checkpoint".into(),
+        Remedy::RunToGoal => "leave out --stop-when-stable".into(),
+        Remedy::ConvertInput => {
+            "make a file for --mpi with `lifegrid convert INPUT board.lgrid --size WxH`".into()
+        }
+        Remedy::ConvertOutput => "with --mpi, write a .lgrid file and convert that".into(),
+        Remedy::BuildWithMpi => "install an MPI library and libclang (on Debian: openmpi-bin, \
+            libopenmpi-dev and libclang-dev), then run `cargo install --path . --features mpi` in \
+            lifegrid's source"
+            .into(),
+        // The rest involve no flag.
+        other => other.to_string(),
+    }
+}
+
+pub(super) fn format_names() -> String {
+    Format::ALL.iter().map(Format::to_string).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,62 @@
+//! The flags for threads, memory and disk.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use lifegrid::{Error, ErrorKind, Ranks, Result, Workspace};
+
+use super::values;
+
+#[derive(Args)]
+#[command(next_help_heading = "Resources")]
+pub(super) struct Resources {
+    /// Threads [default: all cores]
+    #[arg(long, value_name = "N", value_parser = values::threads)]
+    threads: Option<usize>,
+
+    /// Memory budget, such as 512M. Larger boards are kept on disk [default: 3/4 of what is usable]
+    #[arg(long, value_name = "SIZE", value_parser = values::memory)]
+    memory: Option<u64>,
+
+    /// Where to keep a board that exceeds the budget [default: beside the checkpoint or output]
+    #[arg(long, value_name = "DIRECTORY")]
+    work_dir: Option<PathBuf>,
+}
+
+impl Resources {
+    /// Starts the thread pool, and returns the workspace. `output` is the file beside which a board
+    /// is best kept on disk. By default, the ranks on a machine share its cores and memory evenly.
+    pub fn start(&self, ranks: &Ranks, output: Option<&Path>) -> Result<Workspace> {
+        let sharers = ranks.on_this_machine();
+        let threads = self.threads.or_else(|| (sharers > 1).then(|| own_cores(sharers)));
+        ranks.agree(start_threads(threads))?;
+
+        let mut workspace = match self.memory {
+            Some(bytes) => Workspace::new().memory(bytes),
+            None => Workspace::new().shared_among(sharers as u64),
+        };
+        let beside = output.and_then(Path::parent).filter(|parent| *parent != Path::new(""));
+        if let Some(directory) = self.work_dir.as_deref().or(beside) {
+            workspace = workspace.directory(directory);
+        }
+        Ok(workspace.ranks(ranks.clone()))
+    }
+}
+
+/// Starts the thread pool, and returns its size.
+pub(super) fn start_threads(threads: Option<usize>) -> Result<usize> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
+    pool.build_global().map_err(|error| {
+        let cause = format!("cannot start the threads: {error}; try fewer with --threads");
+        Error::new(ErrorKind::TooLarge, cause)
+    })?;
+    Ok(rayon::current_num_threads())
+}
+
+/// The cores that this rank is bound to, or its share of the machine's if it is not bound.
+fn own_cores(sharers: usize) -> usize {
+    let allowed = std::thread::available_parallelism().map_or(1, usize::from);
+    let listing = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let all = listing.lines().filter(|line| line.starts_with("processor")).count().max(allowed);
+    allowed.min(all / sharers).max(1)
+}

@@ -1,0 +1,92 @@
+//! What the command says and does as things happen to a run.
+
+use std::path::Path;
+
+use lifegrid::{Control, ErrorKind, Event, Observer, Report, Result, Sampling, Start};
+
+use crate::cli::failure::{Failure, Outcome, report_error};
+use crate::cli::figures::grouped;
+use crate::cli::messages::{say, say_error};
+use crate::cli::signals;
+
+pub(super) const CONTINUE: &str = "Run the same command again to continue.";
+
+pub(super) struct Commentary<'a> {
+    checkpoint: Option<&'a Path>,
+    quiet: bool,
+    /// Whether the run has any file to write besides its statistics.
+    has_files: bool,
+    /// `None` until the run has started.
+    control: Option<Control>,
+    /// The generation that the checkpoint was last saved at.
+    saved: Option<u64>,
+    /// The exit status for what has failed so far.
+    status: u8,
+}
+
+impl<'a> Commentary<'a> {
+    /// `has_outputs` is whether there are results or snapshots to write.
+    pub fn new(checkpoint: Option<&'a Path>, quiet: bool, has_outputs: bool) -> Self {
+        let has_files = has_outputs || checkpoint.is_some();
+        Self { checkpoint, quiet, has_files, control: None, saved: None, status: 0 }
+    }
+
+    /// Takes the run's result, at `generation`. If it ended early, says why and how to go on.
+    pub fn conclude(self, result: Result<Report>, generation: u64) -> Outcome<(Report, u8)> {
+        let checkpoint = self.checkpoint.filter(|_| self.control.is_some());
+        if checkpoint.is_some() {
+            signals::exit_with(CONTINUE);
+        }
+        let status = match result {
+            Ok(report) => return Ok((report, self.status)),
+            Err(error) if error.kind() == ErrorKind::Cancelled => signals::status().unwrap_or(0),
+            Err(error) => report_error(&error),
+        };
+        if self.status != 0 && self.saved != Some(generation) {
+            // The last save has failed, so there is nothing to promise.
+            return Err(Failure::Reported(self.status));
+        }
+        if let Some(path) = checkpoint {
+            let saved = format!(", which is saved in {}", path.display());
+            let saved = if self.saved == Some(generation) { &saved } else { "" };
+            say(format_args!("Stopped at generation {}{saved}. {CONTINUE}", grouped(generation)));
+        }
+        Err(Failure::Reported(status))
+    }
+}
+
+impl Observer for Commentary<'_> {
+    fn sampling(&self) -> Sampling {
+        Sampling::Never
+    }
+
+    fn start(&mut self, start: &Start<'_>) -> Result<()> {
+        self.control = Some(start.control());
+        let Some(path) = self.checkpoint else { return Ok(()) };
+        signals::cancel(start.control());
+        if let Some(generation) = start.resumed().filter(|_| !self.quiet) {
+            say(format_args!(
+                "Continuing from generation {} in {}.",
+                grouped(generation),
+                path.display()
+            ));
+        }
+        Ok(())
+    }
+
+    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
+        match event {
+            Event::Saved(generation) => self.saved = Some(*generation),
+            Event::CheckpointMissed(error) => {
+                say_error("warning: the checkpoint was not saved, and the run goes on", error);
+            }
+            // Nobody reads the statistics any more, and there is nothing else to write.
+            Event::Failed(error) if error.is_closed_pipe() && !self.has_files => {
+                self.control.iter().for_each(Control::cancel);
+            }
+            Event::Failed(error) => self.status = self.status.max(report_error(error)),
+            _ => {}
+        }
+        Ok(())
+    }
+}

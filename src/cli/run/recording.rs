@@ -1,0 +1,81 @@
+//! The flags for what a run records on its way: statistics, snapshots and animations.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use lifegrid::{Animation, Output, Ranks, Rect, Result, Run, Snapshots, Statistics};
+
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::outputs::{self, is_same_file};
+use crate::cli::values;
+
+#[derive(Args)]
+#[command(next_help_heading = "Along the way")]
+pub(super) struct Recording {
+    /// Record every N generations, and the first and the last [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::positive_count)]
+    every: Option<u64>,
+
+    /// Write generation and population to this CSV as the run goes, or - for standard output
+    #[arg(long, value_name = "FILE.csv")]
+    pub stats: Option<PathBuf>,
+
+    /// Save snapshots under this name, with the generation in place of {} or {:06}
+    #[arg(long, value_name = "NAME", value_parser = Snapshots::new)]
+    snapshots: Option<Snapshots>,
+
+    /// The cells that a GIF shows. On a board, 0,0 is the top left [default: all]
+    #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
+    region: Option<Rect>,
+}
+
+pub(super) fn is_gif(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"))
+}
+
+impl Recording {
+    pub fn has_snapshots(&self) -> bool {
+        self.snapshots.is_some()
+    }
+
+    /// Checks the flags against each other and against a run that reads `input`.
+    pub fn check(&self, input: &Path, has_gifs: bool) -> Outcome {
+        let records = self.stats.is_some() || self.has_snapshots() || has_gifs;
+        let problem = if self.every.is_some() && !records {
+            "--every needs something to record: --stats, --snapshots or -o FILE.gif"
+        } else if self.region.is_some() && !has_gifs {
+            "--region is for -o FILE.gif"
+        } else if self.stats.as_deref().is_some_and(|stats| is_same_file(stats, input)) {
+            "--stats names the input, which would be lost"
+        } else {
+            return Ok(());
+        };
+        Err(Failure::Usage(problem.into()))
+    }
+
+    /// Claims the files, and adds their observers to a `run` that reads `input`.
+    pub fn add_to<'a>(
+        &self,
+        mut run: Run<'a>,
+        gifs: &[PathBuf],
+        input: &Path,
+        ranks: &Ranks,
+    ) -> Result<Run<'a>> {
+        let every = self.every.unwrap_or(1);
+        // Animations start first. They may still refuse, and statistics replace their file at once.
+        for path in gifs {
+            let mut animation = Animation::new(Output::create_shared(path, ranks)?).every(every);
+            if let Some(region) = self.region {
+                animation = animation.region(region);
+            }
+            run = run.observer(animation);
+        }
+        if let Some(path) = &self.stats {
+            run = run.observer(Statistics::new(outputs::open(path, ranks)?)?.every(every));
+        }
+        if let Some(snapshots) = &self.snapshots {
+            run = run.observer(snapshots.clone().every(every).sparing(input));
+        }
+        Ok(run)
+    }
+}

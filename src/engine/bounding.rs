@@ -1,0 +1,56 @@
+//! How the engines that step packed boards serve the unbounded plane.
+//!
+//! They get a plane board that bounds the pattern, with a margin that nothing can cross in the
+//! generations for which it is used.
+
+use super::Context;
+use crate::board::{Board, Canvas, Cells, FARTHEST, Layout, Rect, Shape, Size};
+use crate::error::{Error, Remedy, Result};
+
+/// Steps a pattern on the unbounded plane for at most `generations`, and returns how many.
+/// `advance` steps a board for at most the generations that it is given, and returns how many.
+pub(super) fn advance_unbounded(
+    cells: &mut Cells,
+    generations: u64,
+    context: &Context,
+    mut advance: impl FnMut(&mut Board, u64) -> Result<u64>,
+) -> Result<u64> {
+    let live = cells.matrix();
+    // A wider margin spreads the cost of moving in and out over more generations.
+    let margin = (live.width.min(live.height) / 16).clamp(64, 1024).min(generations);
+    // On block boundaries, each block moves in and out whole.
+    let left = (live.x - margin as i64) & !63;
+    let top = (live.y - margin as i64) & !63;
+    let width = live.right().abs_diff(left) + margin;
+    let height = live.bottom().abs_diff(top) + margin;
+    let size = Size::new(width, height).ok().filter(|&size| context.workspace.holds(size));
+    let Some(size) = size else {
+        let Rect { width, height, .. } = live;
+        let cause =
+            format!("the pattern spans {width}x{height} cells, too many for a dense engine");
+        let error = Error::too_large(cause).with_remedy(Remedy::UseTiles);
+        return Err(error.with_remedy(Remedy::RaiseMemory));
+    };
+    if left.min(top) < -FARTHEST {
+        return Err(end_of_coordinates());
+    }
+
+    let mut board = Board::empty(Shape::plane(size), &context.workspace)?;
+    cells.live_blocks(|x, y, block| {
+        board.or_rows(x - left, y - top, block);
+        Ok(())
+    })?;
+    let mut remaining = margin;
+    while remaining > 0 {
+        context.control.check()?;
+        remaining -= advance(&mut board, remaining)?;
+    }
+    let mut canvas = Canvas::new(None, &context.workspace)?;
+    board.visit_blocks(size.rect(), &mut |x, y, block| canvas.or_rows(left + x, top + y, block))?;
+    *cells = canvas.finish()?.into();
+    Ok(margin)
+}
+
+pub(super) fn end_of_coordinates() -> Error {
+    Error::too_large("the pattern has come to the end of the coordinates, 2^62 from the origin")
+}

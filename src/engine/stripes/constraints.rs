@@ -1,0 +1,23 @@
+//! What a plan and its panels must live with.
+
+use crate::board::Size;
+use crate::kernel::Backend;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Constraints {
+    pub size: Size,
+    /// Whether the left and right edges are joined.
+    pub joined: bool,
+    pub backend: Backend,
+    pub threads: usize,
+    /// The time that a cell takes, with B3/S23 as 1.
+    pub rule_cost: f64,
+    /// The narrowest ring that the rule runs on.
+    pub least_columns: usize,
+    /// Bytes for rings, halos and mapped pages.
+    pub memory: u64,
+    /// Whether the board is read from or written to a mapped file.
+    pub paged: bool,
+    /// The most generations in a pass.
+    pub deepest: usize,
+}

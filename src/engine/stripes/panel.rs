@@ -1,0 +1,163 @@
+//! The division of a board's width into panels, each as wide as a [`Ring`].
+//!
+//! A panel that does not span the board reads a margin on each side. Errors creep in from its ends
+//! at one cell a generation, and are thrown away with the margin.
+
+use std::ops::Range;
+
+use super::constraints::Constraints;
+use crate::board::bits;
+use crate::kernel::{Ring, Sides};
+
+/// What a row costs besides its vectors, in vectors: ghosts and the start of the loop.
+const ROW_OVERHEAD: f64 = 1.5;
+
+/// What it costs more to join the ends of a row that does not fill its ring.
+const JOINING: f64 = 0.75;
+
+#[derive(Clone, Debug)]
+pub(super) struct Panel {
+    pub columns: usize,
+    pub sides: Sides,
+    /// The words of a board's row that this panel computes.
+    owned: Range<usize>,
+    /// Those of them that no other panel reads.
+    private: Range<usize>,
+    /// Words of margin on the left, and on the right.
+    margins: [usize; 2],
+}
+
+/// The cheapest panels for passes of `depth`.
+pub(super) fn divide(limits: &Constraints, depth: usize) -> Vec<Panel> {
+    let Constraints { size, joined, backend, least_columns, .. } = *limits;
+    let (lanes, most) = (backend.words(), Ring::most_columns(backend));
+    let (stride, width) = (size.stride(), size.width() as usize);
+    let margin = depth.div_ceil(64);
+    // A plane's own edges need no margin.
+    let outer = if joined { margin } else { 0 };
+    let mut panels = Vec::new();
+    let mut start = 0;
+    while start < stride {
+        let left = if start == 0 { outer } else { margin };
+        let rest = left + stride - start + outer;
+        let columns = cheapest(rest, 2 * margin, lanes, most).0.max(least_columns);
+        let (end, right) = match columns * lanes {
+            words if words >= rest => (stride, outer),
+            words => (start + words - left - margin, margin),
+        };
+        let wall = width + 64 * left - 64 * start;
+        let walled = !joined && wall < columns * lanes * 64;
+        let sides = if walled { Sides::DeadFrom(wall) } else { Sides::Dead };
+        // A margin that wraps round a ragged last word reaches one word further.
+        let shared = if end - start == stride { 0 } else { (margin + 1).min(end - start) };
+        let private = start + shared..(end - shared).max(start + shared);
+        panels.push(Panel { columns, sides, owned: start..end, private, margins: [left, right] });
+        start = end;
+    }
+
+    // A ring that spans a torus can join its own ends, which may be cheaper than margins.
+    let columns = stride.div_ceil(lanes).next_power_of_two().max(least_columns);
+    let (sides, extra) = if width == columns * lanes * 64 {
+        (Sides::Joined, 0.0)
+    } else {
+        (Sides::JoinedAt(width), JOINING)
+    };
+    let whole =
+        vec![Panel { columns, sides, owned: 0..stride, private: 0..stride, margins: [0, 0] }];
+    if joined && columns <= most && cost(&whole) + extra <= cost(&panels) { whole } else { panels }
+}
+
+/// The columns of the first panel, and the cost of all, to cover `words` when each cut adds `overlap`.
+fn cheapest(words: usize, overlap: usize, lanes: usize, most: usize) -> (usize, f64) {
+    let whole = words.div_ceil(lanes).next_power_of_two();
+    if whole > most {
+        return (most, f64::INFINITY);
+    }
+    let (half, cost) = (whole / 2, whole as f64 + ROW_OVERHEAD);
+    if half * lanes > 2 * overlap {
+        let rest = cheapest(words - half * lanes + overlap, overlap, lanes, most).1;
+        if half as f64 + ROW_OVERHEAD + rest < cost {
+            return (half, half as f64 + ROW_OVERHEAD + rest);
+        }
+    }
+    (whole, cost)
+}
+
+/// The time that these panels take for one row and generation, in vectors.
+pub(super) fn cost(panels: &[Panel]) -> f64 {
+    panels.iter().map(|panel| panel.columns as f64 + ROW_OVERHEAD).sum()
+}
+
+impl Panel {
+    /// The words of a row that this panel reads, leaving aside any wrapping round.
+    pub fn span(&self) -> Range<usize> {
+        self.owned.start.saturating_sub(self.margins[0])..self.owned.end
+    }
+
+    /// Where those of a board's `columns` that this panel owns are in its ring.
+    pub fn own_cells(&self, columns: Range<usize>) -> Range<usize> {
+        let place = |x: usize| {
+            x.clamp(64 * self.owned.start, 64 * self.owned.end) + 64 * self.margins[0]
+                - 64 * self.owned.start
+        };
+        place(columns.start)..place(columns.end)
+    }
+
+    /// How many of its words other panels read.
+    pub fn shared_words(&self) -> usize {
+        self.owned.len() - self.private.len()
+    }
+
+    /// Copies this panel's cells and margins out of a board's row. The rest of `target` is stale,
+    /// but too far away to matter.
+    #[inline]
+    pub fn gather(&self, target: &mut [u64], row: &[u64], width: usize, joined: bool) {
+        let [left, right] = self.margins;
+        let end = self.owned.end + right;
+        if self.owned.start >= left && (!joined || right == 0 || 64 * end <= width) {
+            let words = &row[self.owned.start - left..end.min(row.len())];
+            let (used, unused) = target.split_at_mut(words.len());
+            used.copy_from_slice(words);
+            if let Some(wall) = unused.first_mut() {
+                *wall = 0;
+            }
+            return;
+        }
+        let cells = 64 * (left + self.owned.len() + right);
+        let mut from =
+            (64 * (self.owned.start as i64 - left as i64)).rem_euclid(width as i64) as usize;
+        let mut to = 0;
+        while to < cells {
+            let count = (cells - to).min(width - from);
+            bits::copy(target, to, row, from, count);
+            (to, from) = (to + count, 0);
+        }
+    }
+
+    /// Copies this panel's own cells into a board's row. Those that other panels have yet to read
+    /// go to `held` instead, until [`release`](Self::release).
+    #[inline]
+    pub fn scatter(
+        &self,
+        source: &mut [u64],
+        row: &mut [u64],
+        held: &mut Vec<u64>,
+        last_word_mask: u64,
+    ) {
+        let own = &mut source[self.margins[0]..][..self.owned.len()];
+        if self.owned.end == row.len() {
+            own[self.owned.len() - 1] &= last_word_mask;
+        }
+        let (start, end) =
+            (self.private.start - self.owned.start, self.private.end - self.owned.start);
+        row[self.private.clone()].copy_from_slice(&own[start..end]);
+        held.extend(own[..start].iter().chain(&own[end..]));
+    }
+
+    /// Completes a row with the words that [`scatter`](Self::scatter) held back.
+    #[inline]
+    pub fn release(&self, row: &mut [u64], held: &mut impl Iterator<Item = u64>) {
+        let shared = (self.owned.start..self.private.start).chain(self.private.end..self.owned.end);
+        shared.zip(held).for_each(|(index, word)| row[index] = word);
+    }
+}

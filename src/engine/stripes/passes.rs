@@ -1,0 +1,241 @@
+//! The rings and halos of the passes over one board, kept from pass to pass.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::constraints::Constraints;
+use super::plan::Plan;
+use super::rim::Rim;
+use super::stripe::{Pass, Source, Stripe};
+use crate::board::{Board, Topology};
+use crate::engine::Context;
+use crate::error::Result;
+use crate::kernel::Kernel;
+
+/// Working memory stays within this, or a tenth of the board, unless that would starve the plan.
+const MODEST_MEMORY: u64 = 48 << 20;
+/// Working memory that is used even if the budget leaves less.
+const LEAST_MEMORY: u64 = 12 << 20;
+
+pub(in crate::engine) struct Passes {
+    plan: Plan,
+    /// From the top down.
+    stripes: Vec<Stripe>,
+    /// The rows that can hold life, counted from the board's first.
+    habitable: Range<i64>,
+    /// The edges of a board that is neither a plane nor a plain torus.
+    rim: Option<Box<Rim>>,
+    /// The length of the run and the number of threads that the plan was chosen for.
+    planned_for: u64,
+    threads: usize,
+}
+
+impl Passes {
+    /// Prepares for passes of at most `generations`.
+    pub fn new(board: &Board, generations: u64, context: &Context) -> Result<Self> {
+        let passes =
+            Self::with_even_stripes(choose_plan(board, generations, context)?, board, context)?;
+        Ok(Self { planned_for: generations, ..passes })
+    }
+
+    /// Uses the given depth and number of stripes, however unwise.
+    #[cfg(test)]
+    pub fn forced(board: &Board, depth: usize, stripes: usize, context: &Context) -> Self {
+        let limits = constraints(board, depth as u64, context);
+        let plan = Plan::new(&limits, depth, stripes.min(board.size().height() as usize));
+        Self::with_even_stripes(plan, board, context).unwrap()
+    }
+
+    fn with_even_stripes(plan: Plan, board: &Board, context: &Context) -> Result<Self> {
+        let shape = board.shape();
+        let height = shape.size.height() as i64;
+        let boundaries: Vec<_> = divide(0..height, plan.stripes).collect();
+        let mut passes =
+            Self::with_stripes(plan, &boundaries, habitable(shape.topology, 0..height), context);
+        if !shape.topology.is_flat() {
+            passes.rim = Some(Box::new(Rim::new(shape, passes.depth(), context)?));
+        }
+        Ok(passes)
+    }
+
+    /// A stripe lies between each two of the `boundaries`.
+    pub(super) fn with_stripes(
+        plan: Plan,
+        boundaries: &[i64],
+        habitable: Range<i64>,
+        context: &Context,
+    ) -> Self {
+        let stripe = |rows: &[i64]| {
+            Stripe::new(rows[0]..rows[1], &plan, context.rule.circuit(), context.backend)
+        };
+        Self {
+            stripes: boundaries.windows(2).map(stripe).collect(),
+            habitable,
+            rim: None,
+            planned_for: plan.depth as u64,
+            threads: context.threads,
+            plan,
+        }
+    }
+
+    /// The most generations in a pass.
+    pub fn depth(&self) -> usize {
+        self.plan.depth
+    }
+
+    /// Whether a new plan would do no better for runs of `generations`.
+    pub fn suits(&self, generations: u64, context: &Context) -> bool {
+        let deep_enough =
+            (self.depth() as u64) < self.planned_for || generations <= self.planned_for;
+        deep_enough && self.threads == context.threads
+    }
+
+    /// Makes one pass of at most `generations`, and returns its depth. The population after each
+    /// generation is added to `census`.
+    pub fn advance(
+        &mut self,
+        board: &mut Board,
+        generations: u64,
+        census: Option<&mut Vec<u64>>,
+        context: &Context,
+    ) -> Result<u64> {
+        let depth = even_depth(generations, self.depth());
+        let mut populations = vec![0; if census.is_some() { depth } else { 0 }];
+        self.pass(board, depth, &mut populations, context, |stripes, pass, words| {
+            run_stripes(stripes, pass, words, |_| true);
+        })?;
+        if let Some(census) = census {
+            census.extend(populations);
+        }
+        Ok(depth as u64)
+    }
+
+    /// Steps `depth` generations, and adds each one's population to `populations` unless that is
+    /// empty. `run` must run every stripe on the words that it is given. A board that is a view of
+    /// a saved file moves to new storage on the way.
+    pub(super) fn pass(
+        &mut self,
+        board: &mut Board,
+        depth: usize,
+        populations: &mut [u64],
+        context: &Context,
+        run: impl FnOnce(&mut [Stripe], &Pass<'_>, &mut [u64]),
+    ) -> Result<()> {
+        let shape = board.shape();
+        let mut new_storage = None;
+        if !board.is_writable() {
+            new_storage = Some(Board::empty(shape, &context.workspace)?);
+        }
+        let mut counted = shape.size.rect();
+        if let Some(rim) = &mut self.rim {
+            rim.step_from(board, depth, populations)?;
+            counted = Rim::interior(shape.size, depth);
+        }
+        for stripe in &mut self.stripes {
+            if !populations.is_empty() {
+                stripe.start_census(&self.plan, counted, depth);
+            }
+            if new_storage.is_none() {
+                stripe.copy_halos(board.words(), board.pager(), shape.size, depth);
+            }
+        }
+
+        let (source, (words, target)) = match &mut new_storage {
+            Some(target) => (Source::Board(board.words(), board.pager()), target.words_mut()),
+            None => (Source::InPlace, board.words_mut()),
+        };
+        let pass = Pass {
+            plan: &self.plan,
+            depth,
+            size: shape.size,
+            joined: shape.topology == Topology::Torus,
+            habitable: self.habitable.clone(),
+            source,
+            target,
+            control: &context.control,
+        };
+        run(&mut self.stripes, &pass, words);
+
+        for stripe in &mut self.stripes {
+            stripe.finish_census(populations);
+        }
+        if let Some(stepped) = new_storage {
+            // Such a pass is abandoned when it is cancelled, and the old board is still whole.
+            context.control.check()?;
+            *board = stepped;
+        }
+        if let Some(rim) = &self.rim {
+            rim.patch(board, depth);
+        }
+        Ok(())
+    }
+}
+
+/// The fastest plan in modest memory, or in all that the budget leaves if that is much faster.
+pub(super) fn choose_plan(board: &Board, generations: u64, context: &Context) -> Result<Plan> {
+    let limits = constraints(board, generations, context);
+    let modest = MODEST_MEMORY.max((board.size().bytes() / 10) as u64).min(limits.memory);
+    match Plan::choose(&Constraints { memory: modest, ..limits }) {
+        Ok(plan) if !plan.is_starved(&limits) => Ok(plan),
+        _ => Plan::choose(&limits),
+    }
+}
+
+pub(super) fn constraints(board: &Board, generations: u64, context: &Context) -> Constraints {
+    let size = board.size();
+    let resident = if context.workspace.holds(size) { size.bytes() as u64 } else { 0 };
+    let memory = (context.workspace.budget() - resident).max(LEAST_MEMORY);
+    let (deepest, rim_bytes) = Rim::limit(board.shape(), memory / 2);
+    Constraints {
+        size,
+        joined: board.shape().topology == Topology::Torus,
+        backend: context.backend,
+        threads: context.threads,
+        least_columns: Kernel::least_columns(context.rule.circuit()),
+        rule_cost: context.rule.circuit().cost(),
+        memory: memory.saturating_sub(rim_bytes),
+        paged: resident == 0 || !board.is_writable(),
+        deepest: generations.min(deepest as u64) as usize,
+    }
+}
+
+/// The rows that can hold life on a board that has `rows`. On a torus they repeat without end.
+pub(super) fn habitable(topology: Topology, rows: Range<i64>) -> Range<i64> {
+    if topology == Topology::Torus { i64::MIN / 2..i64::MAX / 2 } else { rows }
+}
+
+/// The boundaries of `parts` nearly equal parts of `rows`, both ends included.
+pub(super) fn divide(rows: Range<i64>, parts: usize) -> impl Iterator<Item = i64> {
+    let parts = parts as i64;
+    (0..=parts).map(move |index| rows.start + (rows.end - rows.start) * index / parts)
+}
+
+/// The depth of the first of the fewest, evenly deep passes that step `generations`.
+pub(in crate::engine) fn even_depth(generations: u64, deepest: usize) -> usize {
+    generations.div_ceil(generations.div_ceil(deepest as u64)) as usize
+}
+
+/// Runs the `chosen` ones of the stripes that together make up `words`.
+pub(super) fn run_stripes(
+    stripes: &mut [Stripe],
+    pass: &Pass<'_>,
+    mut words: &mut [u64],
+    chosen: impl Fn(usize) -> bool,
+) {
+    if let [only] = stripes
+        && chosen(0)
+    {
+        return only.run(pass, words);
+    }
+    let mut jobs = Vec::new();
+    for (index, stripe) in stripes.iter_mut().enumerate() {
+        let rows = (stripe.rows.end - stripe.rows.start) as usize;
+        let (own, rest) = words.split_at_mut(rows * pass.size.stride());
+        words = rest;
+        if chosen(index) {
+            jobs.push((stripe, own));
+        }
+    }
+    jobs.into_par_iter().with_max_len(1).for_each(|(stripe, own)| stripe.run(pass, own));
+}

@@ -1,0 +1,258 @@
+//! A universe cut into tiles, and the waking and sleeping of those.
+//!
+//! A step is six generations. If a tile's window is the same as it was a step ago, the tile will be
+//! the same a step from now, so it sleeps until a neighbour changes within its halo. That covers
+//! empty space, still lifes, and oscillators of period 2, 3 and 6. A tile that is empty and asleep
+//! is removed.
+//!
+//! A shorter step, at the end of a run, moves sleepers out of phase. So it wakes every tile, and so
+//! does the step after it.
+
+use rayon::prelude::*;
+
+use super::convert;
+use super::grid::{Batch, Grid, Id, TILE_BYTES};
+use super::survey::Activity;
+use crate::board::{BlockVisitor, Cells, Layout, Rect, Shape, WorkingForm, Workspace, bits};
+use crate::engine::Context;
+use crate::error::Result;
+use crate::kernel::{Backend, HALO, MIDDLE, Places, Stepped, TileKernel, reach};
+
+/// Each thread needs about this many tiles to be worth waking.
+const TILES_A_THREAD: usize = 128;
+/// An advance returns after about this many tile steps, so that it can be cancelled.
+const WORK: usize = 200_000;
+
+pub(super) struct Tiled {
+    grid: Grid,
+    shape: Option<Shape>,
+    /// The windows' rows are in the order that this back end wants.
+    backend: Backend,
+    workspace: Workspace,
+    /// Under a B0 rule, empty tiles come to life and so must exist.
+    keeps_empty: bool,
+    /// One for each thread.
+    kernels: Vec<TileKernel>,
+    /// The tiles to step next, and for each tile whether it is among them.
+    awake: Vec<Id>,
+    is_awake: Vec<bool>,
+    /// Whether every tile must be woken first.
+    must_wake_all: bool,
+    /// The tiles of the current step, and what became of them.
+    stepping: Vec<Id>,
+    results: Vec<Stepped>,
+    /// The sum of all tiles' populations, while they are being counted.
+    populations: Option<[u64; HALO]>,
+}
+
+impl WorkingForm for Tiled {
+    fn shape(&self) -> Option<Shape> {
+        self.shape
+    }
+
+    fn extent(&self) -> Option<Rect> {
+        self.grid.ids().map(|id| self.rect(id)).reduce(Rect::union)
+    }
+
+    fn to_layout(&self) -> Box<dyn Layout> {
+        convert::join(&self.grid, self.shape, self.backend, &self.workspace)
+    }
+}
+
+impl Tiled {
+    /// The memory for tiles. The rest is for the cells that they come from and go back to.
+    fn memory(shape: Option<Shape>, context: &Context) -> u64 {
+        let (budget, size) = (context.workspace.budget(), shape.map(|shape| shape.size));
+        let packed =
+            size.filter(|&size| context.workspace.holds(size)).map(|size| size.bytes() as u64);
+        budget - packed.unwrap_or(budget / 3)
+    }
+
+    /// Whether `tiles` fit in the memory, with room to grow.
+    pub fn fits(tiles: f64, shape: Option<Shape>, context: &Context) -> bool {
+        1.5 * tiles * TILE_BYTES as f64 <= Self::memory(shape, context) as f64
+    }
+
+    pub fn new(cells: &Cells, context: &Context) -> Result<Self> {
+        let shape = cells.shape();
+        let keeps_empty = context.rule.fills_emptiness();
+        let mut grid = Grid::new(shape, Self::memory(shape, context));
+        convert::cut(cells, &mut grid, keeps_empty, context.backend)?;
+        Ok(Self {
+            grid,
+            shape,
+            backend: context.backend,
+            workspace: context.workspace.clone(),
+            keeps_empty,
+            kernels: Vec::new(),
+            awake: Vec::new(),
+            is_awake: Vec::new(),
+            must_wake_all: true,
+            stepping: Vec::new(),
+            results: Vec::new(),
+            populations: None,
+        })
+    }
+
+    pub fn activity(&self) -> Activity {
+        Activity { occupied: self.grid.len() as f64, awake: self.awake.len() as f64 }
+    }
+
+    fn rect(&self, id: Id) -> Rect {
+        self.grid.rect(self.grid.key(id))
+    }
+
+    pub fn population(&self) -> u64 {
+        self.grid.ids().map(|id| self.grid.tile(id).window.population()).sum()
+    }
+
+    pub fn bounding_box(&self) -> Option<Rect> {
+        let of_tile = |id| {
+            let Rect { x, y, .. } = self.rect(id);
+            Rect::of_rows(x, y, &convert::to_block(&self.grid, id, self.backend))
+        };
+        self.grid.ids().filter_map(of_tile).reduce(Rect::union)
+    }
+
+    /// Visits the tiles that overlap `area`, in no particular order.
+    pub fn visit_tiles(&self, area: Rect, visit: BlockVisitor<'_>) -> Result<()> {
+        for id in self.grid.ids() {
+            let rect = self.rect(id);
+            if area.intersection(rect).is_some() {
+                visit(rect.x, rect.y, &convert::to_block(&self.grid, id, self.backend))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Steps at least one of `generations` and returns how many, or fails having stepped none.
+    /// The population after each is added to `census`.
+    pub fn advance(
+        &mut self,
+        generations: u64,
+        mut census: Option<&mut Vec<u64>>,
+        context: &Context,
+    ) -> Result<u64> {
+        if census.is_some() != self.populations.is_some() {
+            (0..self.grid.id_limit() as Id)
+                .for_each(|id| self.grid.tile_mut(id).populations = [0; HALO]);
+            (self.populations, self.must_wake_all) = (census.is_some().then_some([0; HALO]), true);
+        }
+        let in_pool = context.threads > 1 && self.awake.len() >= 2 * TILES_A_THREAD;
+        let mut run = || {
+            let (mut done, mut work) = (0, 0);
+            while done < generations && work < WORK {
+                let length = (generations - done).min(HALO as u64) as usize;
+                if self.must_wake_all || length < HALO {
+                    match self.wake_all(context) {
+                        Err(error) if done == 0 => return Err(error),
+                        Err(_) => break,
+                        Ok(()) => {}
+                    }
+                } else if self.awake.is_empty() && census.is_none() {
+                    done = generations - (generations - done) % HALO as u64;
+                    continue;
+                }
+                work += self.awake.len() + 20;
+                self.step(length, in_pool, context);
+                done += length as u64;
+                if let (Some(census), Some(populations)) = (&mut census, &self.populations) {
+                    census.extend(&populations[..length]);
+                }
+            }
+            Ok(done)
+        };
+        // A pool thread shares out work much more cheaply than one that must wait outside.
+        if in_pool { rayon::scope(|_| run()) } else { run() }
+    }
+
+    fn wake_all(&mut self, context: &Context) -> Result<()> {
+        self.must_wake_all = true;
+        for id in self.grid.ids().collect::<Vec<_>>() {
+            let tile = self.grid.tile(id);
+            let seen_by = reach(
+                &tile.window.to_rows(context.backend),
+                tile.widths[1].into(),
+                tile.heights[1].into(),
+            );
+            self.wake(id, seen_by | 1 << MIDDLE)?;
+        }
+        self.must_wake_all = false;
+        Ok(())
+    }
+
+    #[inline]
+    fn wake(&mut self, id: Id, places: Places) -> Result<()> {
+        for place in bits::ones(places.into()) {
+            let Some(neighbour) = self.grid.neighbour(id, place as usize)? else { continue };
+            if self.is_awake.len() <= neighbour as usize {
+                self.is_awake.resize(self.grid.id_limit(), false);
+            }
+            if !std::mem::replace(&mut self.is_awake[neighbour as usize], true) {
+                self.awake.push(neighbour);
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, generations: usize, in_pool: bool, context: &Context) {
+        let (stepping, mut results) =
+            (std::mem::take(&mut self.awake), std::mem::take(&mut self.results));
+        self.awake = std::mem::take(&mut self.stepping);
+        self.awake.clear();
+        stepping.iter().for_each(|&id| self.is_awake[id as usize] = false);
+        results.resize_with(results.len().max(stepping.len()), Stepped::default);
+
+        let threads =
+            if in_pool { (stepping.len() / TILES_A_THREAD).clamp(1, context.threads) } else { 1 };
+        self.kernels.resize_with(self.kernels.len().max(threads), || {
+            TileKernel::new(context.rule.circuit(), context.backend)
+        });
+        let (grid, counting, share) =
+            (&self.grid, self.populations.is_some(), stepping.len().div_ceil(threads));
+        let step_batch = |((ids, results), kernel): ((&[Id], &mut [Stepped]), &mut TileKernel)| {
+            kernel.step(&Batch { grid, ids }, &mut results[..ids.len()], generations, counting);
+        };
+        if threads == 1 {
+            step_batch(((&stepping, &mut results), &mut self.kernels[0]));
+        } else {
+            stepping
+                .par_chunks(share)
+                .zip(results.par_chunks_mut(share))
+                .zip(&mut self.kernels)
+                .for_each(step_batch);
+        }
+
+        self.must_wake_all = generations < HALO;
+        for (&id, result) in stepping.iter().zip(&mut results) {
+            self.commit(id, result);
+        }
+        for (&id, result) in stepping.iter().zip(&results) {
+            // A tile that is empty now may still have life in the other generations of a step.
+            if result.is_empty
+                && !self.is_awake[id as usize]
+                && !self.keeps_empty
+                && self.grid.tile(id).populations == [0; HALO]
+            {
+                self.grid.remove(id);
+            }
+        }
+        (self.stepping, self.results) = (stepping, results);
+    }
+
+    #[inline]
+    fn commit(&mut self, id: Id, result: &mut Stepped) {
+        if let Some(totals) = &mut self.populations {
+            let old =
+                std::mem::replace(&mut self.grid.tile_mut(id).populations, result.populations);
+            for ((total, old), new) in totals.iter_mut().zip(old).zip(result.populations) {
+                *total = *total + u64::from(new) - u64::from(old);
+            }
+        }
+        if result.changed != 0 {
+            std::mem::swap(&mut self.grid.tile_mut(id).window, &mut result.window);
+            // This step must still be finished. The next one tries again, and reports the failure.
+            self.must_wake_all |= self.wake(id, result.changed).is_err();
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! What a user can change, apart from how any one front end spells it.
+
+use std::fmt::{self, Display};
+
+/// A change to the options that may mend an error or settle a warning.
+///
+/// It prints as advice that names no flag or argument. A front end words it as its own through
+/// [`Error::describe`](super::Error::describe).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Give the workspace a larger memory budget.
+    RaiseMemory,
+    /// Give it a smaller one, so that the board is kept on disk.
+    LowerMemory,
+    /// Put the cells on a board.
+    GiveSize,
+    /// Replace the file's board by giving both a size and a topology.
+    GiveSizeAndTopology,
+    /// Use a board of this size, which holds the pattern.
+    EnlargeBoard {
+        /// Cells in a row.
+        width: u64,
+        /// Cells in a column.
+        height: u64,
+    },
+    /// Step with the tiles engine.
+    UseTiles,
+    /// Say which format the input has.
+    NameFormat,
+    /// Read the input as a list of coordinates.
+    ReadAsCoordinates,
+    /// Read the input as CSV, in which every value but 0 is alive.
+    ReadAsCsv,
+    /// Read the input as a text grid, in which `#` is alive.
+    ReadAsText,
+    /// Save the PNG again without interlacing.
+    RemoveInterlacing,
+    /// Draw a shrunken picture instead of writing one pixel a cell.
+    DrawPicture,
+    /// Remove the checkpoint, or use another file for it.
+    ReplaceCheckpoint,
+    /// Record at most once in this many generations.
+    RecordLessOften {
+        /// The least interval that will do.
+        every: u64,
+    },
+    /// Record snapshots instead of an animation.
+    UseSnapshots,
+    /// Run to the goal, without stopping when stable.
+    RunToGoal,
+    /// Spread the board over more machines.
+    AddMachines,
+    /// First save the input as a `.lgrid` of the wanted board, in a single process.
+    ConvertInput,
+    /// Write a `.lgrid`, and convert that in a single process.
+    ConvertOutput,
+    /// Build lifegrid with its `mpi` feature.
+    BuildWithMpi,
+}
+
+impl Display for Remedy {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::RaiseMemory => "raise the memory budget",
+            Self::LowerMemory => "try a lower memory budget",
+            Self::GiveSize => "give a board size",
+            Self::GiveSizeAndTopology => "give both a size and a topology",
+            Self::EnlargeBoard { width, height } => {
+                return write!(out, "a {width}x{height} board would hold it");
+            }
+            Self::UseTiles => "use the tiles engine",
+            Self::NameFormat => "name its format",
+            Self::ReadAsCoordinates => "read it as coords if it lists live cells as x and y",
+            Self::ReadAsCsv => "read it as csv if it is a grid in which all but 0 is alive",
+            Self::ReadAsText => "if it is a live cell, read the file as txt",
+            Self::RemoveInterlacing => "save it without interlacing",
+            Self::DrawPicture => "draw a smaller picture of it",
+            Self::ReplaceCheckpoint => "remove it, or give the checkpoint another name",
+            Self::RecordLessOften { every } => {
+                return write!(out, "record every {every} generations or more");
+            }
+            Self::UseSnapshots => "record snapshots instead",
+            Self::RunToGoal => "run to the goal instead",
+            Self::AddMachines => "use more machines",
+            Self::ConvertInput => "first save that board as .lgrid in a single process",
+            Self::ConvertOutput => "write a .lgrid file, and convert that",
+            Self::BuildWithMpi => "build lifegrid with its `mpi` feature",
+        })
+    }
+}
+
+/// `cause`, followed by the remedies as alternatives.
+pub(super) fn append(
+    cause: &str,
+    remedies: &[Remedy],
+    wording: impl Fn(Remedy) -> String,
+) -> String {
+    if remedies.is_empty() {
+        return cause.into();
+    }
+    let advice: Vec<_> = remedies.iter().copied().map(wording).collect();
+    format!("{cause}; {}", advice.join(", or "))
+}

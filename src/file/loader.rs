@@ -1,0 +1,296 @@
+//! Opening a file, and applying the caller's options to what its reader found.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::board::{Cells, Shape, Size, Topology, Workspace};
+use crate::error::{Error, Remedy, Result, Warning};
+use crate::format::{self, Contents, Facts, Format, Placement, Source, lgrid};
+use crate::rule::Rule;
+use crate::system::Ranks;
+use crate::universe::Universe;
+
+/// Options for reading a [`Universe`]. Each overrides what the file says.
+///
+/// ```
+/// use lifegrid::{Loader, Size, Topology};
+///
+/// let loader = Loader::new().size(Size::new(64, 64)?).topology(Topology::Torus);
+/// let glider = loader.read("x = 3, y = 3\nbo$2bo$3o!".as_bytes())?;
+/// assert!(glider.get(32, 31));
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Loader {
+    format: Option<Format>,
+    rule: Option<Rule>,
+    size: Option<Size>,
+    topology: Option<Topology>,
+    unbounded: bool,
+    invert: bool,
+    workspace: Workspace,
+}
+
+/// A universe, and what else its file told.
+///
+/// ```
+/// use lifegrid::{Format, Loader, WarningKind};
+///
+/// let loaded = Loader::new().read_with_details(&b"x = 3, y = 1\n3o"[..])?;
+/// assert_eq!(loaded.format(), Format::Rle);
+/// assert_eq!(loaded.warnings()[0].kind(), WarningKind::Truncated);
+/// assert_eq!(loaded.into_universe().population(), 3);
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Loaded {
+    pub(crate) universe: Universe,
+    format: Format,
+    warnings: Vec<Warning>,
+    /// What identifies the start of the run, if the file is a checkpoint.
+    pub(crate) origin: Option<String>,
+}
+
+impl Loaded {
+    /// The format that was read.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// What was doubtful in the file.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The universe.
+    pub fn into_universe(self) -> Universe {
+        self.universe
+    }
+}
+
+impl Loader {
+    /// Options that override nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads this format instead of detecting one.
+    #[must_use]
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Uses this rule, on the file's own board.
+    #[must_use]
+    pub fn rule(self, rule: Rule) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+
+    /// Puts the cells on a board of this size. Those that have no position are centred on it.
+    #[must_use]
+    pub fn size(self, size: Size) -> Self {
+        Self { size: Some(size), unbounded: false, ..self }
+    }
+
+    /// Joins the board's edges in this way.
+    #[must_use]
+    pub fn topology(self, topology: Topology) -> Self {
+        Self { topology: Some(topology), unbounded: false, ..self }
+    }
+
+    /// Puts the cells on the unbounded plane, even if the file has a board.
+    #[must_use]
+    pub fn unbounded(self) -> Self {
+        Self { unbounded: true, ..self }
+    }
+
+    /// Swaps live and dead in an image, array or table. Other formats are read as they are.
+    #[must_use]
+    pub fn invert(self, invert: bool) -> Self {
+        Self { invert, ..self }
+    }
+
+    /// Sets the memory budget and working directory, for loading and for stepping afterwards.
+    #[must_use]
+    pub fn workspace(self, workspace: Workspace) -> Self {
+        Self { workspace, ..self }
+    }
+
+    /// Reads a file. A `.lgrid` is checked and mapped, and copied only when it first changes, so
+    /// no other program may change the file while the universe lives.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Universe> {
+        self.load_with_details(path).map(Loaded::into_universe)
+    }
+
+    /// Reads any stream to its end.
+    pub fn read(&self, reader: impl Read) -> Result<Universe> {
+        self.read_with_details(reader).map(Loaded::into_universe)
+    }
+
+    /// Like [`load`](Self::load), with the file's format and typed warnings.
+    pub fn load_with_details(&self, path: impl AsRef<Path>) -> Result<Loaded> {
+        let path = path.as_ref();
+        let load = || {
+            let file = open(path, &self.workspace.ranks)?;
+            if self.workspace.ranks.is_cluster() {
+                return self.read_band(&file);
+            }
+            let metadata = file.metadata()?;
+            let regular = metadata.is_file().then_some((&file, metadata.len()));
+            self.read_stream(&file, regular, Format::from_path(path))
+        };
+        load().map_err(|error| error.in_file(path.display()))
+    }
+
+    /// Like [`read`](Self::read), with the stream's format and typed warnings.
+    pub fn read_with_details(&self, reader: impl Read) -> Result<Loaded> {
+        let refused = self.workspace.ranks.refuse("reading a stream");
+        refused.map_err(|error| error.with_remedy(Remedy::ConvertInput))?;
+        self.read_stream(reader, None, None)
+    }
+
+    /// `file` is the regular file that `reader` reads and its length, if it is one.
+    fn read_stream(
+        &self,
+        reader: impl Read,
+        file: Option<(&File, u64)>,
+        extension: Option<Format>,
+    ) -> Result<Loaded> {
+        let (file, length) = file.unzip();
+        let source = Source {
+            file,
+            length,
+            named: self.format.is_some(),
+            workspace: &self.workspace,
+            place: &|facts| self.place(facts),
+        };
+        let (format, contents) = format::read(reader, self.format.or(extension), source)?;
+        self.apply(format, contents)
+    }
+
+    /// Reads this rank's rows of a board.
+    fn read_band(&self, file: &File) -> Result<Loaded> {
+        if self.invert {
+            self.workspace.ranks.refuse("inverting")?;
+        }
+        if let Some(format) = self.format.filter(|&format| format != Format::Lgrid) {
+            let refused = self.workspace.ranks.refuse(format_args!("reading {format}"));
+            refused.map_err(|error| error.with_remedy(Remedy::ConvertInput))?;
+        }
+        self.apply(Format::Lgrid, lgrid::band::read(file, &self.workspace)?)
+    }
+
+    /// Where a pattern goes, as Golly would place it. One that is to be centred, but whose size is
+    /// not known yet, waits on the unbounded plane.
+    fn place(&self, facts: &Facts) -> Result<Placement> {
+        let (_, shape) = self.rule_and_shape(facts, None)?;
+        let offset = match (shape, facts.position, facts.extent) {
+            (None, position, _) => position.unwrap_or_default(),
+            (Some(shape), Some((x, y)), _) => {
+                let board = shape.size.centred();
+                (x.saturating_sub(board.x), y.saturating_sub(board.y))
+            }
+            (Some(shape), None, Some(extent)) => centring(shape, extent),
+            (Some(_), None, None) => return Ok(Placement { shape: None, offset: (0, 0) }),
+        };
+        Ok(Placement { shape, offset })
+    }
+
+    fn apply(&self, format: Format, Contents { mut cells, facts }: Contents) -> Result<Loaded> {
+        if self.invert && format.is_matrix() {
+            cells.invert(&self.workspace)?;
+        }
+        let (rule, wanted) = self.rule_and_shape(&facts, cells.shape())?;
+        match (cells.shape(), wanted) {
+            (own, _) if own == wanted => {}
+            (Some(own), Some(wanted)) if own.size == wanted.size => cells.set_shape(wanted),
+            _ => {
+                let refused = self.workspace.ranks.refuse("a change of size");
+                refused.map_err(|error| error.with_remedy(Remedy::ConvertInput))?;
+                let offset = offset_onto(wanted, &cells, format, &facts);
+                cells = cells.moved(offset, wanted, &self.workspace)?;
+            }
+        }
+        let Facts { generation, notes, warnings, origin, .. } = facts;
+        let universe = Universe {
+            rule,
+            generation,
+            notes,
+            warnings: warnings.iter().map(Warning::to_string).collect(),
+            ..Universe::new(cells, &self.workspace)
+        };
+        Ok(Loaded { universe, format, warnings, origin })
+    }
+
+    /// The rule and the board for a file with these `facts`, whose cells are on the board `own`.
+    fn rule_and_shape(&self, facts: &Facts, own: Option<Shape>) -> Result<(Rule, Option<Shape>)> {
+        let stated = facts.rule.as_ref();
+        let text = stated.map_or("", |stated| &stated.text);
+        let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
+        let chosen = self.choose_rule(name).and_then(|rule| {
+            let shape = self.choose_shape(suffix, own)?;
+            Ok((rule, shape))
+        });
+        match stated.and_then(|stated| stated.place.as_ref()) {
+            Some(place) => chosen.map_err(|error| error.at(place)),
+            None => chosen,
+        }
+    }
+
+    fn choose_rule(&self, stated: &str) -> Result<Rule> {
+        match &self.rule {
+            Some(rule) => Ok(rule.clone()),
+            None if stated.trim().is_empty() => Ok(Rule::default()),
+            None => stated.parse(),
+        }
+    }
+
+    /// A `suffix` that the options wholly override need not be readable.
+    fn choose_shape(&self, suffix: &str, own: Option<Shape>) -> Result<Option<Shape>> {
+        if self.unbounded {
+            return Ok(None);
+        }
+        let overridden = self.size.is_some() && self.topology.is_some();
+        let stated = if overridden { None } else { Shape::from_suffix(suffix)?.or(own) };
+        let size = self.size.or(stated.map(Shape::size));
+        let topology = self.topology.or(stated.map(Shape::topology));
+        match (size, topology) {
+            (Some(size), _) => Shape::new(size, topology.unwrap_or_default()).map(Some),
+            (None, Some(topology)) => Err(topology.needs_size()),
+            (None, None) => Ok(None),
+        }
+    }
+}
+
+/// Opens a file for reading on all the `ranks`.
+pub(crate) fn open(path: &Path, ranks: &Ranks) -> Result<File> {
+    ranks.agree(File::open(path).map_err(|error| Error::io("cannot open it", error)))
+}
+
+/// How far `cells` move to get from where they were read onto the board `wanted`.
+fn offset_onto(wanted: Option<Shape>, cells: &Cells, format: Format, facts: &Facts) -> (i64, i64) {
+    match wanted {
+        // A matrix has no position, and keeps its corner at the origin.
+        None if format.is_matrix() => (0, 0),
+        None => cells.origin(),
+        Some(shape) if cells.shape().is_none() && facts.position.is_none() => {
+            let extent = facts.extent.unwrap_or_else(|| {
+                let drawn = cells.bounding_box().unwrap_or_default();
+                (drawn.right() as u64, drawn.bottom() as u64)
+            });
+            centring(shape, extent)
+        }
+        Some(shape) => {
+            let (x, y) = cells.origin();
+            let corner = shape.size.centred();
+            (x - corner.x, y - corner.y)
+        }
+    }
+}
+
+/// The corner of a pattern of this width and height in the middle of a board.
+fn centring(shape: Shape, (width, height): (u64, u64)) -> (i64, i64) {
+    let start = |board: u64, pattern: u64| (board / 2) as i64 - (pattern / 2) as i64;
+    (start(shape.size.width(), width), start(shape.size.height(), height))
+}

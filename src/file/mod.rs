@@ -1,0 +1,39 @@
+//! Universes from and to files: the loader's options, and output that appears whole or not at all.
+
+mod loader;
+mod output;
+mod sink;
+
+use std::io::Write;
+use std::path::Path;
+
+pub(crate) use self::loader::open;
+pub use self::loader::{Loaded, Loader};
+pub use self::output::Output;
+use crate::error::{Error, Result};
+use crate::format::Format;
+use crate::universe::Universe;
+
+impl Universe {
+    /// Reads a file of any [`Format`]. [`Loader`] has the options.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Loader::new().load(path)
+    }
+
+    /// Writes a file in the format that its extension names, compressed if `.gz` follows. It
+    /// appears whole or not at all. [`Output`] can claim the file before a long run.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let format = Format::from_path(path).ok_or_else(|| {
+            Error::invalid(format!("its extension is none of {}", Format::list()))
+                .in_file(path.display())
+        })?;
+        Output::create_shared(path, self.ranks())?.save(self, format)
+    }
+
+    /// Writes the given format to any stream.
+    pub fn write(&self, format: Format, out: impl Write) -> Result<()> {
+        self.ranks().refuse("writing to a stream")?;
+        output::buffered(out, |out| format.write(self, out))
+    }
+}

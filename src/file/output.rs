@@ -1,0 +1,232 @@
+//! Output that appears whole or not at all.
+
+use std::ffi::OsStr;
+use std::fmt::{self, Debug};
+use std::fs::File;
+use std::io::{BufWriter, Seek, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::sink::Sink;
+use crate::board::Band;
+use crate::error::{Error, Remedy, Result};
+use crate::format::png::GREATEST_EXPANSION;
+use crate::format::{Format, is_gzip, lgrid};
+use crate::system::{Ranks, check_disk, directory_of};
+use crate::universe::Universe;
+
+/// A file that has been claimed for writing, or standard output.
+///
+/// Create it before the work starts. That finds out whether it can be written, and keeps other runs
+/// from writing it. The data goes to a temporary file beside the target, which is synced and then
+/// renamed over it, so the target stays as it was until the new one is whole. Devices and pipes are
+/// written directly, and a name that ends in `.gz` is compressed.
+///
+/// ```
+/// use lifegrid::{Format, Output, Topology, Universe};
+///
+/// # let directory = tempfile::tempdir()?;
+/// # let path = directory.path().join("final.pbm");
+/// let mut soup = Universe::random("1000".parse()?, Topology::Torus, 0.5, 1)?;
+/// let output = Output::create(&path)?;
+/// Output::reserve([(&output, Format::Pbm)], &soup)?;
+/// soup.step(100)?;
+/// output.save(&soup, Format::Pbm)?;
+/// assert!(Universe::load(&path)?.has_same_cells(&soup));
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+pub struct Output {
+    /// As the caller gave it. `None` is standard output.
+    path: Option<PathBuf>,
+    sink: Sink,
+}
+
+impl Output {
+    /// Standard output.
+    pub fn stdout() -> Self {
+        Self { path: None, sink: Sink::Stdout }
+    }
+
+    /// Claims the file at `path`.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        Self::create_shared(path, &Ranks::default())
+    }
+
+    /// Claims one file for all the `ranks` of a cluster. This is collective, as are reserving it and
+    /// saving to it.
+    pub fn create_shared(path: impl AsRef<Path>, ranks: &Ranks) -> Result<Self> {
+        let path = path.as_ref();
+        let opened = ranks.is_leader().then(|| Sink::open(path)).transpose();
+        let own = ranks.agree(opened).map_err(|error| error.in_file(path.display()))?;
+        let [is_file] = ranks.any([own.as_ref().and_then(Sink::target).is_some()]);
+        let sink = own.unwrap_or_else(|| Sink::AtLeader(is_file.then(|| path.into())));
+        Ok(Self { path: Some(path.into()), sink })
+    }
+
+    /// The regular file that this replaces, after any symbolic links. A stream has none.
+    pub fn target(&self) -> Option<&Path> {
+        self.sink.target()
+    }
+
+    /// Checks that `universe` can be saved to each of the `outputs` in its format, and takes the
+    /// disk space of those whose size will not change as it is stepped.
+    pub fn reserve<'a>(
+        outputs: impl IntoIterator<Item = (&'a Self, Format)>,
+        universe: &Universe,
+    ) -> Result<()> {
+        // A board that is stepped on disk becomes one `.lgrid` by renaming, which takes no space.
+        let mut can_rename = universe.exceeds_memory();
+        for (output, format) in outputs {
+            let beside = |target| universe.workspace.works_in(directory_of(target));
+            if can_rename && format == Format::Lgrid && output.target().is_some_and(beside) {
+                can_rename = false;
+                continue;
+            }
+            output.allocate(universe, format).map_err(|error| error.in_file(output.name()))?;
+        }
+        Ok(())
+    }
+
+    fn allocate(&self, universe: &Universe, format: Format) -> Result<()> {
+        let ranks = universe.ranks();
+        if format != Format::Lgrid || self.is_compressed() || self.path.is_none() {
+            let refused = ranks.refuse("this kind of output");
+            refused.map_err(|error| error.with_remedy(Remedy::ConvertOutput))?;
+        }
+        if ranks.is_cluster() && self.target().is_none() {
+            return Err(Error::invalid("a cluster's output must be a regular file"));
+        }
+        let length = format.least_length(universe)?;
+        let is_known = length > 0 && !self.is_compressed() && universe.size().is_some();
+        let temporary = self.sink.temporary().filter(|_| is_known);
+        ranks.agree(temporary.map_or(Ok(()), |temporary| temporary.allocate(length)))
+    }
+
+    /// Writes `universe` in `format`, and puts the file in place.
+    pub fn save(self, universe: &Universe, format: Format) -> Result<()> {
+        self.save_as(universe, format, None)
+    }
+
+    /// Like [`save`](Self::save). A `.lgrid` with an `origin` is a checkpoint.
+    pub(crate) fn save_as(
+        self,
+        universe: &Universe,
+        format: Format,
+        origin: Option<&str>,
+    ) -> Result<()> {
+        let save = || {
+            if let Some(band) = universe.cells.held_as::<Band>() {
+                self.allocate(universe, format)?;
+                self.save_band(universe, band, origin)
+            } else if format != Format::Lgrid {
+                self.check_room(format.least_length(universe)?)?;
+                self.write_whole(|out| format.write(universe, out))
+            } else if self.rename_working_file(universe, origin)? {
+                Ok(())
+            } else {
+                self.check_room(lgrid::data_length(&universe.cells, origin.is_some()))?;
+                self.write_whole(|out| lgrid::write(universe, origin, out))
+            }
+        };
+        save().map_err(|error| self.failure(error))
+    }
+
+    /// Writes whatever `produce` does, and puts the file in place.
+    pub fn write(self, produce: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        self.write_whole(produce).map_err(|error| self.failure(error))
+    }
+
+    fn write_whole(&self, produce: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        let stream = self.stream()?;
+        if self.is_compressed() {
+            let mut compressor = GzEncoder::new(stream, Compression::new(3));
+            buffered(&mut compressor, produce)?;
+            compressor.try_finish()?;
+        } else {
+            buffered(stream, produce)?;
+        }
+        self.commit()
+    }
+
+    /// Saves a board by renaming its working file, and says whether it had one that would do.
+    fn rename_working_file(&self, universe: &Universe, origin: Option<&str>) -> Result<bool> {
+        match (universe.cells.as_board(), self.target()) {
+            (Some(board), Some(target)) if !self.is_compressed() => {
+                board.rename_to(target, || lgrid::header_bytes(universe, origin))
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Every rank writes its rows into the leader's temporary file, which gets its name only when
+    /// all are on the disk.
+    fn save_band(&self, universe: &Universe, band: &Band, origin: Option<&str>) -> Result<()> {
+        let ranks = universe.ranks();
+        let path = self.sink.temporary().map(|temporary| temporary.path().as_os_str().as_bytes());
+        let path = ranks.broadcast(0, path.unwrap_or_default().to_vec());
+        let opened = File::options().write(true).open(OsStr::from_bytes(&path)).map_err(|error| {
+            Error::io("cannot write it (is it on a file system that all ranks share?)", error)
+        });
+        let length = lgrid::band::write(universe, band, origin, &ranks.agree(opened)?)?;
+        ranks.agree(self.sink.commit(length).map_err(Error::from))
+    }
+
+    /// Fails at once if a file of `length` bytes, before any compression, cannot fit.
+    fn check_room(&self, length: u128) -> Result<()> {
+        let Sink::File { target, temporary } = &self.sink else { return Ok(()) };
+        let length =
+            if self.is_compressed() { length / u128::from(GREATEST_EXPANSION) } else { length };
+        if length <= temporary.file().metadata()?.len().into() {
+            return Ok(());
+        }
+        check_disk(directory_of(target), length, 1)
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.path().map_or("standard output".into(), |path| path.display().to_string())
+    }
+
+    pub(crate) fn is_compressed(&self) -> bool {
+        self.path().is_some_and(is_gzip)
+    }
+
+    /// Where the bytes go, for output that is written bit by bit and then
+    /// [committed](Self::commit). They are not compressed.
+    pub(crate) fn stream(&self) -> Result<File> {
+        self.sink.stream().map_err(|error| self.failure(error.into()))
+    }
+
+    /// Puts what was written to the stream in place of the target.
+    pub(crate) fn commit(&self) -> Result<()> {
+        let Some(temporary) = self.sink.temporary() else { return Ok(()) };
+        let committed = temporary.file().stream_position().and_then(|end| self.sink.commit(end));
+        committed.map_err(|error| self.failure(error.into()))
+    }
+
+    /// Names this output in an error that arose while writing it.
+    pub(crate) fn failure(&self, error: Error) -> Error {
+        error.while_attempting("cannot write it").in_file(self.name())
+    }
+}
+
+impl Debug for Output {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Output({})", self.name())
+    }
+}
+
+pub(super) fn buffered(
+    out: impl Write,
+    produce: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 20, out);
+    produce(&mut out)?;
+    Ok(out.flush()?)
+}

@@ -1,0 +1,123 @@
+//! What each format provides, and what its reader takes and returns.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Write;
+
+use super::scanner::Scanner;
+use crate::board::{Board, Cells, Shape, Workspace};
+use crate::error::{Result, Warning, WarningKind};
+use crate::universe::{Notes, Universe};
+
+/// One format's names, reader and writer.
+pub(super) struct Codec {
+    /// These are also its extensions. The first is the one that it prints as.
+    pub names: &'static [&'static str],
+    pub kind: Kind,
+    /// For a binary format, whether a file that starts with these 16 bytes has it. The reader of
+    /// any other file gets UTF-8 with `\n` line ends.
+    pub signature: Option<fn(&[u8]) -> bool>,
+    pub read: fn(&mut Scanner<'_>, &Source<'_>) -> Result<Contents>,
+    pub write: fn(&Universe, &mut dyn Write) -> Result<()>,
+    /// Nearly the length of the file, and no more, so that disk space can be taken before a run.
+    pub least_length: fn(&Universe) -> Result<u128>,
+}
+
+#[derive(PartialEq)]
+pub(super) enum Kind {
+    /// Live cells that can be put on any board.
+    Pattern,
+    /// A full rectangle of cells, which is its own board.
+    Matrix,
+}
+
+/// The least length of a format in which it depends on the cells.
+pub(super) fn unknown_length(_: &Universe) -> Result<u128> {
+    Ok(0)
+}
+
+/// The least length of a format that spends `BITS` on each cell of the matrix.
+pub(super) fn matrix_length<const BITS: u64>(universe: &Universe) -> Result<u128> {
+    let size = universe.cells.matrix_size()?;
+    Ok(u128::from(size.width() * BITS).div_ceil(8) * u128::from(size.height()))
+}
+
+/// What a reader knows of its input besides the bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    /// The regular file whose bytes these are, if they are one's.
+    pub file: Option<&'a File>,
+    /// The most bytes that there can be. It lets a short file fail before a huge board is made.
+    pub length: Option<u64>,
+    /// Whether the format was named and not detected, which settles a doubt about it.
+    pub named: bool,
+    pub workspace: &'a Workspace,
+    /// Says where a pattern goes, from the facts before its cells. Drawing them there at once saves
+    /// a copy, for which there may be no room.
+    pub place: &'a dyn Fn(&Facts) -> Result<Placement>,
+}
+
+/// Where a pattern's cells are drawn.
+pub(crate) struct Placement {
+    /// `None` is the unbounded plane.
+    pub shape: Option<Shape>,
+    /// The cell that the file's own (0, 0) becomes.
+    pub offset: (i64, i64),
+}
+
+/// All that a reader found.
+pub(crate) struct Contents {
+    pub cells: Cells,
+    pub facts: Facts,
+}
+
+impl Contents {
+    pub(super) fn of_board(board: Board, facts: Facts) -> Self {
+        Self { cells: Cells::new(board), facts }
+    }
+}
+
+/// What a file states besides its cells.
+#[derive(Default)]
+pub(crate) struct Facts {
+    pub rule: Option<StatedRule>,
+    /// Golly's coordinates of the pattern's (0, 0).
+    pub position: Option<(i64, i64)>,
+    /// The pattern's width and height.
+    pub extent: Option<(u64, u64)>,
+    pub generation: u64,
+    pub notes: Notes,
+    pub warnings: Vec<Warning>,
+    /// In a checkpoint, what identifies the start of its run.
+    pub origin: Option<String>,
+}
+
+/// A rule and any suffix, such as `B3/S23:T30,20`. It stays text, because it need not be readable
+/// if the caller overrides it.
+pub(crate) struct StatedRule {
+    pub text: String,
+    /// Its place in the file, for an error in it.
+    pub place: Option<String>,
+}
+
+impl Facts {
+    /// Facts of a format whose coordinates are Golly's own.
+    pub(super) fn at_origin() -> Self {
+        Self { position: Some((0, 0)), ..Self::default() }
+    }
+
+    pub(super) fn state_rule(&mut self, text: impl Into<String>) {
+        self.rule = Some(StatedRule { text: text.into(), place: None });
+    }
+
+    /// Notes where `input` is, if the line that was just read has stated a rule.
+    pub(super) fn locate_rule(&mut self, input: &Scanner<'_>) {
+        if let Some(rule) = &mut self.rule {
+            rule.place.get_or_insert_with(|| input.place());
+        }
+    }
+
+    pub(super) fn warn(&mut self, kind: WarningKind, cause: impl Display) {
+        self.warnings.push(Warning::new(kind, cause));
+    }
+}

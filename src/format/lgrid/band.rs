@@ -1,0 +1,117 @@
+//! One `.lgrid`, read and written by all the ranks of a cluster, each its own band of rows.
+//!
+//! They use positioned reads and writes, because mapped writes are not coherent between hosts.
+//! Every function here is collective, and a failure on any rank is one on all.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::digest::Digest;
+use super::header::{DataLayout, Header, MAGIC};
+use crate::board::{Band, Cells, Shape, Workspace};
+use crate::error::{Error, Remedy, Result};
+use crate::format::codec::{Contents, Facts};
+use crate::format::scanner::Scanner;
+use crate::system::Ranks;
+use crate::universe::Universe;
+
+/// Rows that are only checked are read this many words at a time.
+const BUFFER_WORDS: usize = 1 << 17;
+
+/// Reads the header, and this rank's rows.
+pub(crate) fn read(file: &File, workspace: &Workspace) -> Result<Contents> {
+    let ranks = &workspace.ranks;
+    let mut reader = ranks.agree(BandReader::new(file))?;
+    let mut band = ranks.agree(Band::empty(reader.shape, workspace))?;
+    let first = band.first_word();
+    let filled = match &mut band.board {
+        Some(board) => board.fill(|start, words| reader.read(first + start, words)),
+        None => Ok(()),
+    };
+    let facts = reader.finish(filled, ranks)?;
+    Ok(Contents { cells: Cells::new(band), facts })
+}
+
+/// Checks the whole file without keeping any rows.
+pub(crate) fn check(file: &File, ranks: &Ranks) -> Result<Facts> {
+    let mut reader = ranks.agree(BandReader::new(file))?;
+    let size = reader.shape.size;
+    let rows = Band::own_rows(size, ranks);
+    let end = rows.end as usize * size.stride();
+    let mut buffer = vec![0; BUFFER_WORDS];
+    let mut starts = (rows.start as usize * size.stride()..end).step_by(BUFFER_WORDS);
+    let read = starts
+        .try_for_each(|start| reader.read(start, &mut buffer[..BUFFER_WORDS.min(end - start)]));
+    reader.finish(read, ranks)
+}
+
+struct BandReader<'a> {
+    file: &'a File,
+    header: Header,
+    /// Where the data starts.
+    offset: usize,
+    shape: Shape,
+    /// Of what this rank has read.
+    digest: Digest,
+}
+
+impl<'a> BandReader<'a> {
+    fn new(file: &'a File) -> Result<Self> {
+        let unsuitable = || {
+            Error::invalid("a cluster needs a .lgrid file of a board")
+                .with_remedy(Remedy::ConvertInput)
+        };
+        let metadata = file.metadata()?;
+        let mut input = Scanner::new(file);
+        if !metadata.is_file() || !input.ahead(MAGIC.len())?.starts_with(MAGIC) {
+            return Err(unsuitable());
+        }
+        let (header, offset) = Header::read(&mut input)?;
+        header.check_length(offset, metadata.len())?;
+        let (DataLayout::Rows, Some(shape)) = (header.layout, header.shape) else {
+            return Err(unsuitable());
+        };
+        Ok(Self { file, header, offset, shape, digest: Digest::default() })
+    }
+
+    /// Reads the next `words`, which begin at word `start` of the whole board.
+    fn read(&mut self, start: usize, words: &mut [u64]) -> Result<()> {
+        self.file
+            .read_exact_at(cast_slice_mut(words), (self.offset + 8 * start) as u64)
+            .map_err(|error| Error::io("cannot read it", error))?;
+        self.digest.append(&Digest::of_rows(self.shape.size, start, words));
+        Ok(())
+    }
+
+    fn finish(self, read: Result<()>, ranks: &Ranks) -> Result<Facts> {
+        ranks.agree(read)?;
+        self.digest.over(ranks).check(self.header.data_checksum)?;
+        Ok(self.header.into_facts())
+    }
+}
+
+/// Writes and syncs this rank's part of a `file` that all have open, and returns the whole length.
+pub(crate) fn write(
+    universe: &Universe,
+    band: &Band,
+    origin: Option<&str>,
+    file: &File,
+) -> Result<u64> {
+    let ranks = universe.ranks();
+    let digest = band.board.as_ref().map(Digest::of_board).unwrap_or_default().over(ranks);
+    let header = Header::of(universe, origin, DataLayout::Rows, &digest).to_bytes();
+    let write_own = || {
+        if ranks.is_leader() {
+            file.write_all_at(&header, 0)?;
+        }
+        if let Some(board) = &band.board {
+            let start = header.len() + 8 * band.first_word();
+            file.write_all_at(cast_slice(board.words()), start as u64)?;
+        }
+        file.sync_all()
+    };
+    ranks.agree(write_own().map_err(|error| Error::io("cannot write it", error)))?;
+    Ok(header.len() as u64 + digest.length)
+}

@@ -1,0 +1,165 @@
+//! A `.lgrid` from which an interrupted run continues.
+//!
+//! Its header records the run's *origin*: the generation, rule, board and a hash of the cells at
+//! the start. Only a run with the same origin may use or replace it.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crate::engine::Simulation;
+use crate::error::{Error, Remedy, Result};
+use crate::file::{self, Loader, Output};
+use crate::format::{Format, lgrid};
+use crate::system::{check_disk, directory_of};
+use crate::universe::Universe;
+
+const DEFAULT_INTERVAL: Duration = Duration::from_secs(600);
+/// The default interval stretches to this many times the length of a save, to keep checkpoints
+/// under 5% of the run on any board and disk.
+const SAVES_APART: u32 = 25;
+
+/// A `.lgrid` file to which a [`Run`](super::Run) saves itself, and from which it continues.
+///
+/// Start the same run again, from the same universe, and it goes on from the generation in the
+/// file. The file is saved once more when the run ends and is kept, so a run with a later goal
+/// continues it too. One that belongs to another universe is refused and left as it is.
+///
+/// ```
+/// use lifegrid::{Checkpoint, Output, Run, Simulation, Universe};
+///
+/// # let directory = tempfile::tempdir()?;
+/// # let path = directory.path().join("run.lgrid");
+/// let run = |generations| {
+///     let mut acorn = Simulation::new(Universe::load("data/acorn.rle")?);
+///     let checkpoint = Checkpoint::new(Output::create(&path)?)?;
+///     Run::new(generations).checkpoint(checkpoint).execute(&mut acorn)?.into_result()
+/// };
+/// assert_eq!(run(1000)?.stepped(), 1000);
+/// assert_eq!(run(1200)?.stepped(), 200);
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Checkpoint {
+    path: PathBuf,
+    /// Held between saves, which keeps other runs away.
+    claim: Option<Output>,
+    origin: String,
+    interval: Option<Duration>,
+    /// `None` before the run starts, and if the interval is longer than any run.
+    due: Option<Instant>,
+}
+
+impl Checkpoint {
+    /// Saves to `output`, which must be a regular file, every 10 minutes. If a save is slow, the
+    /// next comes after 25 times as long as it took.
+    pub fn new(output: Output) -> Result<Self> {
+        let Some(path) = output.path().filter(|_| output.target().is_some()) else {
+            return Err(output.failure(Error::invalid("a checkpoint must be a regular file")));
+        };
+        let path = path.to_owned();
+        Ok(Self { path, claim: Some(output), origin: String::new(), interval: None, due: None })
+    }
+
+    /// Saves at this fixed interval instead.
+    #[must_use]
+    pub fn every(self, interval: Duration) -> Self {
+        Self { interval: Some(interval), ..self }
+    }
+
+    pub(super) fn due(&self) -> Option<Instant> {
+        self.due
+    }
+
+    /// Sets when the next save is due, after one that took `last_save`.
+    pub(super) fn schedule(&mut self, last_save: Duration) {
+        let interval = self.interval.unwrap_or(DEFAULT_INTERVAL.max(last_save * SAVES_APART));
+        self.due = Instant::now().checked_add(interval);
+    }
+
+    /// Moves `simulation` on to the saved state of its run to `goal`, if there is one.
+    pub(super) fn resume(&mut self, simulation: &mut Simulation, goal: u64) -> Result<()> {
+        let start = &simulation.universe;
+        let fingerprint = start.ranks().total(start.cells.fingerprint());
+        let rule = start.rule.with_suffix(start.shape());
+        self.origin = format!("{} {rule} {fingerprint:016x}", start.generation);
+
+        let in_file = |error: Error| error.in_file(self.path.display());
+        if self.check_room(start).map_err(in_file)? {
+            self.load(simulation, goal).map_err(in_file)?;
+        }
+        self.schedule(Duration::ZERO);
+        Ok(())
+    }
+
+    /// Checks that saves will fit on the disk, and says whether the file exists.
+    fn check_room(&self, start: &Universe) -> Result<bool> {
+        let check = || {
+            let exists = self.path.try_exists()?;
+            // A new checkpoint is whole before the old one goes, so there must be room for two.
+            let files = if exists { 1 } else { 2 };
+            check_disk(directory_of(&self.path), lgrid::data_length(&start.cells, true), files)?;
+            Ok(exists)
+        };
+        let ranks = start.ranks();
+        let exists = ranks.agree(if ranks.is_leader() { check() } else { Ok(false) })?;
+        Ok(ranks.any([exists]) == [true])
+    }
+
+    fn load(&self, simulation: &mut Simulation, goal: u64) -> Result<()> {
+        let workspace = simulation.universe.workspace.clone();
+        let ranks = &workspace.ranks;
+        if let Some(shape) = simulation.shape().filter(|_| ranks.is_cluster()) {
+            // A rank has no room for two bands, so the file is checked before the first one goes.
+            let facts = lgrid::band::check(&file::open(&self.path, ranks)?, ranks)?;
+            self.check_origin(facts.origin.as_deref(), facts.generation, goal)?;
+            simulation.universe.cells =
+                Universe::empty_in(shape.size, shape.topology, &workspace)?.cells;
+        }
+        let loader = Loader::new().format(Format::Lgrid).workspace(workspace);
+        let saved = loader.load_with_details(&self.path)?;
+        self.check_origin(saved.origin.as_deref(), saved.universe.generation, goal)?;
+        let rule = saved.universe.rule.with_suffix(saved.universe.shape());
+        if rule != rule_of(&self.origin) || saved.universe.generation < simulation.generation() {
+            return Err(refusal("its rule, board or generation disagrees with its own origin"));
+        }
+        simulation.replace_universe(saved.universe);
+        Ok(())
+    }
+
+    /// Checks that a file of origin `found`, at `generation`, is on this run's way to `goal`.
+    fn check_origin(&self, found: Option<&str>, generation: u64, goal: u64) -> Result<()> {
+        let Some(found) = found else { return Err(refusal("it exists and is not a checkpoint")) };
+        if rule_of(found) != rule_of(&self.origin) {
+            Err(refusal(format_args!(
+                "this checkpoint belongs to another rule or board: {}, not {}",
+                rule_of(found),
+                rule_of(&self.origin)
+            )))
+        } else if found != self.origin {
+            Err(refusal("this checkpoint belongs to another input"))
+        } else if generation > goal {
+            Err(refusal(format_args!(
+                "this checkpoint is at generation {generation}, past this run's last, {goal}"
+            )))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn save(&mut self, universe: &Universe) -> Result<()> {
+        let claim = || Output::create_shared(&self.path, universe.ranks());
+        let output = self.claim.take().map_or_else(claim, Ok)?;
+        let saved = output.save_as(universe, Format::Lgrid, Some(&self.origin));
+        self.claim = claim().ok();
+        saved
+    }
+}
+
+/// The rule and board in an origin.
+fn rule_of(origin: &str) -> &str {
+    origin.split(' ').nth(1).unwrap_or_default()
+}
+
+fn refusal(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(cause).with_remedy(Remedy::ReplaceCheckpoint)
+}

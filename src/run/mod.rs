@@ -1,0 +1,189 @@
+//! A run: stepping to a goal, with stop conditions, checkpoints and observers.
+//!
+//! [`Run`] only gathers the options. The one loop is in [`execution`], and it is the same on one
+//! machine and on a cluster. Each recording is an [`Observer`] in a file of its own.
+
+mod animation;
+mod checkpoint;
+mod execution;
+mod observer;
+mod observer_set;
+mod progress;
+mod report;
+mod snapshots;
+mod stability;
+mod statistics;
+#[cfg(test)]
+mod tests;
+
+use rayon::ThreadPool;
+
+pub use self::animation::Animation;
+pub use self::checkpoint::Checkpoint;
+use self::execution::{Condition, Execution};
+pub use self::observer::{Event, Observer, Sample, Sampling, Start};
+pub use self::progress::{Progress, Status};
+pub use self::report::{Report, Stop};
+pub use self::snapshots::Snapshots;
+pub use self::statistics::Statistics;
+use crate::engine::{Control, Simulation};
+use crate::error::Result;
+
+/// Takes a [`Simulation`] to a goal, and saves and records it on the way.
+///
+/// ```
+/// use lifegrid::{Checkpoint, Output, Run, Simulation, Statistics, Stop, Topology, Universe};
+///
+/// # let directory = tempfile::tempdir()?;
+/// # let path = |name| directory.path().join(name);
+/// let soup = Universe::random("64".parse()?, Topology::Plane, 0.5, 1)?;
+/// let mut simulation = Simulation::new(soup);
+/// let report = Run::new(1_000_000)
+///     .stop_when_stable()
+///     .checkpoint(Checkpoint::new(Output::create(path("run.lgrid"))?)?)
+///     .observer(Statistics::new(Output::create(path("population.csv"))?)?.every(10))
+///     .execute(&mut simulation)?
+///     .into_result()?;
+/// assert!(matches!(report.stop(), Stop::Stable { .. }));
+/// simulation.universe()?.save(path("final.rle"))?;
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+#[must_use = "a run does nothing until it is executed"]
+pub struct Run<'a> {
+    generations: u64,
+    stop_when_stable: bool,
+    conditions: Vec<Condition<'a>>,
+    checkpoint: Option<Checkpoint>,
+    observers: Vec<Box<dyn Observer + 'a>>,
+    control: Option<Control>,
+    pool: Option<&'a ThreadPool>,
+}
+
+impl<'a> Run<'a> {
+    /// The most universes that exist at once in a run that [stops when
+    /// stable](Self::stop_when_stable).
+    pub const STABILITY_COPIES: u64 = 4;
+
+    /// A run whose goal is `generations` after the generation that the simulation starts in.
+    pub fn new(generations: u64) -> Self {
+        Self {
+            generations,
+            stop_when_stable: false,
+            conditions: Vec::new(),
+            checkpoint: None,
+            observers: Vec::new(),
+            control: None,
+            pool: None,
+        }
+    }
+
+    /// Stops at the first generation in which everything is dead for good, or every cell is as it
+    /// was earlier in the run. Periods up to 1080 are noticed.
+    ///
+    /// The search looks ahead on copies. To keep them all within one budget, load the universe in a
+    /// workspace that is [shared among](crate::Workspace::shared_among)
+    /// [`STABILITY_COPIES`](Self::STABILITY_COPIES).
+    pub fn stop_when_stable(mut self) -> Self {
+        self.stop_when_stable = true;
+        self
+    }
+
+    /// Stops as soon as `condition` holds. It is asked at the first generation and `every` so many
+    /// after it. An interval of 0 counts as 1.
+    ///
+    /// ```
+    /// use lifegrid::{Run, Simulation, Stop, Universe};
+    ///
+    /// let mut acorn = Simulation::new(Universe::load("data/acorn.rle")?);
+    /// let run = Run::new(5000).stop_when(10, |sample| sample.population() > 500);
+    /// assert_eq!(run.execute(&mut acorn)?.stop(), Stop::Condition);
+    /// assert!(acorn.population() > 500);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn stop_when(
+        mut self,
+        every: u64,
+        condition: impl FnMut(&Sample<'_>) -> bool + Send + 'a,
+    ) -> Self {
+        self.conditions.push(Condition { every, holds: Box::new(condition) });
+        self
+    }
+
+    /// Saves the run to `checkpoint` as it goes, and continues from there if it exists.
+    pub fn checkpoint(mut self, checkpoint: Checkpoint) -> Self {
+        self.checkpoint = Some(checkpoint);
+        self
+    }
+
+    /// Adds an observer. Pass `&mut observer` to keep it for after the run.
+    pub fn observer(mut self, observer: impl Observer + 'a) -> Self {
+        self.observers.push(Box::new(observer));
+        self
+    }
+
+    /// Obeys and reports to `control`, in place of the simulation's own. Cancelling it ends this run
+    /// only.
+    ///
+    /// ```
+    /// use lifegrid::{Control, ErrorKind, Run, Simulation, Universe};
+    ///
+    /// let mut simulation = Simulation::new(Universe::load("data/glider.rle")?);
+    /// let token = Control::new();
+    /// token.cancel(); // usually from another thread
+    /// let error = Run::new(100).control(token).execute(&mut simulation).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Cancelled);
+    /// simulation.step(100)?;
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn control(mut self, control: Control) -> Self {
+        self.control = Some(control);
+        self
+    }
+
+    /// Does all of the run's work on `pool`, in place of the current `rayon` pool. Observers and
+    /// conditions are then called on one of its threads.
+    ///
+    /// ```
+    /// use lifegrid::{Run, Simulation, Topology, Universe, rayon};
+    ///
+    /// let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    /// let soup = Universe::random("1000".parse()?, Topology::Torus, 0.5, 1)?;
+    /// let report = Run::new(100).pool(&pool).execute(&mut Simulation::new(soup))?;
+    /// assert_eq!(report.threads(), 3);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn pool(mut self, pool: &'a ThreadPool) -> Self {
+        self.pool = Some(pool);
+        self
+    }
+
+    /// Steps `simulation` to the goal or to a stop condition.
+    ///
+    /// An error means that the run did not get there: it could not start, it could not step, or it
+    /// was cancelled. The simulation is then whole at some generation on the way, and once stepping
+    /// has begun that generation is saved to any checkpoint. An observer that fails after the first
+    /// generation does not end the run, and is among the report's [`failures`](Report::failures).
+    pub fn execute(mut self, simulation: &mut Simulation) -> Result<Report> {
+        if let Some(pool) = self.pool.take() {
+            simulation.ranks().refuse("a run on another thread pool")?;
+            return pool.install(|| self.execute(simulation));
+        }
+        let own_control = self.control.take().map(|control| simulation.replace_control(control));
+        let report = Execution::start(self, simulation).and_then(Execution::complete);
+        if let Some(control) = own_control {
+            simulation.replace_control(control);
+        }
+        report
+    }
+}
+
+impl Simulation {
+    /// Steps at most `generations`, and stops as [`Run::stop_when_stable`] does. Returns the period
+    /// (1 for death) if it stopped.
+    pub fn step_until_stable(&mut self, generations: u64) -> Result<Option<u64>> {
+        match Run::new(generations).stop_when_stable().execute(self)?.stop() {
+            Stop::Stable { period } => Ok(Some(period)),
+            _ => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! The interface through which a run is watched and recorded.
+
+use crate::board::Rect;
+use crate::engine::{Control, Simulation};
+use crate::error::{Error, Result};
+use crate::universe::Universe;
+
+/// Something that follows a [`Run`](super::Run), such as [`Statistics`](super::Statistics),
+/// [`Snapshots`](super::Snapshots), [`Animation`](super::Animation) or
+/// [`Progress`](super::Progress).
+///
+/// An error at the start or at the first generation keeps the run from starting. After that, an
+/// error ends only this observer: it is dropped, and the run goes on. On a cluster every rank has
+/// its own observers, which must ask the same of their samples.
+///
+/// ```
+/// use lifegrid::{Observer, Result, Run, Sample, Sampling, Simulation, Universe};
+///
+/// #[derive(Default)]
+/// struct Peak {
+///     generation: u64,
+///     population: u64,
+/// }
+///
+/// impl Observer for Peak {
+///     fn sampling(&self) -> Sampling {
+///         Sampling::Population { every: 1 }
+///     }
+///
+///     fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
+///         if sample.population() > self.population {
+///             self.generation = sample.generation();
+///             self.population = sample.population();
+///         }
+///         Ok(())
+///     }
+/// }
+///
+/// let mut peak = Peak::default();
+/// let mut simulation = Simulation::new(Universe::load("data/r-pentomino.rle")?);
+/// Run::new(1103).observer(&mut peak).execute(&mut simulation)?.into_result()?;
+/// assert_eq!((peak.generation, peak.population), (821, 319));
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+pub trait Observer: Send {
+    /// What it wants to see, and how often. This is asked once, after [`start`](Self::start).
+    fn sampling(&self) -> Sampling;
+
+    /// Called once, after any checkpoint has been resumed and before any stepping.
+    fn start(&mut self, _start: &Start<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called for each generation that its sampling includes, in order.
+    fn observe(&mut self, _sample: &Sample<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called for everything else that happens to the run.
+    fn notify(&mut self, _event: &Event<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called once if the run reaches its goal or a stop condition, and not if it ends in an error.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<T: Observer + ?Sized> Observer for &mut T {
+    fn sampling(&self) -> Sampling {
+        (**self).sampling()
+    }
+
+    fn start(&mut self, start: &Start<'_>) -> Result<()> {
+        (**self).start(start)
+    }
+
+    fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
+        (**self).observe(sample)
+    }
+
+    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
+        (**self).notify(event)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        (**self).finish()
+    }
+}
+
+/// Which generations an [`Observer`] sees: the run's first, `every` so many after it, and its last.
+/// An interval of 0 counts as 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sampling {
+    /// None. It gets only events.
+    Never,
+    /// It needs only populations. The engine counts these as it steps, so even one for every
+    /// generation is cheap.
+    Population {
+        /// The interval in generations.
+        every: u64,
+    },
+    /// It needs the cells, so the run pauses at each of these generations.
+    Cells {
+        /// The interval in generations.
+        every: u64,
+    },
+}
+
+/// A run that is about to step.
+pub struct Start<'a> {
+    pub(super) simulation: &'a Simulation,
+    pub(super) first: u64,
+    pub(super) goal: u64,
+    pub(super) has_checkpoint: bool,
+}
+
+impl Start<'_> {
+    /// The generation that the run began in, from which intervals count.
+    pub fn first(&self) -> u64 {
+        self.first
+    }
+
+    /// The generation at which the run ends, unless a condition stops it earlier.
+    pub fn goal(&self) -> u64 {
+        self.goal
+    }
+
+    /// The generation that the run continues from, if a checkpoint has moved it past its first.
+    pub fn resumed(&self) -> Option<u64> {
+        Some(self.simulation.generation()).filter(|&generation| generation > self.first)
+    }
+
+    /// The universe as stepping begins.
+    pub fn universe(&self) -> &Universe {
+        &self.simulation.universe
+    }
+
+    /// The handle that follows and cancels this run.
+    pub fn control(&self) -> Control {
+        self.simulation.control()
+    }
+}
+
+/// One generation of a run.
+pub struct Sample<'a> {
+    generation: u64,
+    content: Content<'a>,
+}
+
+enum Content<'a> {
+    /// The run has paused at this generation.
+    Cells(&'a Simulation),
+    /// The engine counted this generation in passing, and has gone on.
+    Population(u64),
+}
+
+impl<'a> Sample<'a> {
+    pub(super) fn of(simulation: &'a Simulation) -> Self {
+        Self { generation: simulation.generation(), content: Content::Cells(simulation) }
+    }
+
+    pub(super) fn counted(generation: u64, population: u64) -> Self {
+        Self { generation, content: Content::Population(population) }
+    }
+
+    /// The number of the generation.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// The number of live cells. Each call may count them anew.
+    pub fn population(&self) -> u64 {
+        match self.content {
+            Content::Cells(simulation) => simulation.population(),
+            Content::Population(population) => population,
+        }
+    }
+
+    /// See [`Simulation::bounding_box`]. Like all that follows, this may fail for an observer whose
+    /// sampling is not [`Sampling::Cells`].
+    pub fn bounding_box(&self) -> Result<Option<Rect>> {
+        Ok(self.simulation()?.bounding_box())
+    }
+
+    /// See [`Simulation::region`].
+    pub fn region(&self, area: Rect) -> Result<Universe> {
+        self.simulation()?.region(area)
+    }
+
+    /// The whole universe.
+    pub fn universe(&self) -> Result<&'a Universe> {
+        Ok(&self.simulation()?.universe)
+    }
+
+    fn simulation(&self) -> Result<&'a Simulation> {
+        match self.content {
+            Content::Cells(simulation) => Ok(simulation),
+            Content::Population(_) => {
+                Err(Error::unsupported("an observer that samples only populations has no cells"))
+            }
+        }
+    }
+}
+
+/// Something that happens to a run, besides its generations.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// The run has paused, as it does about once a second. It is a time to flush buffers.
+    Paused,
+    /// The checkpoint is about to be saved. A resumed run will not repeat the generations before
+    /// this one, so their records should now be made to last.
+    Saving,
+    /// The checkpoint holds this generation.
+    Saved(u64),
+    /// A checkpoint on the way could not be saved. The run goes on, and will try again.
+    CheckpointMissed(&'a Error),
+    /// Another observer has failed, or the last checkpoint could not be saved.
+    Failed(&'a Error),
+}
+
+/// The generations `first`, `first + every` and so on.
+#[derive(Clone, Copy)]
+pub(super) struct Interval {
+    first: u64,
+    pub every: u64,
+}
+
+impl Interval {
+    pub fn new(first: u64, every: u64) -> Self {
+        Self { first, every: every.max(1) }
+    }
+
+    pub fn includes(self, generation: u64) -> bool {
+        (generation - self.first).is_multiple_of(self.every)
+    }
+
+    pub fn next_after(self, generation: u64) -> u64 {
+        generation.saturating_add(self.every - (generation - self.first) % self.every)
+    }
+}

@@ -1,0 +1,126 @@
+//! How far a run has come, reported by the clock and not by the generation.
+
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::{Observer, Sampling, Start};
+use crate::error::{Error, Result};
+
+type Callback = Box<dyn FnMut(Status) + Send>;
+
+/// Calls a function at a fixed interval while the run goes on.
+///
+/// The calls come from a thread of their own, so they are on time even on a board that takes
+/// minutes a pass. They end, and the function is dropped, when the run finishes or this is dropped.
+///
+/// ```
+/// use std::time::Duration;
+/// use lifegrid::{Progress, Run, Simulation, Universe};
+///
+/// let progress = Progress::new(Duration::from_secs(1), |status| {
+///     eprintln!("{:.0}%, generation {}", 100.0 * status.fraction(), status.generation());
+/// });
+/// let mut acorn = Simulation::new(Universe::load("data/acorn.rle")?);
+/// Run::new(5206).observer(progress).execute(&mut acorn)?.into_result()?;
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+pub struct Progress {
+    interval: Duration,
+    /// It moves to the thread at the start.
+    callback: Option<Callback>,
+    /// Dropping the sender ends the thread.
+    thread: Option<(Sender<()>, JoinHandle<()>)>,
+}
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Status {
+    generation: u64,
+    /// In generations, from where this process began.
+    done: f64,
+    total: f64,
+    elapsed: Duration,
+}
+
+impl Status {
+    /// The generation reached.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// The share of this run's generations that are done, from 0 to 1. Those that a checkpoint had
+    /// do not count.
+    pub fn fraction(&self) -> f64 {
+        if self.total > 0.0 { self.done / self.total } else { 1.0 }
+    }
+
+    /// The mean speed so far.
+    pub fn generations_per_second(&self) -> f64 {
+        self.done / self.elapsed.as_secs_f64().max(f64::MIN_POSITIVE)
+    }
+
+    /// The time to the goal at that speed, if it can be told.
+    pub fn time_left(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64((self.total - self.done) / self.generations_per_second()).ok()
+    }
+}
+
+impl Progress {
+    /// Calls `report` after each `interval`, so never in a run that is shorter.
+    pub fn new(interval: Duration, report: impl FnMut(Status) + Send + 'static) -> Self {
+        Self { interval, callback: Some(Box::new(report)), thread: None }
+    }
+
+    fn stop(&mut self) {
+        if let Some((running, thread)) = self.thread.take() {
+            drop(running);
+            // A panic in the callback has been printed, and is no reason to lose the run.
+            let _ = thread.join();
+        }
+    }
+}
+
+impl Observer for Progress {
+    fn sampling(&self) -> Sampling {
+        Sampling::Never
+    }
+
+    fn start(&mut self, start: &Start<'_>) -> Result<()> {
+        let Some(mut report) = self.callback.take() else { return Ok(()) };
+        let interval = self.interval;
+        let control = start.control();
+        let from = start.universe().generation();
+        let total = (start.goal() - from) as f64;
+        let began = Instant::now();
+        let (running, stopped) = mpsc::channel();
+        let tick = move || {
+            while stopped.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+                let reached = control.generation();
+                let done = (reached - from as f64).clamp(0.0, total);
+                report(Status {
+                    generation: reached as u64,
+                    done,
+                    total,
+                    elapsed: began.elapsed(),
+                });
+            }
+        };
+        let spawned = std::thread::Builder::new().spawn(tick);
+        let thread =
+            spawned.map_err(|error| Error::io("cannot start the progress thread", error))?;
+        self.thread = Some((running, thread));
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.stop();
+        Ok(())
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

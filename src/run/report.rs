@@ -1,0 +1,99 @@
+//! What a run says when it has finished.
+
+use std::time::Duration;
+
+use crate::board::Size;
+use crate::engine::{Engine, Method};
+use crate::error::{Error, Result};
+use crate::kernel::Backend;
+
+/// Why a run stopped where it did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// It stepped all its generations.
+    Goal,
+    /// Everything is dead for good, or every cell is as it was earlier in the run.
+    Stable {
+        /// The length of the cycle, which is 1 for death.
+        period: u64,
+    },
+    /// A condition given to [`Run::stop_when`](super::Run::stop_when) holds.
+    Condition,
+}
+
+/// The outcome of a [`Run`](super::Run) that reached its goal or a stop condition.
+#[derive(Debug)]
+#[must_use = "a recording may have failed; see `failures` and `into_result`"]
+pub struct Report {
+    pub(super) stop: Stop,
+    pub(super) generation: u64,
+    pub(super) stepped: u64,
+    pub(super) time: Duration,
+    pub(super) size: Option<Size>,
+    pub(super) method: Method,
+    pub(super) failures: Vec<Error>,
+}
+
+impl Report {
+    /// Why the run stopped.
+    pub fn stop(&self) -> Stop {
+        self.stop
+    }
+
+    /// The generation that it stopped at.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// The generations that it stepped, which leaves out those that a checkpoint had.
+    pub fn stepped(&self) -> u64 {
+        self.stepped
+    }
+
+    /// The time that those took, with any change of layout, and without pauses to record or save.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// The board's area times the generations stepped, over the time. The unbounded plane has none.
+    pub fn cell_updates_per_second(&self) -> Option<f64> {
+        let updates = self.size?.area() * self.stepped as f64;
+        Some(if self.time.is_zero() { 0.0 } else { updates / self.time.as_secs_f64() })
+    }
+
+    /// Whether an engine may have skipped some of those cells, so that the rate is only effective.
+    pub fn is_effective(&self) -> bool {
+        self.method.has_skipped
+    }
+
+    /// The engine that took the last step.
+    pub fn engine(&self) -> Engine {
+        self.method.engine
+    }
+
+    /// The vector instructions that were used.
+    pub fn backend(&self) -> Backend {
+        self.method.backend
+    }
+
+    /// The most threads that the run could use, on each rank.
+    pub fn threads(&self) -> usize {
+        self.method.threads
+    }
+
+    /// The most generations in one pass over a board, if the last engine made such passes.
+    pub fn pass_depth(&self) -> Option<usize> {
+        self.method.pass_depth
+    }
+
+    /// The errors that did not end the run: those of observers, and of the last checkpoint.
+    pub fn failures(&self) -> &[Error] {
+        &self.failures
+    }
+
+    /// This report if there were no [`failures`](Self::failures), and otherwise the first of them.
+    pub fn into_result(mut self) -> Result<Self> {
+        if self.failures.is_empty() { Ok(self) } else { Err(self.failures.swap_remove(0)) }
+    }
+}

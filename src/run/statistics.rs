@@ -1,0 +1,112 @@
+//! A CSV of generation and population, which grows as the run goes.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+
+use super::{Event, Observer, Sample, Sampling, Start};
+use crate::error::{Error, Result};
+use crate::file::Output;
+
+const HEADER: &str = "generation,population";
+
+/// Writes `generation,population` rows as the run goes, about once a second.
+///
+/// A run that continues from a checkpoint keeps the rows before it. See [`Run`](super::Run) for an
+/// example.
+#[derive(Debug)]
+pub struct Statistics {
+    every: u64,
+    name: String,
+    /// Held to the end, which keeps other runs away.
+    output: Option<Output>,
+    /// `None` before the start, and on every rank but the leader.
+    rows: Option<BufWriter<File>>,
+}
+
+impl Statistics {
+    /// Records every generation to `output`, which cannot be a `.gz`.
+    pub fn new(output: Output) -> Result<Self> {
+        if output.is_compressed() {
+            let cause = "statistics are written as the run goes, and cannot be compressed";
+            return Err(output.failure(Error::unsupported(cause)));
+        }
+        Ok(Self { every: 1, name: output.name(), output: Some(output), rows: None })
+    }
+
+    /// Records the first generation, every so many after it, and the last.
+    #[must_use]
+    pub fn every(self, generations: u64) -> Self {
+        Self { every: generations, ..self }
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
+        let written = self.rows.as_mut().map_or(Ok(()), write);
+        written.map_err(|error| Error::io("cannot write it", error).in_file(&self.name))
+    }
+
+    /// Makes the rows so far last through a power loss, as a checkpoint does.
+    fn sync(&mut self) -> Result<()> {
+        let is_file = self.output.is_some();
+        self.write(|rows| {
+            rows.flush()?;
+            if is_file { rows.get_ref().sync_data() } else { Ok(()) }
+        })
+    }
+}
+
+impl Observer for Statistics {
+    fn sampling(&self) -> Sampling {
+        Sampling::Population { every: self.every }
+    }
+
+    fn start(&mut self, start: &Start<'_>) -> Result<()> {
+        let is_leader = start.universe().ranks().is_leader();
+        let Some(output) = self.output.take().filter(|_| is_leader) else { return Ok(()) };
+        let target = output.target().map(ToOwned::to_owned);
+        let old = target.as_ref().and_then(|target| File::open(target).ok());
+        self.rows = Some(BufWriter::new(output.stream()?));
+        self.write(|rows| {
+            writeln!(rows, "{HEADER}")?;
+            if let (Some(old), Some(resumed)) = (old, start.resumed()) {
+                copy_rows_before(resumed, old, rows)?;
+            }
+            rows.flush()
+        })?;
+        // The file gets its name now, so that it can be read while it grows.
+        output.commit()?;
+        self.output = target.map(Output::create).transpose()?;
+        Ok(())
+    }
+
+    fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
+        let population = sample.population();
+        self.write(|rows| writeln!(rows, "{},{population}", sample.generation()))
+    }
+
+    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
+        match event {
+            Event::Paused => self.write(BufWriter::flush),
+            Event::Saving => self.sync(),
+            _ => Ok(()),
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.sync()
+    }
+}
+
+/// Copies the rows of an earlier part of the run that come before the generation `resumed`.
+fn copy_rows_before(resumed: u64, old: File, rows: &mut impl Write) -> io::Result<()> {
+    let mut old = BufReader::new(old);
+    let mut line = String::new();
+    // A row without its line end was cut short.
+    while old.read_line(&mut line).is_ok() && line.ends_with('\n') {
+        let generation = line.split(',').next().and_then(|field| field.parse::<u64>().ok());
+        if generation.is_some_and(|generation| generation < resumed) {
+            rows.write_all(line.as_bytes())?;
+        }
+        line.clear();
+    }
+    Ok(())
+}

@@ -1,0 +1,382 @@
+//! Cells together with their rule, generation and notes: all that a file holds.
+
+mod bulk;
+mod notes;
+
+use std::borrow::Cow;
+use std::fmt;
+
+use bitvec::prelude::{BitSlice, BitVec, Lsb0};
+
+pub(crate) use self::notes::{Note, Notes};
+use crate::board::{
+    Band, Canvas, Cells, Rect, Shape, Size, Soup, SparseBlocks, Topology, Workspace, bits,
+};
+use crate::error::{Error, Result};
+use crate::rule::Rule;
+use crate::system::Ranks;
+
+/// A board, or a pattern on the unbounded plane, at some generation of some rule.
+///
+/// x grows rightward and y downward. On a board, (0, 0) is the top left cell. On the unbounded
+/// plane, coordinates are the same as in Golly.
+///
+/// ```
+/// use lifegrid::{Size, Topology, Universe};
+///
+/// let mut blinker = Universe::empty(Size::new(5, 5)?, Topology::Plane)?;
+/// for x in 1..4 {
+///     blinker.set(x, 2, true)?;
+/// }
+/// blinker.step(1)?;
+/// assert!(blinker.get(2, 1) && !blinker.get(1, 2));
+/// assert_eq!(blinker.row(3).unwrap().iter_ones().collect::<Vec<_>>(), [2]);
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+pub struct Universe {
+    pub(crate) cells: Cells,
+    pub(crate) rule: Rule,
+    pub(crate) generation: u64,
+    pub(crate) notes: Notes,
+    pub(crate) workspace: Workspace,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Universe {
+    pub(crate) fn new(cells: Cells, workspace: &Workspace) -> Self {
+        Self {
+            cells,
+            rule: Rule::default(),
+            generation: 0,
+            notes: Notes::default(),
+            workspace: workspace.clone(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Other cells with this universe's rule, generation and notes.
+    pub(crate) fn with_cells(&self, cells: Cells, workspace: &Workspace) -> Self {
+        Self {
+            rule: self.rule.clone(),
+            generation: self.generation,
+            notes: self.notes.clone(),
+            ..Self::new(cells, workspace)
+        }
+    }
+
+    /// A board of dead cells under B3/S23.
+    pub fn empty(size: Size, topology: Topology) -> Result<Self> {
+        Self::empty_in(size, topology, &Workspace::new())
+    }
+
+    /// Like [`empty`](Self::empty), with the memory budget, directory and ranks of `workspace`.
+    pub fn empty_in(size: Size, topology: Topology, workspace: &Workspace) -> Result<Self> {
+        let shape = Shape::new(size, topology)?;
+        let cells = if workspace.ranks.is_cluster() {
+            Cells::new(workspace.ranks.agree(Band::empty(shape, workspace))?)
+        } else {
+            Canvas::new(Some(shape), workspace)?.finish()?.into()
+        };
+        Ok(Self::new(cells, workspace))
+    }
+
+    /// The unbounded plane with no live cells, under B3/S23.
+    pub fn unbounded() -> Self {
+        Self::new(Cells::new(SparseBlocks::new(None)), &Workspace::new())
+    }
+
+    /// A board under B3/S23 on which each cell is alive with probability `density`. One seed gives
+    /// one soup, on every machine and in every release.
+    pub fn random(size: Size, topology: Topology, density: f64, seed: u64) -> Result<Self> {
+        let mut soup = Self::empty(size, topology)?;
+        soup.randomize(density, seed)?;
+        Ok(soup)
+    }
+
+    /// Replaces the board's cells by the soup that [`random`](Self::random) makes.
+    ///
+    /// ```
+    /// use lifegrid::{Topology, Universe, Workspace};
+    ///
+    /// let size = "300x200".parse()?;
+    /// let workspace = Workspace::new().memory(64 << 20);
+    /// let mut soup = Universe::empty_in(size, Topology::Torus, &workspace)?;
+    /// soup.randomize(0.3, 7)?;
+    /// assert_eq!(soup, Universe::random(size, Topology::Torus, 0.3, 7)?);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn randomize(&mut self, density: f64, seed: u64) -> Result<()> {
+        let soup = Soup::new(density, seed)?;
+        if let Some(band) = self.cells.held_as_mut::<Band>() {
+            let first = band.first_word();
+            if let Some(board) = &mut band.board {
+                board.fill_in_parallel(|start, words| soup.fill(first + start, words));
+            }
+            return Ok(());
+        }
+        let board = self.cells.pack(&self.workspace)?;
+        board.make_writable(&self.workspace)?;
+        board.fill_in_parallel(|start, words| soup.fill(start, words));
+        Ok(())
+    }
+
+    /// A copy, which may need as much memory or disk again.
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(self.with_cells(self.cells.try_clone(&self.workspace)?, &self.workspace))
+    }
+
+    /// What an image or table of this universe would hold, with live and dead swapped: the board,
+    /// or else the bounding box, as a plane.
+    ///
+    /// ```
+    /// let pattern = lifegrid::Universe::from_cells(&[(10, 5), (12, 5)])?;
+    /// assert_eq!(pattern.inverted()?.to_bytes()?, [0, 1, 0]);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn inverted(&self) -> Result<Self> {
+        self.ranks().refuse("inverting")?;
+        let corner = self.cells.matrix();
+        let plane = Shape::plane(self.cells.matrix_size()?);
+        let mut cells = self.cells.moved((-corner.x, -corner.y), Some(plane), &self.workspace)?;
+        cells.invert(&self.workspace)?;
+        Ok(self.with_cells(cells, &self.workspace))
+    }
+
+    /// The board's size and topology, or `None` on the unbounded plane.
+    pub fn shape(&self) -> Option<Shape> {
+        self.cells.shape()
+    }
+
+    /// The board's size, or `None` on the unbounded plane.
+    pub fn size(&self) -> Option<Size> {
+        self.shape().map(Shape::size)
+    }
+
+    /// The board's topology, or `None` on the unbounded plane.
+    pub fn topology(&self) -> Option<Topology> {
+        self.shape().map(Shape::topology)
+    }
+
+    /// Changes how the board's edges join from this generation on.
+    ///
+    /// ```
+    /// use lifegrid::{Topology, Universe};
+    ///
+    /// let mut board = Universe::empty("8x4".parse()?, Topology::Plane)?;
+    /// board.set_topology(Topology::Torus)?;
+    /// assert!(board.set_topology(Topology::Sphere).is_err()); // it is not square
+    /// assert_eq!(board.topology(), Some(Topology::Torus));
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn set_topology(&mut self, topology: Topology) -> Result<()> {
+        let size = self.size().ok_or_else(|| topology.needs_size())?;
+        self.cells.set_shape(Shape::new(size, topology)?);
+        Ok(())
+    }
+
+    /// Whether the board exceeds its workspace's budget, so that as packed rows it is kept on disk.
+    pub fn exceeds_memory(&self) -> bool {
+        !self.ranks().is_cluster() && self.size().is_some_and(|size| !self.workspace.holds(size))
+    }
+
+    pub(crate) fn ranks(&self) -> &Ranks {
+        &self.workspace.ranks
+    }
+
+    /// The rule that stepping follows.
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    /// Changes the rule from this generation on.
+    pub fn set_rule(&mut self, rule: Rule) {
+        self.rule = rule;
+    }
+
+    /// The generation in the file that this came from, plus those stepped since.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// Changes the number of this generation. No cell changes.
+    ///
+    /// ```
+    /// let mut pattern = lifegrid::Universe::unbounded();
+    /// pattern.set_generation(100);
+    /// pattern.step(5)?;
+    /// assert_eq!(pattern.generation(), 105);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn set_generation(&mut self, generation: u64) {
+        self.generation = generation;
+    }
+
+    /// The generation after `more` steps, if there can be one.
+    pub(crate) fn generation_after(&self, more: u64) -> Result<u64> {
+        self.generation.checked_add(more).ok_or_else(|| {
+            Error::invalid(format!("generation {} + {more} is past 2^64 - 1", self.generation))
+        })
+    }
+
+    /// The pattern's name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.notes.lines(Note::Name).next()
+    }
+
+    /// The pattern's author, if it has one.
+    pub fn author(&self) -> Option<&str> {
+        self.notes.lines(Note::Author).next()
+    }
+
+    /// The lines of the pattern's comments.
+    pub fn comments(&self) -> impl Iterator<Item = &str> {
+        self.notes.lines(Note::Comment)
+    }
+
+    /// Replaces the name. An empty one removes it.
+    ///
+    /// In names, authors and comments, control characters become spaces and lines of more than
+    /// 4000 bytes are split, so that they stay text in every format. Together they may take 16 MiB.
+    ///
+    /// ```
+    /// use lifegrid::{Format, Loader, Universe};
+    ///
+    /// let mut blinker = Universe::from_cells(&[(0, 0), (1, 0), (2, 0)])?;
+    /// blinker.set_name("Blinker")?;
+    /// blinker.set_author("John Conway")?;
+    /// blinker.set_comments("The smallest oscillator.\nIts period is 2.")?;
+    ///
+    /// let mut file = Vec::new();
+    /// blinker.write(Format::Rle, &mut file)?;
+    /// let read = Loader::new().read(&file[..])?;
+    /// assert_eq!(read.name(), Some("Blinker"));
+    /// assert_eq!(read.author(), Some("John Conway"));
+    /// assert_eq!(read.comments().last(), Some("Its period is 2."));
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn set_name(&mut self, name: &str) -> Result<()> {
+        self.notes.replace(Note::Name, &name.replace('\n', " "))
+    }
+
+    /// Replaces the author, as [`set_name`](Self::set_name) does the name.
+    pub fn set_author(&mut self, author: &str) -> Result<()> {
+        self.notes.replace(Note::Author, &author.replace('\n', " "))
+    }
+
+    /// Replaces the comments by the lines of `text`. See [`set_name`](Self::set_name).
+    pub fn set_comments(&mut self, text: &str) -> Result<()> {
+        self.notes.replace(Note::Comment, text)
+    }
+
+    /// What was doubtful in the file that this came from, such as a missing end mark.
+    /// [`Loaded::warnings`](crate::Loaded::warnings) has the same with their kinds and remedies.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Counts the live cells.
+    pub fn population(&self) -> u64 {
+        self.cells.population()
+    }
+
+    /// The smallest rectangle around the live cells, if there are any.
+    pub fn bounding_box(&self) -> Option<Rect> {
+        self.cells.bounding_box()
+    }
+
+    /// A copy of the cells within `area`, as a plane of that size. It may reach past the board.
+    ///
+    /// ```
+    /// let pattern = lifegrid::Universe::from_cells(&[(-1, 0), (0, 1), (50, 50)])?;
+    /// assert_eq!(pattern.region("-1,0,2x2".parse()?)?.to_bytes()?, [1, 0, 0, 1]);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn region(&self, area: Rect) -> Result<Self> {
+        let workspace = self.workspace.local();
+        Ok(self.with_cells(self.cells.cropped(area, &workspace)?, &workspace))
+    }
+
+    /// Whether both have the same size and the same live cells. Unlike `==`, this disregards the
+    /// topology, the rule and the generation.
+    ///
+    /// ```
+    /// let start = lifegrid::Universe::from_cells(&[(0, 0), (1, 0), (2, 0)])?;
+    /// let mut later = start.try_clone()?;
+    /// assert_eq!(later, start);
+    /// later.step(2)?;
+    /// assert!(later.has_same_cells(&start) && later != start);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn has_same_cells(&self, other: &Self) -> bool {
+        self.size() == other.size() && self.cells.equals(&other.cells)
+    }
+
+    fn has_cell(&self, x: i64, y: i64) -> bool {
+        let frame = self.size().map_or(Rect::EVERYWHERE, Size::rect);
+        (frame.x..frame.right()).contains(&x) && (frame.y..frame.bottom()).contains(&y)
+    }
+
+    fn check_cell(&self, x: i64, y: i64) -> Result<()> {
+        if self.has_cell(x, y) {
+            return Ok(());
+        }
+        let place = match self.size() {
+            Some(size) => format!("the {size} board"),
+            None => "2^62 cells of the origin".into(),
+        };
+        Err(Error::invalid(format!("the cell ({x}, {y}) is not within {place}")))
+    }
+
+    /// Whether a cell is alive. Those outside the board are not.
+    pub fn get(&self, x: i64, y: i64) -> bool {
+        self.has_cell(x, y) && self.cells.word_at(x, y) & 1 == 1
+    }
+
+    /// Brings a cell to life or kills it. It must be on the board.
+    pub fn set(&mut self, x: i64, y: i64, alive: bool) -> Result<()> {
+        self.check_cell(x, y)?;
+        self.cells.set(x, y, alive, &self.workspace)
+    }
+
+    /// A row of the board, or `None` if there is no such row. It is a view of the board's own
+    /// words, unless the board is so huge and empty that it is not kept as rows.
+    pub fn row(&self, y: u64) -> Option<Cow<'_, BitSlice<u64, Lsb0>>> {
+        let size = self.size().filter(|size| y < size.height())?;
+        let width = size.width() as usize;
+        if let Some(board) = self.cells.as_board() {
+            return Some(Cow::Borrowed(&BitSlice::from_slice(board.row(y as usize))[..width]));
+        }
+        let mut row = BitVec::repeat(false, width);
+        self.cells.copy_row(0, y as i64, row.as_raw_mut_slice());
+        Some(Cow::Owned(row))
+    }
+
+    /// Calls `visit` with the x and y of each live cell, in reading order.
+    pub fn for_each_live_cell(&self, mut visit: impl FnMut(i64, i64)) {
+        let visited = self.cells.live_words(|x, y, word| {
+            bits::ones(word).for_each(|bit| visit(x + i64::from(bit), y));
+            Ok(())
+        });
+        debug_assert!(visited.is_ok(), "only a visitor can fail");
+    }
+}
+
+impl PartialEq for Universe {
+    /// Universes are equal if their board, rule, generation and cells are. Names and comments do not
+    /// count, and nor does how the cells are kept.
+    fn eq(&self, other: &Self) -> bool {
+        self.shape() == other.shape()
+            && self.rule == other.rule
+            && self.generation == other.generation
+            && self.cells.equals(&other.cells)
+    }
+}
+
+impl Eq for Universe {}
+
+impl fmt::Debug for Universe {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rule = self.rule.with_suffix(self.shape());
+        write!(out, "Universe({rule} at generation {})", self.generation)
+    }
+}
