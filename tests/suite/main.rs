@@ -15,6 +15,7 @@ mod pictures;
 mod puzzles;
 mod python;
 mod released_commands;
+mod runs;
 mod safety;
 mod sparse;
 mod support;
