@@ -44,5 +44,14 @@ fn life(criterion: &mut Criterion) {
     dense(criterion, "one generation a call", 16384, torus(16384), 1);
 }
 
-criterion_group!(benches, life);
+/// What a call costs besides its cells, with and without a simulation that is kept.
+fn short_calls(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("one generation of 64x64");
+    let mut universe = soup(64, 64, Topology::Torus);
+    group.bench_function("Universe", |bencher| bencher.iter(|| universe.step(1).unwrap()));
+    let mut simulation = Simulation::new(soup(64, 64, Topology::Torus)).engine(Engine::Stripes);
+    group.bench_function("Simulation", |bencher| bencher.iter(|| simulation.step(1).unwrap()));
+}
+
+criterion_group!(benches, life, short_calls);
 criterion_main!(benches);

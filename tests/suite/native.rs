@@ -238,8 +238,8 @@ fn impossible_numbers_are_named_despite_right_checksums() {
 fn impossible_text_is_named_despite_right_checksums() {
     let rows = Forgery::rows;
     assert_refused([
-        (rows().u32(TEXT_LENGTH, 4033), "text"),
-        (rows().u32(TEXT_LENGTH, u32::MAX), "text"),
+        (rows().u32(TEXT_LENGTH, 4033), "longer than the header"),
+        (rows().u32(TEXT_LENGTH, u32::MAX), "longer than the header"),
         (rows().u32(TEXT_LENGTH, 4032), "no key"),
         (rows().u32(TEXT_LENGTH, 0), "disagree"),
         (rows().text(b"rule B3/S23\nboard T70,5\nname \xFF\n"), "UTF-8"),

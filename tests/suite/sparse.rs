@@ -48,11 +48,9 @@ fn auto_moves_to_tiles_and_back() {
     let sandbox = Sandbox::new();
     sandbox.run("random --size 2000 --topology torus -o soup.lgrid");
     sandbox.write("seed.rle", "x = 2, y = 2, rule = B2/S:T2000,2000\nbo$2o!");
-    // A run pauses once a second, and a choice of engine with few generations left since the last
-    // pause favours stripes. These boards' choices are 1536 apart, and none is near 19501.
     for (input, generations, engine) in [
         ("soup.lgrid", 100, "stripes"),
-        ("soup.lgrid", 19501, "tiles"),
+        ("soup.lgrid", 20001, "tiles"),
         ("seed.rle", 9001, "stripes"),
     ] {
         assert_eq!(
