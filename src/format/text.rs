@@ -100,11 +100,15 @@ pub(super) fn is_pictorial(line: &[u8]) -> bool {
 
 /// Whether spaces in the `rows` of some text may stand for dead cells: they lie between cells, or
 /// indent some rows more than others.
-pub(super) fn has_gaps(text: &[u8], is_row: impl Fn(&[u8]) -> bool) -> bool {
-    let rows = || text.split(|&byte| byte == b'\n').filter(|line| is_row(line));
-    let indent = |row: &[u8]| row.iter().take_while(|&&byte| byte == b' ').count();
-    rows().any(|row| trim(row).contains(&b' '))
-        || rows().map(indent).min() != rows().map(indent).max()
+pub(super) fn has_gaps(text: &[u8], mut is_row: impl FnMut(&[u8]) -> bool) -> bool {
+    let mut first_indent = None;
+    for row in text.split(|&byte| byte == b'\n').filter(|line| is_row(line)) {
+        let indent = row.iter().take_while(|&&byte| byte == b' ').count();
+        if trim(row).contains(&b' ') || indent != *first_indent.get_or_insert(indent) {
+            return true;
+        }
+    }
+    false
 }
 
 /// A whole number, which a spreadsheet may have written as `3.0` or `3e0`.

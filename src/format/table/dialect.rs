@@ -1,5 +1,6 @@
 //! The ways in which people write a row of cells, and telling a row from a line of text.
 
+use super::separated::Splitter;
 use crate::format::text::{is_pictorial, lines, trim, value};
 
 const DEAD: &str = ".-_·□░⬜";
@@ -28,21 +29,21 @@ pub(super) enum Line {
 
 impl Dialect {
     /// The dialect of the rows in `start`, by the vote of its lines.
-    pub fn of(start: &[u8]) -> Option<Self> {
+    pub fn of(start: &[u8], splitter: &mut Splitter) -> Option<Self> {
         let mut votes = Vec::<(Self, usize)>::new();
-        for dialect in lines(start).take(1000).filter_map(|line| Some((Self::of_line(line)?, line)))
-        {
+        for line in lines(start).take(1000) {
+            let Some(dialect) = Self::of_line(line, splitter) else { continue };
             // A line of `#` is more likely a comment than a row, if any other line disagrees.
-            let weight = if dialect.1.starts_with(b"#") { 1 } else { 1000 };
-            match votes.iter_mut().find(|(known, _)| *known == dialect.0) {
+            let weight = if line.starts_with(b"#") { 1 } else { 1000 };
+            match votes.iter_mut().find(|(known, _)| *known == dialect) {
                 Some((_, count)) => *count += weight,
-                None => votes.push((dialect.0, weight)),
+                None => votes.push((dialect, weight)),
             }
         }
         votes.into_iter().max_by_key(|(_, count)| *count).map(|(dialect, _)| dialect)
     }
 
-    fn of_line(line: &[u8]) -> Option<Self> {
+    fn of_line(line: &[u8], splitter: &mut Splitter) -> Option<Self> {
         let separator = b";\t|,".iter().find(|separator| line.contains(separator));
         let dialect = match separator {
             Some(&separator) => Self::Separated(separator),
@@ -55,15 +56,16 @@ impl Dialect {
             }
             None => Self::Spaced,
         };
-        (dialect.classify(line) == Line::Row).then_some(dialect)
+        (dialect.classify(line, splitter) == Line::Row).then_some(dialect)
     }
 
     /// Calls `visit` with each field of a line. Only a separated one can be empty.
     #[inline]
-    pub fn fields<'a, E>(
+    pub fn fields<E>(
         self,
-        line: &'a [u8],
-        mut visit: impl FnMut(&'a [u8]) -> Result<(), E>,
+        line: &[u8],
+        splitter: &mut Splitter,
+        mut visit: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<(), E> {
         let data = match self {
             Self::Signs => line,
@@ -71,7 +73,7 @@ impl Dialect {
         };
         match self {
             Self::Separated(separator) => {
-                data.split(|&byte| byte == separator).map(unquote).try_for_each(visit)
+                splitter.split(data, separator, |field| visit(unquote(field)))
             }
             Self::Spaced => data
                 .split(u8::is_ascii_whitespace)
@@ -89,9 +91,9 @@ impl Dialect {
     }
 
     /// A line is text if at most half of its first fields are cells, and the very first is not.
-    pub fn classify(self, line: &[u8]) -> Line {
+    pub fn classify(self, line: &[u8], splitter: &mut Splitter) -> Line {
         let (mut fields, mut cells, mut starts_with_cell) = (0, 0, false);
-        let _ = self.fields(line, |field| {
+        let _ = self.fields(line, splitter, |field| {
             if !field.is_empty() {
                 let is_cell = self.cell(field).is_some();
                 starts_with_cell |= fields == 0 && is_cell;
@@ -157,6 +159,10 @@ fn starts_with_error_value(line: &[u8]) -> bool {
 
 #[inline]
 fn unquote(field: &[u8]) -> &[u8] {
+    // Nearly every field of a large table is one digit.
+    if let [b'0'..=b'9'] = field {
+        return field;
+    }
     match trim(field) {
         [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => trim(inner),
         bare => bare,

@@ -1,10 +1,12 @@
 //! Text and CSV grids, as people and spreadsheets write them.
 
 mod dialect;
+mod separated;
 
 use std::io::Write;
 
 use self::dialect::{Dialect, Line};
+use self::separated::Splitter;
 use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
 use super::raster::CellEncoder;
 use super::scanner::{Scanner, WINDOW};
@@ -28,7 +30,7 @@ pub(super) const CSV: Codec =
 
 /// The format of a table that begins with `start`, if it has any rows.
 pub(super) fn detect(start: &[u8]) -> Option<Format> {
-    Dialect::of(start).map(|dialect| {
+    Dialect::of(start, &mut Splitter::default()).map(|dialect| {
         if matches!(dialect, Dialect::Separated(_)) { Format::Csv } else { Format::Text }
     })
 }
@@ -37,15 +39,18 @@ pub(super) fn detect(start: &[u8]) -> Option<Format> {
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let named = source.named;
     let start = input.ahead(WINDOW)?;
-    let dialect = Dialect::of(start)
+    let mut splitter = Splitter::default();
+    let dialect = Dialect::of(start, &mut splitter)
         .ok_or_else(|| Error::invalid("it has no rows of cells, such as `0,1,1` or `.##`"))?;
-    let gapped = has_gaps(start, |line| dialect.classify(line) == Line::Row);
+    let mut is_row = |line: &[u8]| dialect.classify(line, &mut splitter) == Line::Row;
+    let gapped = dialect == Dialect::Signs && has_gaps(start, &mut is_row);
     // Where dead cells are dots, a line of dashes underlines a title.
-    let dotted = dialect == Dialect::Signs
-        && lines(start).any(|line| line.contains(&b'.') && dialect.classify(line) == Line::Row);
+    let dotted =
+        dialect == Dialect::Signs && lines(start).any(|line| line.contains(&b'.') && is_row(line));
     let board = GrowingBoard::new(source.workspace);
     let mut table = Table {
         dialect,
+        splitter,
         named,
         board,
         header: Vec::new(),
@@ -57,7 +62,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let (mut line, mut closing, mut hollow) = (Vec::new(), None, false);
     while input.long_line(&mut line, source.workspace.budget().max(1 << 26) / 4)? {
         let started = table.board.height() > 0;
-        let read = match dialect.classify(&line) {
+        let read = match dialect.classify(&line, &mut table.splitter) {
             Line::Blank => {
                 hollow |= started && !trim(&line).is_empty();
                 Ok(())
@@ -90,7 +95,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         };
         read.map_err(|error| input.locate(error))?;
     }
-    if dialect == Dialect::Signs && gapped && !table.has_dead {
+    if gapped && !table.has_dead {
         return Err(Error::invalid(
             "its rows have spaces and no dead cells, so a space may or may not be one; write dead cells as `.`",
         ));
@@ -104,6 +109,7 @@ fn not_a_grid(cause: impl std::fmt::Display) -> Error {
 
 struct Table<'a> {
     dialect: Dialect,
+    splitter: Splitter,
     named: bool,
     board: GrowingBoard<'a>,
     /// The last line of text above the rows.
@@ -117,10 +123,10 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
-    fn split<'a>(&self, line: &'a [u8]) -> Vec<&'a [u8]> {
+    fn split(&mut self, line: &[u8]) -> Vec<Vec<u8>> {
         let mut fields = Vec::new();
-        let _ = self.dialect.fields(line, |field| {
-            fields.push(field);
+        let _ = self.dialect.fields(line, &mut self.splitter, |field| {
+            fields.push(field.to_vec());
             if fields.len() < 1 << 16 { Ok(()) } else { Err(()) }
         });
         fields
@@ -129,7 +135,7 @@ impl Table<'_> {
     /// Passes over a title, a header or a footer. One that has a 0 or a 1 in it earns a warning.
     fn skip(&mut self, line: &[u8]) -> Result<()> {
         if self.facts.warnings.is_empty()
-            && self.split(line).iter().any(|field| matches!(*field, b"0" | b"1"))
+            && self.split(line).iter().any(|field| field == b"0" || field == b"1")
         {
             self.facts.warn(
                 WarningKind::Ignored,
@@ -141,7 +147,7 @@ impl Table<'_> {
     }
 
     /// Whether a line is a header such as `,0,1` or `1,2,3`.
-    fn numbers_columns(&self, line: &[u8]) -> bool {
+    fn numbers_columns(&mut self, line: &[u8]) -> bool {
         let fields = self.split(line);
         let (labelled, numbers) =
             if fields[0].is_empty() { (true, &fields[1..]) } else { (false, &fields[..]) };
@@ -154,23 +160,25 @@ impl Table<'_> {
     }
 
     /// Rows have labels if the first one is not a cell, or is under a header's empty corner.
-    fn find_margin(&self, line: &[u8]) -> (usize, bool) {
-        let (fields, header) = (self.split(line), self.split(&self.header));
+    fn find_margin(&mut self, line: &[u8]) -> (usize, bool) {
+        let header_line = std::mem::take(&mut self.header);
+        let header = self.split(&header_line);
+        let fields = self.split(line);
         let empty = fields.iter().take_while(|field| field.is_empty()).count();
         let under_corner = match self.dialect {
             Dialect::Spaced => {
                 fields.len() == header.len() + 1
                     && header.len() > 1
-                    && self.numbers_columns(&self.header)
+                    && self.numbers_columns(&header_line)
             }
             _ => {
                 header.get(empty).is_some_and(|corner| corner.is_empty())
                     && header.get(empty + 1).is_some_and(|name| !name.is_empty())
             }
         };
-        let filled = |fields: &[&[u8]]| fields.iter().filter(|field| !field.is_empty()).count();
+        let filled = |fields: &[Vec<u8>]| fields.iter().filter(|field| !field.is_empty()).count();
         let worded = fields.get(empty).is_some_and(|field| self.dialect.cell(field).is_none());
-        let is_label = |name: &&[u8]| {
+        let is_label = |name: &Vec<u8>| {
             [&b"id"[..], b"index", b"row", b"name", b"label"].contains(&&*name.to_ascii_lowercase())
         };
         let worded = worded || header.get(empty).is_some_and(is_label);
@@ -182,8 +190,7 @@ impl Table<'_> {
         let (margin, labelled) = self.margin.unwrap_or_else(|| self.find_margin(line));
         self.margin = Some((margin, labelled));
         let (mut column, mut gap) = (0, None);
-        self.dialect.fields(line, |field| {
-            column += 1;
+        self.dialect.fields(line, &mut self.splitter, |field| { column += 1;
             if column <= margin && (field.is_empty() || labelled && column == margin) {
                 return Ok(());
             } else if field.is_empty() {
@@ -202,11 +209,15 @@ impl Table<'_> {
                 ))
             };
             let value = self.dialect.cell(field).ok_or_else(wrong)?;
-            if value != 0.0 && *self.alive.get_or_insert(value) != value && !self.named {
-                return Err(not_a_grid(format_args!(
-                    "{} in column {column} differs from the first live cell, where a grid has only dead and alive",
-                    quote(field)
-                )));
+            // Whether a cell of a soup is alive cannot be predicted, so `&` avoids a branch on it.
+            if (value != 0.0) & (self.alive != Some(value)) {
+                let first = *self.alive.get_or_insert(value);
+                if value != first && !self.named {
+                    return Err(not_a_grid(format_args!(
+                        "{} in column {column} differs from the first live cell, where a grid has only dead and alive",
+                        quote(field)
+                    )));
+                }
             }
             self.has_dead |= value == 0.0;
             self.board.push(value != 0.0)
