@@ -44,14 +44,16 @@ pub(crate) fn copy(target: &mut [u64], to: usize, source: &[u64], from: usize, c
         }
     };
     let head = count.min(to.wrapping_neg() % 64);
-    let (words, tail) = ((count - head) / 64, (count - head) % 64);
+    let words = (count - head) / 64;
+    let tail = (count - head) % 64;
     merge(to, from, head);
     merge(to + count - tail, from + count - tail, tail);
     if words == 0 {
         return;
     }
     let target = &mut target[(to + head) / 64..][..words];
-    let (source, shift) = (&source[(from + head) / 64..], (from + head) % 64);
+    let source = &source[(from + head) / 64..];
+    let shift = (from + head) % 64;
     if shift == 0 {
         target.copy_from_slice(&source[..words]);
     } else {
@@ -96,7 +98,8 @@ pub(crate) fn transpose(block: &mut [u64; 64]) {
             let (upper, lower) = rows.split_at_mut(step);
             for (upper, lower) in upper.iter_mut().zip(lower) {
                 let differ = (*upper >> step ^ *lower) & low;
-                (*upper, *lower) = (*upper ^ differ << step, *lower ^ differ);
+                *upper ^= differ << step;
+                *lower ^= differ;
             }
         }
     }
@@ -125,7 +128,9 @@ mod tests {
                 let mut copied = [0x5555_5555_5555_5555; 4];
                 let mut expected = copied;
                 copy(&mut copied, to, &source, from, count);
-                (0..count).for_each(|i| set(&mut expected, to + i, get(&source, from + i)));
+                for i in 0..count {
+                    set(&mut expected, to + i, get(&source, from + i));
+                }
                 assert_eq!(copied, expected, "{count} cells from {from} to {to}");
             }
         }

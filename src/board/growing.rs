@@ -57,14 +57,17 @@ impl<'a> GrowingBoard<'a> {
     }
 
     pub fn end_row(&mut self) -> Result<()> {
-        let (width, cells) = (*self.width.get_or_insert(self.column), self.column);
+        let width = *self.width.get_or_insert(self.column);
+        let cells = self.column;
         if cells != width {
-            let (row, plural) = (self.height + 1, if cells == 1 { "" } else { "s" });
+            let row = self.height + 1;
+            let plural = if cells == 1 { "" } else { "s" };
             return Err(Error::invalid(format!(
                 "row {row} has {cells} cell{plural} where row 1 has {width}"
             )));
         }
-        (self.column, self.height) = (0, self.height + 1);
+        self.column = 0;
+        self.height += 1;
         if cells.is_multiple_of(64) { Ok(()) } else { self.end_word() }
     }
 

@@ -158,9 +158,11 @@ impl Shape {
 
     /// The cell that stands in for (`x`, `y`), which is at most one cell outside the board.
     pub(crate) fn resolve(self, x: i64, y: i64) -> Option<(i64, i64)> {
-        let (width, height) = (self.size.width() as i64, self.size.height() as i64);
+        let width = self.size.width() as i64;
+        let height = self.size.height() as i64;
         // Each is -1, 0 or 1: which edge has been crossed.
-        let (across, down) = (x.div_euclid(width), y.div_euclid(height));
+        let across = x.div_euclid(width);
+        let down = y.div_euclid(height);
         let (x, y) = match self.topology {
             _ if (across, down) == (0, 0) => (x, y),
             Topology::Plane => return None,
@@ -186,7 +188,8 @@ impl Shape {
 impl Display for Shape {
     /// Golly's canonical suffix, without the colon.
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (width, height) = (self.size.width(), self.size.height());
+        let width = self.size.width();
+        let height = self.size.height();
         let (letter, edges, mark) = match self.topology {
             Topology::Plane => ('P', Edges::Vertical, String::new()),
             Topology::Torus => ('T', Edges::Vertical, String::new()),
@@ -228,15 +231,14 @@ fn parse_side(text: &str) -> Result<Side> {
 }
 
 fn parse_suffix(suffix: &str) -> Result<Option<Shape>> {
-    let refuse = |cause: &str| Err(Error::invalid(cause));
     let mut characters = suffix.chars();
     let Some(letter) = characters.next().map(|letter| letter.to_ascii_uppercase()) else {
         return Ok(None);
     };
     if !"PTKCS".contains(letter) {
-        return refuse(
+        return Err(Error::invalid(
             "it must start with P (plane), T (torus), K (Klein bottle), C (cross-surface) or S (sphere)",
-        );
+        ));
     }
     let (across, down) = match characters.as_str().split_once(',') {
         Some((across, down)) => (parse_side(across)?, parse_side(down)?),
@@ -245,38 +247,37 @@ fn parse_suffix(suffix: &str) -> Result<Option<Shape>> {
             (side, Side { twisted: false, shift: 0, ..side })
         }
     };
-    let edges = |horizontal| if horizontal { Edges::Horizontal } else { Edges::Vertical };
-    let topology = match (letter, across.shift, down.shift) {
-        ('K', ..) if across.twisted && down.twisted => {
-            return refuse(
-                "a Klein bottle has one twisted pair of edges; with two it is a cross-surface (C)",
-            );
-        }
-        ('K', shift, 0) if across.twisted => {
-            Topology::KleinBottle { twisted: edges(true), shifted: shift != 0 }
-        }
-        ('K', 0, shift) if !across.twisted => {
-            Topology::KleinBottle { twisted: edges(false), shifted: shift != 0 }
-        }
-        ('K', ..) => return refuse("a Klein bottle can be shifted only on its twisted edges"),
-        _ if across.twisted || down.twisted => {
-            return refuse("only a Klein bottle (K) takes a `*`");
-        }
-        ('P', 0, 0) => Topology::Plane,
-        ('T', 0, 0) => Topology::Torus,
-        ('C', 0, 0) => Topology::CrossSurface,
-        ('S', 0, 0) => Topology::Sphere,
-        ('T', shift, 0) | ('T', 0, shift) => {
-            Topology::ShiftedTorus { edges: edges(across.shift != 0), shift }
-        }
-        ('T', ..) => return refuse("a torus can be shifted on one pair of edges, not both"),
-        _ => return refuse("only a torus or a Klein bottle can be shifted"),
-    };
+    let topology = topology_of(letter, across, down).map_err(Error::invalid)?;
     match (across.length, down.length) {
         (0, 0) if matches!(topology, Topology::Plane | Topology::Torus) => Ok(None),
-        (0, _) | (_, 0) => refuse("a side of 0 is infinite, which is not supported")
-            .map_err(|error| error.with_remedy(Remedy::GiveSizeAndTopology)),
+        (0, _) | (_, 0) => Err(Error::invalid("a side of 0 is infinite, which is not supported")
+            .with_remedy(Remedy::GiveSizeAndTopology)),
         (width, height) => Shape::new(Size::new(width, height)?, topology).map(Some),
+    }
+}
+
+/// The topology that a suffix's letter and the marks on its sides stand for, or why there is none.
+fn topology_of(letter: char, across: Side, down: Side) -> Result<Topology, &'static str> {
+    match (letter, across.shift, down.shift) {
+        ('K', ..) if across.twisted && down.twisted => {
+            Err("a Klein bottle has one twisted pair of edges; with two it is a cross-surface (C)")
+        }
+        ('K', shift, 0) if across.twisted => {
+            Ok(Topology::KleinBottle { twisted: Edges::Horizontal, shifted: shift != 0 })
+        }
+        ('K', 0, shift) if !across.twisted => {
+            Ok(Topology::KleinBottle { twisted: Edges::Vertical, shifted: shift != 0 })
+        }
+        ('K', ..) => Err("a Klein bottle can be shifted only on its twisted edges"),
+        _ if across.twisted || down.twisted => Err("only a Klein bottle (K) takes a `*`"),
+        ('P', 0, 0) => Ok(Topology::Plane),
+        ('T', 0, 0) => Ok(Topology::Torus),
+        ('C', 0, 0) => Ok(Topology::CrossSurface),
+        ('S', 0, 0) => Ok(Topology::Sphere),
+        ('T', shift, 0) => Ok(Topology::ShiftedTorus { edges: Edges::Horizontal, shift }),
+        ('T', 0, shift) => Ok(Topology::ShiftedTorus { edges: Edges::Vertical, shift }),
+        ('T', ..) => Err("a torus can be shifted on one pair of edges, not both"),
+        _ => Err("only a torus or a Klein bottle can be shifted"),
     }
 }
 
@@ -343,7 +344,8 @@ mod tests {
             ("S3", "AADGC AABCG BDEFH CGHII GCFII"),
         ] {
             let shape = shape(suffix);
-            let (width, height) = (shape.size.width() as i64, shape.size.height() as i64);
+            let width = shape.size.width() as i64;
+            let height = shape.size.height() as i64;
             let letter = |x, y| {
                 shape.resolve(x, y).map_or('.', |(x, y)| (b'A' + (y * width + x) as u8) as char)
             };

@@ -25,7 +25,9 @@ impl Soup {
 
     /// Fills `words`, which begin at word `start` of the board.
     pub fn fill(self, start: usize, words: &mut [u64]) {
-        (start as u64..).zip(words).for_each(|(index, word)| *word = self.word(index));
+        for (index, word) in (start as u64..).zip(words) {
+            *word = self.word(index);
+        }
     }
 
     /// Compares 64 random numbers with the threshold at once, from the top bit down, and draws
@@ -35,14 +37,17 @@ impl Soup {
         if self.threshold >> 32 == 1 {
             return u64::MAX;
         }
-        let (mut alive, mut undecided) = (0, u64::MAX);
-        let (mut digits, mut counter) = (self.threshold as u32, index << 5);
+        let mut alive = 0;
+        let mut undecided = u64::MAX;
+        let mut digits = self.threshold as u32;
+        let mut counter = index << 5;
         while digits != 0 && undecided != 0 {
             let zeros = mix(self.key.wrapping_add(counter.wrapping_mul(GOLDEN_GAMMA)));
             let digit = 0u64.wrapping_sub(u64::from(digits >> 31));
             alive |= undecided & zeros & digit;
             undecided &= zeros ^ digit;
-            (digits, counter) = (digits << 1, counter + 1);
+            digits <<= 1;
+            counter += 1;
         }
         alive
     }

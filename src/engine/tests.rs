@@ -15,8 +15,8 @@ fn context(rule: Rule, backend: Backend) -> Context {
 }
 
 fn soup(shape: Shape, seed: u64) -> Board {
-    let (mut board, soup) =
-        (Board::empty(shape, &Workspace::new()).unwrap(), Soup::new(0.4, seed).unwrap());
+    let mut board = Board::empty(shape, &Workspace::new()).unwrap();
+    let soup = Soup::new(0.4, seed).unwrap();
     board.fill_in_parallel(|start, words| soup.fill(start, words));
     board
 }
@@ -25,14 +25,16 @@ fn soup(shape: Shape, seed: u64) -> Board {
 fn check_stripes(shape: Shape, rule: &Rule, generations: u64, depth: usize, stripes: usize) {
     let seed = shape.size.width() ^ generations << 20;
     let mut expected = soup(shape, seed);
-    let (reference, mut populations) = (context(rule.clone(), Backend::default()), Vec::new());
+    let reference = context(rule.clone(), Backend::default());
+    let mut populations = Vec::new();
     for _ in 0..generations {
         expected = reference::step(&expected, &reference).unwrap();
         populations.push(expected.population());
     }
     for backend in Backend::testable() {
-        let (context, mut board, mut left) =
-            (context(rule.clone(), backend), soup(shape, seed), generations);
+        let context = context(rule.clone(), backend);
+        let mut board = soup(shape, seed);
+        let mut left = generations;
         let mut engine = Passes::forced(&board, depth, stripes, &context);
         let mut census = Vec::new();
         while left > 0 {
@@ -73,11 +75,19 @@ fn the_reference_moves_a_glider_round_a_torus() {
 
 #[test]
 fn tiny_boards() {
-    for (width, height) in (1..=4).flat_map(|width| (1..=4).map(move |height| (width, height))) {
-        for (topology, generations) in
-            FLAT.into_iter().flat_map(|topology| (1..4).map(move |count| (topology, count)))
-        {
-            check_stripes(shape(width, height, topology), &Rule::default(), generations, 3, 2);
+    for width in 1..=4 {
+        for height in 1..=4 {
+            for topology in FLAT {
+                for generations in 1..4 {
+                    check_stripes(
+                        shape(width, height, topology),
+                        &Rule::default(),
+                        generations,
+                        3,
+                        2,
+                    );
+                }
+            }
         }
     }
 }
@@ -257,7 +267,9 @@ proptest! {
     ) {
         let mut pattern = Universe::unbounded();
         pattern.set_rule(rule);
-        cells.iter().for_each(|(x, y)| pattern.set(corner.0 + x, corner.1 + y, true).unwrap());
+        for (x, y) in cells {
+            pattern.set(corner.0 + x, corner.1 + y, true).unwrap();
+        }
         check_stages(&pattern, &stages, 1);
     }
 }
@@ -291,11 +303,15 @@ fn gliders_wake_sleeping_tiles() {
                 )
                 .unwrap()
         };
-        [(21, 20), (22, 21), (20, 22), (21, 22), (22, 22)].into_iter().for_each(|(x, y)| set(x, y));
-        (0..3).for_each(|x| set(109 + x, 110));
+        for (x, y) in [(21, 20), (22, 21), (20, 22), (21, 22), (22, 22)] {
+            set(x, y);
+        }
+        for x in 109..112 {
+            set(x, 110);
+        }
         let run = |engine| {
-            let (mut simulation, mut census) =
-                (Simulation::new(board.try_clone().unwrap()).engine(engine), Vec::new());
+            let mut simulation = Simulation::new(board.try_clone().unwrap()).engine(engine);
+            let mut census = Vec::new();
             simulation.step_counting(601, |_, population| census.push(population)).unwrap();
             (simulation.into_universe().unwrap().cells.fingerprint(), census)
         };

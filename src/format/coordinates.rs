@@ -25,11 +25,9 @@ pub(super) const LIST: Codec = Codec { names: &["coords"], write: write_list, ..
 /// Whether a line names two columns of coordinates, and if so whether y comes first.
 pub(super) fn column_order(line: &[u8]) -> Option<bool> {
     let line = String::from_utf8_lossy(line).to_lowercase();
-    match line
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()[..]
-    {
+    let words: Vec<_> =
+        line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    match words[..] {
         ["x" | "col" | "column", "y" | "row"] => Some(false),
         ["y" | "row", "x" | "col" | "column"] => Some(true),
         _ => None,
@@ -38,22 +36,27 @@ pub(super) fn column_order(line: &[u8]) -> Option<bool> {
 
 /// Reads any of the three, since none can be mistaken for another.
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
-    let (mut facts, mut line) = (Facts::at_origin(), Vec::new());
-    let (mut drawing, mut swapped, mut closing) = (None::<Drawing>, false, None);
+    let mut facts = Facts::at_origin();
+    let mut line = Vec::new();
+    let mut drawing = None::<Drawing>;
+    let mut swapped = false;
+    let mut closing = None;
     // The start of the next row of a Life 1.05 block.
     let mut block = None::<(i64, i64)>;
     while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
         let is_row = matches!(first, b'.' | b'*')
             || first != b'#' && is_pictorial(input.line_ahead()?) && first.is_ascii_alphabetic();
-        if let (true, Some((x, y)), Some(drawing)) =
-            (is_row || first == b'\n', &mut block, &mut drawing)
+        if (is_row || first == b'\n')
+            && let Some((x, y)) = &mut block
+            && let Some(drawing) = &mut drawing
         {
             plaintext::read_row(input, drawing, *x, *y)?;
             *y = y.saturating_add(1);
             continue;
-        } else if is_row && drawing.is_none() {
-            (block, drawing) =
-                (Some((0, 0)), Some(Drawing::new(source, std::mem::take(&mut facts))?));
+        }
+        if is_row && drawing.is_none() {
+            block = Some((0, 0));
+            drawing = Some(Drawing::new(source, std::mem::take(&mut facts))?);
             continue;
         }
         input.line(&mut line)?;
@@ -70,40 +73,49 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
                 Some(drawing) => drawing,
                 none => none.insert(Drawing::new(source, std::mem::take(&mut facts))?),
             };
-            match (first, swapped) {
-                (b'#', _) => block = Some((x, y)),
-                (_, false) => drawing.or_word(x, y, 1)?,
-                (_, true) => drawing.or_word(y, x, 1)?,
+            if first == b'#' {
+                block = Some((x, y));
+            } else if swapped {
+                drawing.or_word(y, x, 1)?;
+            } else {
+                drawing.or_word(x, y, 1)?;
             }
         } else if first == b'#' {
             let started = drawing.is_some();
             let facts = drawing.as_mut().map_or(&mut facts, |drawing| &mut drawing.facts);
             comment(&line, facts, started).map_err(|error| input.locate(error))?;
             facts.locate_rule(input);
-            swapped = column_order(&line).filter(|_| !started).unwrap_or(swapped);
+            if !started && let Some(order) = column_order(&line) {
+                swapped = order;
+            }
         } else if data.iter().any(|byte| !is_blank(*byte) && !b",;|[]()\"".contains(byte)) {
             let error = input
                 .fault(format_args!("{} is not two whole numbers, x and y", quote(trim(&line))));
-            if !first.is_ascii_alphabetic() && !line.iter().any(u8::is_ascii_alphabetic)
-                || first.is_ascii_digit()
-                || first == b'-'
+            if first.is_ascii_digit() || first == b'-' || !line.iter().any(u8::is_ascii_alphabetic)
             {
                 return Err(error);
-            } else if drawing.is_some() {
+            }
+            if drawing.is_some() {
                 closing.get_or_insert(error);
             } else if let Some(order) = column_order(&line) {
                 swapped = order;
             } else {
-                facts.notes.add(Note::Comment, &line)?;
-                facts.warn(
-                    WarningKind::Ignored,
-                    format!("{} is taken for a title", quote(trim(&line))),
-                );
-                facts.warnings.truncate(1);
+                add_title(&line, &mut facts)?;
             }
         }
     }
-    drawing.map_or_else(|| Drawing::new(source, facts), Ok)?.finish()
+    match drawing {
+        Some(drawing) => drawing.finish(),
+        None => Drawing::new(source, facts)?.finish(),
+    }
+}
+
+/// Keeps a line of text above the cells as a comment. One warning is enough for all such lines.
+fn add_title(line: &[u8], facts: &mut Facts) -> Result<()> {
+    facts.notes.add(Note::Comment, line)?;
+    facts.warn(WarningKind::Ignored, format!("{} is taken for a title", quote(trim(line))));
+    facts.warnings.truncate(1);
+    Ok(())
 }
 
 fn comment(line: &[u8], facts: &mut Facts, started: bool) -> Result<()> {
@@ -140,7 +152,9 @@ fn write_pairs(universe: &Universe, separator: char, out: &mut dyn Write) -> Res
     let origin = universe.cells.origin();
     universe.cells.live_words(|x, y, word| {
         let ending = format!("{separator}{}\n", origin.1 + y);
-        Ok(bits::ones(word)
-            .try_for_each(|bit| write!(out, "{}{ending}", origin.0 + x + i64::from(bit)))?)
+        for bit in bits::ones(word) {
+            write!(out, "{}{ending}", origin.0 + x + i64::from(bit))?;
+        }
+        Ok(())
     })
 }

@@ -34,6 +34,17 @@ pub(super) fn binary(start: &[u8]) -> Result<Option<Format>> {
 
 /// The format of decoded text that begins with `start`.
 pub(super) fn text(start: &[u8], extension: Option<Format>) -> Result<Format> {
+    let commented = || match lines(start).next()? {
+        [b'#', b'C' | b'N' | b'O', ..] => Some(Format::Rle),
+        [b'!', ..] => Some(Format::Cells),
+        _ => None,
+    };
+    let unknown = || Error::invalid("its format is not recognised").with_remedy(Remedy::NameFormat);
+    by_content(start, extension)?.or(extension).or_else(commented).ok_or_else(unknown)
+}
+
+/// The format that the lines of the text show, if they show one.
+fn by_content(start: &[u8], extension: Option<Format>) -> Result<Option<Format>> {
     let lines = || lines(start);
     let data = || {
         lines().filter(|line| {
@@ -45,7 +56,7 @@ pub(super) fn text(start: &[u8], extension: Option<Format>) -> Result<Format> {
     };
     let is_life = |line: &[u8]| starts(line, b"#Life 1.0") || starts(line, b"#Life1.0");
     let first = data().next().unwrap_or_default();
-    let by_content = match first {
+    let format = match first {
         _ if start.contains(&0) => None,
         _ if lines().take(3).any(|line| starts(line, b"[M2]")) => Some(Format::Macrocell),
         _ if lines().any(rle::is_header)
@@ -72,19 +83,10 @@ pub(super) fn text(start: &[u8], extension: Option<Format>) -> Result<Format> {
         _ if data().any(plaintext::is_row) && lines().any(|line| line.starts_with(b"#P ")) => {
             Some(Format::Life)
         }
-        _ => match (pattern_rows(start, extension), table::detect(start)) {
-            (true, _) => Some(Format::Cells),
-            (false, None) if data().any(rle::is_runs) => Some(Format::Rle),
-            (false, table) => table,
-        },
+        _ if pattern_rows(start, extension) => Some(Format::Cells),
+        _ => table::detect(start).or_else(|| data().any(rle::is_runs).then_some(Format::Rle)),
     };
-    let commented = || match lines().next()? {
-        [b'#', b'C' | b'N' | b'O', ..] => Some(Format::Rle),
-        [b'!', ..] => Some(Format::Cells),
-        _ => None,
-    };
-    let unknown = || Error::invalid("its format is not recognised").with_remedy(Remedy::NameFormat);
-    by_content.or(extension).or_else(commented).ok_or_else(unknown)
+    Ok(format)
 }
 
 /// Whether the text is rows of `.` and `O`, and not named as a table of them.

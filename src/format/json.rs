@@ -21,8 +21,10 @@ pub(super) const CODEC: Codec = Codec {
 
 /// Also reads what Python and NumPy print: `True`, no commas, a comma at the end.
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
-    let (mut board, mut token) = (GrowingBoard::new(source.workspace), Vec::new());
-    let (mut alive, mut varied) = (None, false);
+    let mut board = GrowingBoard::new(source.workspace);
+    let mut token = Vec::new();
+    let mut alive = None;
+    let mut varied = false;
     open(input, "`[`, the start of an array of rows")?;
     while !close(input, board.height() > 0)? {
         open(input, "`[`, the start of a row")?;
@@ -34,12 +36,18 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
             let cause =
                 || format!("{} is not a cell; use 0 and 1, or false and true", quote(&token));
             let value = value(&token).ok_or_else(|| input.fault_behind(token.len(), cause()))?;
-            varied |= value != 0.0 && *alive.get_or_insert(value) != value;
+            if value != 0.0 {
+                let first = *alive.get_or_insert(value);
+                varied |= value != first;
+            }
             board.push(value != 0.0)?;
         }
         board.end_row().map_err(|error| input.locate(error))?;
     }
-    if next(input)?.is_some() && !(input.accept(b';')? && next(input)?.is_none()) {
+    if next(input)? == Some(b';') {
+        input.advance(1);
+    }
+    if next(input)?.is_some() {
         return Err(input.unexpected("nothing after the matrix"));
     }
     let mut facts = Facts::default();
@@ -85,7 +93,10 @@ fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
             out.write_all(if part.y == 0 { b"[[" } else { b",[" })?;
         }
         encoder.write(part.words, 2 * part.cells - usize::from(part.ends_row), out)?;
-        Ok(out.write_all(if part.ends_row { b"]" } else { b"" })?)
+        if part.ends_row {
+            out.write_all(b"]")?;
+        }
+        Ok(())
     })?;
     Ok(writeln!(out, "]")?)
 }

@@ -66,21 +66,27 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     };
     let Fields { input, notes, .. } = fields;
     let mut facts = Facts { notes, ..Facts::default() };
+    check_end(input, size, matches!(kind, b'1' | b'2'), &mut facts)?;
+    Ok(Contents::of_board(board, facts))
+}
+
+/// Checks what follows the last pixel. Only a `plain` image, which is text, may have words there.
+fn check_end(input: &mut Scanner<'_>, size: Size, plain: bool, facts: &mut Facts) -> Result<()> {
     match input.ahead(2)? {
         [] | b"\n" | b"\r\n" => {}
         [b'P', b'1'..=b'7', ..] => facts
             .warn(WarningKind::Ignored, "it holds more than one image, and only the first is read"),
-        [b'0'..=b'9', ..] if kind < b'4' => {
+        [b'0'..=b'9', ..] if plain => {
             return Err(input.fault(format_args!("there are more pixels than the header's {size}")));
         }
-        _ if kind < b'4' => {}
+        _ if plain => {}
         _ => {
             return Err(Error::invalid(format!(
                 "there is more data than the header's {size} pixels"
             )));
         }
     }
-    Ok(Contents::of_board(board, facts))
+    Ok(())
 }
 
 /// The text of a file: numbers between blanks and comments.

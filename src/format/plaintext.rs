@@ -54,9 +54,13 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         ));
     }
 
-    let (mut drawing, mut line) = (Drawing::new(source, Facts::default())?, Vec::new());
+    let mut drawing = Drawing::new(source, Facts::default())?;
+    let mut line = Vec::new();
     // `next` counts the blank lines since the last row too, which are rows if another follows.
-    let (mut width, mut height, mut next, mut closing) = (0, 0, 0, None);
+    let mut width = 0;
+    let mut height = 0;
+    let mut next = 0;
+    let mut closing = None;
     while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
         if first == b'\n' {
             input.advance(1);
@@ -67,12 +71,11 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
                 .with_remedy(Remedy::ReadAsText));
         } else if first == b'!' || first == b'#' || is_prose(input.line_ahead()?) {
             input.line(&mut line)?;
-            if !matches!(first, b'!' | b'#') && height > 0 {
-                closing.get_or_insert_with(|| {
-                    input.fault("this text is among the rows; start it with `!`")
-                });
+            if height == 0 {
+                next = 0;
+            } else if !matches!(first, b'!' | b'#') && closing.is_none() {
+                closing = Some(input.fault("this text is among the rows; start it with `!`"));
             }
-            next = if height == 0 { 0 } else { next };
             let (kind, text) =
                 note(line.strip_prefix(b"!").or(line.strip_prefix(b"#")).unwrap_or(&line));
             drawing.facts.notes.add(kind, text)?;
@@ -80,7 +83,8 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
             return Err(error);
         } else {
             width = width.max(read_row(input, &mut drawing, 0, next as i64)?);
-            (height, next) = (next + 1, next + 1);
+            next += 1;
+            height = next;
         }
     }
     drawing.facts.extent = Some((width, height));
@@ -104,22 +108,25 @@ pub(super) fn read_row(
     x: i64,
     y: i64,
 ) -> Result<u64> {
-    let (mut cells, mut word) = (0u64, 0);
+    let mut cells = 0u64;
+    let mut word = 0;
     while let Some(byte) =
         input.skip(|byte| is_blank(byte) && byte != b'\n')?.filter(|&byte| is_cell(byte))
     {
         input.advance(1);
         word |= u64::from(byte != b'.') << (cells % 64);
         cells += 1;
-        if cells % 64 == 0 {
-            drawing.or_word(x.saturating_add_unsigned(cells - 64), y, std::mem::take(&mut word))?;
+        if cells.is_multiple_of(64) {
+            drawing.or_word(x.saturating_add_unsigned(cells - 64), y, word)?;
+            word = 0;
         }
     }
     if !matches!(input.peek()?, None | Some(b'\n' | b'!' | b'#')) {
         return Err(input.unexpected("`.` for a dead cell, or `O` or `*` for a live one"));
     }
     input.line(&mut Vec::new())?;
-    drawing.or_word(x.saturating_add_unsigned(cells / 64 * 64), y, word).map(|()| cells)
+    drawing.or_word(x.saturating_add_unsigned(cells / 64 * 64), y, word)?;
+    Ok(cells)
 }
 
 /// A board is written whole, so that it goes back to the same place on a board of its size.

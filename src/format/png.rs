@@ -33,7 +33,8 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let mut decoder = Decoder::new_with_limits(Forward(input), Limits { bytes: memory });
     decoder.set_ignore_iccp_chunk(true);
     let info = decoder.read_header_info().map_err(unreadable)?;
-    let (size, interlaced) = (Size::new(info.width.into(), info.height.into())?, info.interlaced);
+    let size = Size::new(info.width.into(), info.height.into())?;
+    let interlaced = info.interlaced;
     if source
         .length
         .is_some_and(|length| size.area() / 8.0 > length.saturating_mul(GREATEST_EXPANSION) as f64)
@@ -62,13 +63,16 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         reader.next_frame(&mut pixels).map_err(unreadable)?;
     }
     let sample = (depth as usize).div_ceil(8);
-    let (pixel, alpha) =
-        (colours.samples() * sample, if colours.samples() % 2 == 0 { sample } else { 0 });
+    let pixel = colours.samples() * sample;
+    let alpha = if colours.samples() % 2 == 0 { sample } else { 0 };
     let samples =
         if bitmap { Samples::Bits } else { Samples::Numbers { bytes: 1, significant: 1 } };
-    let (mut row, mut at, mut seen) = (None, 0, [false; 2]);
+    let mut row = None;
+    let mut at = 0;
+    let mut seen = [false; 2];
     let board = raster::read_with(size, samples, source.workspace, |y, cells| {
-        if row.replace(y) != Some(y) {
+        if row != Some(y) {
+            row = Some(y);
             at = if interlaced { y * row_bytes } else { 0 };
             if !interlaced && reader.read_row(&mut pixels).map_err(unreadable)?.is_none() {
                 return Err(Error::invalid(format!("the image ends before row {}", y + 1)));
@@ -91,17 +95,21 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     reader.finish().map_err(unreadable)?;
 
     let mut facts = Facts { notes: notes(reader.info())?, ..Facts::default() };
-    let doubt = match seen {
-        [false, true] => Some("no pixel is pure black or transparent, so every cell is alive"),
-        [true, false] if alpha > 0 => {
-            Some("every pixel is black or transparent, so every cell is dead")
-        }
-        _ => None,
-    };
-    if let Some(cause) = doubt {
+    if let Some(cause) = doubt(seen, alpha > 0) {
         facts.warn(WarningKind::Ambiguous, cause);
     }
     Ok(Contents::of_board(board, facts))
+}
+
+/// Why the image may not mean what it is read as, given whether dead and live pixels were `seen`.
+fn doubt(seen: [bool; 2], has_alpha: bool) -> Option<&'static str> {
+    match seen {
+        [false, true] => Some("no pixel is pure black or transparent, so every cell is alive"),
+        [true, false] if has_alpha => {
+            Some("every pixel is black or transparent, so every cell is dead")
+        }
+        _ => None,
+    }
 }
 
 fn notes(info: &png::Info<'_>) -> Result<Notes> {
@@ -116,10 +124,12 @@ fn notes(info: &png::Info<'_>) -> Result<Notes> {
         .map(|chunk| (&chunk.keyword, chunk.get_text().ok()));
     let mut notes = Notes::default();
     for (keyword, text) in latin.chain(unicode) {
-        if let (Some(&(kind, _)), Some(text)) =
-            (KEYWORDS.iter().find(|(_, known)| known == keyword), text)
-        {
-            text.split('\n').try_for_each(|line| notes.add(kind, line.as_bytes()))?;
+        let Some(&(kind, _)) = KEYWORDS.iter().find(|(_, known)| known == keyword) else {
+            continue;
+        };
+        let Some(text) = text else { continue };
+        for line in text.split('\n') {
+            notes.add(kind, line.as_bytes())?;
         }
     }
     Ok(notes)

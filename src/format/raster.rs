@@ -31,10 +31,9 @@ impl Samples {
         match self {
             Self::Bits => {
                 let chunks = samples.as_chunks().0;
-                words
-                    .iter_mut()
-                    .zip(chunks)
-                    .for_each(|(word, &chunk)| *word = u64::from_be_bytes(chunk).reverse_bits());
+                for (word, &chunk) in words.iter_mut().zip(chunks) {
+                    *word = u64::from_be_bytes(chunk).reverse_bits();
+                }
             }
             Self::Numbers { bytes: 1, significant } => {
                 pack_numbers::<1>(samples, significant, words)
@@ -80,9 +79,11 @@ pub(super) fn read(
     if let Some(length) = length.filter(|&length| u128::from(length) < needed) {
         return Err(cut_short(format!("has at most {length}")));
     }
-    read_with(size, samples, workspace, |row, bytes| match input.fill(bytes)? {
-        filled if filled < bytes.len() => Err(cut_short(format!("ends in row {}", row + 1))),
-        _ => Ok(()),
+    read_with(size, samples, workspace, |row, bytes| {
+        if input.fill(bytes)? < bytes.len() {
+            return Err(cut_short(format!("ends in row {}", row + 1)));
+        }
+        Ok(())
     })
 }
 
@@ -96,16 +97,20 @@ pub(super) fn read_with(
     let mut board = Board::empty(Shape::plane(size), workspace)?;
     let mut buffer = vec![0; samples.bytes_for(64 * PART_WORDS.min(size.stride()) as u64) as usize];
     board.fill(|start, mut words| {
-        let (mut row, mut first) = (start / size.stride(), start % size.stride());
+        let mut row = start / size.stride();
+        let mut first = start % size.stride();
         while !words.is_empty() {
             let count = words.len().min(size.stride() - first).min(PART_WORDS);
             let cells = (size.width() - 64 * first as u64).min(64 * count as u64);
             fetch(row, &mut buffer[..samples.bytes_for(cells) as usize])?;
-            let part;
-            (part, words) = words.split_at_mut(count);
+            let (part, rest) = words.split_at_mut(count);
             samples.pack(&buffer, part);
-            (row, first) =
-                if first + count == size.stride() { (row + 1, 0) } else { (row, first + count) };
+            words = rest;
+            first += count;
+            if first == size.stride() {
+                row += 1;
+                first = 0;
+            }
         }
         Ok(())
     })?;
@@ -144,8 +149,11 @@ impl<const N: usize> CellEncoder<N> {
     /// Writes the matrix a line a row. All but the first byte of a row's last cell is left out.
     pub fn write_lines(&mut self, cells: &Cells, out: &mut dyn Write) -> Result<()> {
         cells.row_parts(|part| {
-            self.write(part.words, N * part.cells - if part.ends_row { N - 1 } else { 0 }, out)?;
-            Ok(out.write_all(if part.ends_row { b"\n" } else { b"" })?)
+            if !part.ends_row {
+                return self.write(part.words, N * part.cells, out);
+            }
+            self.write(part.words, N * part.cells - (N - 1), out)?;
+            Ok(out.write_all(b"\n")?)
         })
     }
 

@@ -56,7 +56,8 @@ impl<'a> Scanner<'a> {
             self.origin = self.position();
             self.buffer.copy_within(self.start..self.end, 0);
             self.after_line = self.after_line.and_then(|at| at.checked_sub(self.start));
-            (self.start, self.end) = (0, self.end - self.start);
+            self.end -= self.start;
+            self.start = 0;
         }
         while self.end - self.start < wanted {
             match self.reader.read(&mut self.buffer[self.end..]) {
@@ -159,7 +160,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn position(&self) -> (u64, u64) {
-        let (read, (line, column)) = (&self.buffer[..self.start], self.origin);
+        let read = &self.buffer[..self.start];
+        let (line, column) = self.origin;
         match memchr::memrchr(b'\n', read) {
             Some(last) => (
                 line + memchr::memchr_iter(b'\n', read).count() as u64,
@@ -201,13 +203,13 @@ impl<'a> Scanner<'a> {
     /// An error at the next character, which is not what was `expected`.
     pub fn unexpected(&mut self, expected: impl Display) -> Error {
         self.after_line = None;
-        let found = match self
-            .ahead(4)
-            .map(|bytes| String::from_utf8_lossy(&bytes[..bytes.len().min(4)]).chars().next())
-        {
-            Ok(Some(character)) => crate::error::quote(character.to_string()),
-            Ok(None) => "the end of the file".into(),
+        let ahead = match self.ahead(4) {
+            Ok(ahead) => ahead,
             Err(error) => return error,
+        };
+        let found = match String::from_utf8_lossy(&ahead[..ahead.len().min(4)]).chars().next() {
+            Some(character) => crate::error::quote(character.to_string()),
+            None => "the end of the file".into(),
         };
         self.fault(format_args!("found {found}, but expected {expected}"))
     }

@@ -18,26 +18,23 @@ pub fn read_scores(reader: impl Read) -> Result<Vec<i64>> {
     let separates = |byte| {
         is_blank(byte) || matches!(byte, b',' | b';' | b'[' | b']' | b'(' | b')' | b'{' | b'}')
     };
-    let (mut scores, mut token) = (Vec::new(), Vec::new());
+    let mut scores = Vec::new();
+    let mut token = Vec::new();
     while let Some(first) = input.skip(separates)? {
         if first == b'#' {
             input.line(&mut token)?;
             continue;
         }
         input.token(&mut token, |byte| !separates(byte))?;
-        let cause = || {
-            format!(
+        let Some(score) = str::from_utf8(&token).ok().and_then(text::integer) else {
+            let cause = format!(
                 "score {}, {}, is not a whole number from -2^63 to 2^63 - 1",
                 scores.len() + 1,
                 quote(&token)
-            )
+            );
+            return Err(input.fault_behind(token.len(), cause));
         };
-        scores.push(
-            str::from_utf8(&token)
-                .ok()
-                .and_then(text::integer)
-                .ok_or_else(|| input.fault_behind(token.len(), cause()))?,
-        );
+        scores.push(score);
     }
     Ok(scores)
 }

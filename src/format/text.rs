@@ -47,7 +47,8 @@ impl<R: BufRead> Read for LineEnds<R> {
                 Some(b'\n') if self.returns > 0 => self.returns = 0,
                 _ if self.returns > 0 => {
                     output[written] = b'\n';
-                    (written, self.returns) = (written + 1, self.returns - 1);
+                    written += 1;
+                    self.returns -= 1;
                 }
                 None => break,
                 Some(_) => {

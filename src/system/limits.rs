@@ -16,12 +16,7 @@ pub(crate) fn usable_memory() -> u64 {
         let machine = available_memory(&read("/proc/meminfo")).or_else(installed_memory);
         let container = cgroup_limit(Path::new("/sys/fs/cgroup"), &read("/proc/self/cgroup"));
         let process = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
-        [machine.or(Some(4 << 30)), container]
-            .into_iter()
-            .chain(process)
-            .flatten()
-            .min()
-            .unwrap_or(0)
+        process.into_iter().chain([container]).flatten().fold(machine.unwrap_or(4 << 30), u64::min)
     })
 }
 
@@ -63,7 +58,8 @@ fn cgroup_limit(root: &Path, memberships: &str) -> Option<u64> {
 /// Checks that `files` files of `needed` bytes each can be made in `directory`.
 pub(crate) fn check_disk(directory: &Path, needed: u128, files: u128) -> Result<()> {
     if let Some(limit) = getrlimit(Resource::Fsize).current.filter(|&limit| needed > limit.into()) {
-        let (needed, limit) = (bytes(needed), bytes(limit));
+        let needed = bytes(needed);
+        let limit = bytes(limit);
         return Err(Error::too_large(format!(
             "it needs a file of {needed}, but the file size limit (ulimit -f) is {limit}"
         )));
@@ -73,7 +69,9 @@ pub(crate) fn check_disk(directory: &Path, needed: u128, files: u128) -> Result<
     let free =
         disk.map_or(i64::MAX as u128, |disk| u128::from(disk.f_bavail) * u128::from(disk.f_frsize));
     if needed * files > free {
-        let (needed, free, directory) = (bytes(needed * files), bytes(free), directory.display());
+        let needed = bytes(needed * files);
+        let free = bytes(free);
+        let directory = directory.display();
         return Err(Error::too_large(format!(
             "not enough disk space: it needs {needed} in `{directory}`, which has {free} free"
         )));

@@ -140,7 +140,9 @@ impl<'a> Pager<'a> {
             mapping.map.unchecked_advise_range(UncheckedAdvice::DontNeed, bytes.start, len)
         };
         #[cfg(target_os = "linux")]
-        if let (true, Some(file)) = (mapping.exceeds_cache(), &mapping.file) {
+        if mapping.exceeds_cache()
+            && let Some(file) = &mapping.file
+        {
             // The page cache cannot keep this file, so start writing dirty pages back now, and
             // drop clean ones.
             let len = std::num::NonZeroU64::new(len as u64);

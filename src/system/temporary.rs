@@ -65,7 +65,8 @@ impl Temporary {
     /// The file that will become `target`. Only one can exist at a time, in all processes.
     pub fn claim(target: &Path) -> Result<Self> {
         let name = target.file_name().unwrap_or_default();
-        let (start, hash) = (name.to_string_lossy(), crc32fast::hash(name.as_bytes()));
+        let start = name.to_string_lossy();
+        let hash = crc32fast::hash(name.as_bytes());
         // A whole name may be too long to add to, so the hash stands for the rest of it.
         Self::create(directory_of(target), &format!("{start:.48}-{hash:08x}"))
     }

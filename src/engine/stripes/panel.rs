@@ -30,8 +30,10 @@ pub(super) struct Panel {
 /// The cheapest panels for passes of `depth`.
 pub(super) fn divide(limits: &Constraints, depth: usize) -> Vec<Panel> {
     let Constraints { size, joined, backend, least_columns, .. } = *limits;
-    let (lanes, most) = (backend.words(), Ring::most_columns(backend));
-    let (stride, width) = (size.stride(), size.width() as usize);
+    let lanes = backend.words();
+    let most = Ring::most_columns(backend);
+    let stride = size.stride();
+    let width = size.width() as usize;
     let margin = depth.div_ceil(64);
     // A plane's own edges need no margin.
     let outer = if joined { margin } else { 0 };
@@ -73,7 +75,8 @@ fn cheapest(words: usize, overlap: usize, lanes: usize, most: usize) -> (usize, 
     if whole > most {
         return (most, f64::INFINITY);
     }
-    let (half, cost) = (whole / 2, whole as f64 + ROW_OVERHEAD);
+    let half = whole / 2;
+    let cost = whole as f64 + ROW_OVERHEAD;
     if half * lanes > 2 * overlap {
         let rest = cheapest(words - half * lanes + overlap, overlap, lanes, most).1;
         if half as f64 + ROW_OVERHEAD + rest < cost {
@@ -130,7 +133,8 @@ impl Panel {
         while to < cells {
             let count = (cells - to).min(width - from);
             bits::copy(target, to, row, from, count);
-            (to, from) = (to + count, 0);
+            to += count;
+            from = 0;
         }
     }
 
@@ -148,8 +152,8 @@ impl Panel {
         if self.owned.end == row.len() {
             own[self.owned.len() - 1] &= last_word_mask;
         }
-        let (start, end) =
-            (self.private.start - self.owned.start, self.private.end - self.owned.start);
+        let start = self.private.start - self.owned.start;
+        let end = self.private.end - self.owned.start;
         row[self.private.clone()].copy_from_slice(&own[start..end]);
         held.extend(own[..start].iter().chain(&own[end..]));
     }
@@ -158,6 +162,8 @@ impl Panel {
     #[inline]
     pub fn release(&self, row: &mut [u64], held: &mut impl Iterator<Item = u64>) {
         let shared = (self.owned.start..self.private.start).chain(self.private.end..self.owned.end);
-        shared.zip(held).for_each(|(index, word)| row[index] = word);
+        for (index, word) in shared.zip(held) {
+            row[index] = word;
+        }
     }
 }

@@ -79,26 +79,19 @@ impl Plan {
 
     fn time_per_generation(&self, limits: &Constraints, stripes: usize) -> f64 {
         // Each stripe also steps a triangle of halo above and below it.
-        let (rows, depth) = (
-            ((limits.size.height() as usize).div_ceil(stripes) + self.depth) as f64,
-            self.depth as f64,
-        );
+        let rows = ((limits.size.height() as usize).div_ceil(stripes) + self.depth) as f64;
+        let depth = self.depth as f64;
         // At each turn a ring comes back from memory.
         let turns = if self.panels.len() > 1 { PASS_COST * depth / self.slab as f64 } else { 0.0 };
         let threads = if stripes > 1 { THREAD_COST * (stripes as f64).log2() } else { 0.0 };
-        (rows * panel::cost(&self.panels) * (depth * limits.rule_cost + PASS_COST + turns)
-            + threads)
-            / depth
+        let row_steps = depth * limits.rule_cost + PASS_COST + turns;
+        (rows * panel::cost(&self.panels) * row_steps + threads) / depth
     }
 
     fn bytes_per_stripe(&self, limits: &Constraints) -> u64 {
         let ring = |panel: &Panel| {
-            Ring::bytes(
-                limits.backend,
-                panel.columns,
-                self.depth,
-                self.batch(panel, limits.backend),
-            )
+            let batch = self.batch(panel, limits.backend);
+            Ring::bytes(limits.backend, panel.columns, self.depth, batch)
         };
         let rings: usize = self
             .panels

@@ -45,15 +45,19 @@ struct Wire {
 impl Rim {
     /// The deepest pass whose rim fits in `memory`, if any does, and the bytes that it takes.
     pub fn limit(shape: Shape, memory: u64) -> (usize, u64) {
+        if shape.topology.is_flat() {
+            return (usize::MAX, 0);
+        }
         // Wires and rings together take about as much as 24 more lines.
         let bytes =
             |depth: usize| (shape.size.width() + shape.size.height()) / 4 * (2 * depth as u64 + 24);
         let depth = (1..=DEEPEST).rfind(|&depth| bytes(depth) <= memory).unwrap_or(1);
-        if shape.topology.is_flat() { (usize::MAX, 0) } else { (depth, bytes(depth)) }
+        (depth, bytes(depth))
     }
 
     pub fn new(shape: Shape, depth: usize, context: &Context) -> Result<Self> {
-        let (width, height) = (shape.size.width() as usize, shape.size.height() as usize);
+        let width = shape.size.width() as usize;
+        let height = shape.size.height() as usize;
         let mut borders = Vec::new();
         for (transposed, length, breadth) in [(false, width, height), (true, height, width)] {
             let rule = if transposed { context.rule.transposed() } else { context.rule.clone() };
@@ -64,22 +68,23 @@ impl Rim {
             };
             let thickness = breadth.min(2 * depth);
             for lines in [0..thickness, breadth - thickness..breadth] {
-                let cells = Board::empty(
-                    Shape::plane(Size::new(length as u64 + 2, thickness as u64 + 2)?),
-                    &context.workspace,
-                )?;
+                let framed = Size::new(length as u64 + 2, thickness as u64 + 2)?;
+                let cells = Board::empty(Shape::plane(framed), &context.workspace)?;
                 let passes = Passes::new(&cells, 1, &context)?;
                 borders.push(Border { transposed, lines, cells, passes, context: context.clone() });
             }
         }
         let mut rim = Self { borders, wires: Vec::new() };
-        (0..4).for_each(|border| rim.wire(border, shape));
+        for border in 0..4 {
+            rim.wire(border, shape);
+        }
         Ok(rim)
     }
 
     /// Connects each cell of a border's frame that is off the board to the edge cell it stands for.
     fn wire(&mut self, index: usize, shape: Shape) {
-        let (width, height) = (shape.size.width() as i64, shape.size.height() as i64);
+        let width = shape.size.width() as i64;
+        let height = shape.size.height() as i64;
         let border = &self.borders[index];
         let (length, breadth) = if border.transposed { (height, width) } else { (width, height) };
         for line in border.lines.start as i64 - 1..=border.lines.end as i64 {
@@ -89,9 +94,10 @@ impl Rim {
                 let Some(source) = shape.resolve(x, y) else { continue };
                 let edges = [source.1 == 0, source.1 == height - 1, source.0 == 0];
                 let owner = edges.iter().position(|&on_it| on_it).unwrap_or(3);
-                let (from, to) =
-                    ((owner, self.borders[owner].bit(source)), (index, border.bit((x, y))));
-                if !self.wires.last_mut().is_some_and(|wire| wire.extend(from, to)) {
+                let from = (owner, self.borders[owner].bit(source));
+                let to = (index, border.bit((x, y)));
+                let extended = self.wires.last_mut().is_some_and(|wire| wire.extend(from, to));
+                if !extended {
                     self.wires.push(Wire { from, to, count: 1, reversed: false });
                 }
             }
@@ -103,13 +109,15 @@ impl Rim {
         let inner = |length: u64| {
             ((depth as u64).min(length) as i64, length.saturating_sub(2 * depth as u64))
         };
-        let ((x, width), (y, height)) = (inner(size.width()), inner(size.height()));
+        let (x, width) = inner(size.width());
+        let (y, height) = inner(size.height());
         Rect { x, y, width, height }
     }
 
     /// The live cells outside the interior.
     fn population(&self, size: Size, depth: usize) -> u64 {
-        let (inner, whole) = (Self::interior(size, depth), size.rect());
+        let inner = Self::interior(size, depth);
+        let whole = size.rect();
         let parts = [
             (0..inner.y, 0..whole.right()),
             (inner.bottom()..whole.bottom(), 0..whole.right()),
@@ -119,11 +127,9 @@ impl Rim {
         let mut population = 0;
         for (border, (lines, along)) in self.borders.iter().zip(parts) {
             for line in lines {
-                let first = border.bit(if border.transposed {
-                    (line, along.start)
-                } else {
-                    (along.start, line)
-                });
+                let corner =
+                    if border.transposed { (line, along.start) } else { (along.start, line) };
+                let first = border.bit(corner);
                 population +=
                     bits::count(border.cells.words(), first, (along.end - along.start) as usize);
             }
@@ -139,15 +145,16 @@ impl Rim {
         depth: usize,
         populations: &mut [u64],
     ) -> Result<()> {
-        self.borders.iter_mut().for_each(|border| border.copy_from(board));
+        for border in &mut self.borders {
+            border.copy_from(board);
+        }
         for generation in 0..depth {
             for &Wire { from, to, count, reversed } in &self.wires {
                 let source = self.borders[from.0].cells.words();
-                let word = match reversed {
-                    true => {
-                        bits::word_at(source, from.1 + 1 - count).reverse_bits() >> (64 - count)
-                    }
-                    false => bits::word_at(source, from.1),
+                let word = if reversed {
+                    bits::word_at(source, from.1 + 1 - count).reverse_bits() >> (64 - count)
+                } else {
+                    bits::word_at(source, from.1)
                 };
                 bits::copy(self.borders[to.0].cells.words_mut().0, to.1, &[word], 0, count);
             }
@@ -164,12 +171,10 @@ impl Rim {
     /// Replaces the cells that a pass of `depth` has spoiled.
     pub fn patch(&self, board: &mut Board, depth: usize) {
         for (index, border) in self.borders.iter().enumerate() {
-            let (Range { start, end }, count) =
-                (border.lines.clone(), depth.min(border.lines.len()));
-            border.copy_to(
-                board,
-                if index % 2 == 0 { start..start + count } else { end - count..end },
-            );
+            let Range { start, end } = border.lines;
+            let count = depth.min(end - start);
+            let outermost = if index % 2 == 0 { start..start + count } else { end - count..end };
+            border.copy_to(board, outermost);
         }
     }
 }
@@ -183,7 +188,8 @@ impl Wire {
             && (from.0, from.1.abs_diff(self.from.1)) == (self.from.0, self.count)
             && (self.count == 1 || reversed == self.reversed);
         if continues {
-            (self.count, self.reversed) = (self.count + 1, reversed);
+            self.count += 1;
+            self.reversed = reversed;
         }
         continues
     }
@@ -198,7 +204,8 @@ impl Border {
     }
 
     fn copy_from(&mut self, board: &Board) {
-        let (size, lines) = (board.size(), self.lines.clone());
+        let size = board.size();
+        let lines = self.lines.clone();
         let mut sweep = board.pager().sweep(0..board.words().len());
         if !self.transposed {
             for y in lines {
@@ -229,13 +236,9 @@ impl Border {
         if !self.transposed {
             for y in lines {
                 sweep.reach(y * size.stride());
-                bits::copy(
-                    &mut words[y * size.stride()..],
-                    0,
-                    self.cells.words(),
-                    self.bit((0, y as i64)),
-                    size.width() as usize,
-                );
+                let row = &mut words[y * size.stride()..];
+                let from = self.bit((0, y as i64));
+                bits::copy(row, 0, self.cells.words(), from, size.width() as usize);
             }
             return;
         }
@@ -247,13 +250,8 @@ impl Border {
             bits::transpose(&mut block);
             for (y, word) in rows.zip(block) {
                 sweep.reach(y * size.stride());
-                bits::copy(
-                    &mut words[y * size.stride()..],
-                    columns.start,
-                    &[word],
-                    0,
-                    columns.len(),
-                );
+                let row = &mut words[y * size.stride()..];
+                bits::copy(row, columns.start, &[word], 0, columns.len());
             }
         }
     }

@@ -62,7 +62,8 @@ impl Stripe {
 
     /// Keeps the rows around this stripe, before any stripe starts a pass in place.
     pub fn copy_halos(&mut self, board: &[u64], pager: Pager<'_>, size: Size, depth: usize) {
-        let (stride, depth) = (size.stride(), depth as i64);
+        let stride = size.stride();
+        let depth = depth as i64;
         self.halos.clear();
         self.halos.reserve_exact(2 * depth as usize * stride);
         for start in [self.rows.start - depth, self.rows.end] {
@@ -92,15 +93,20 @@ impl Stripe {
 
     /// Ends any census, and adds it to `populations`.
     pub fn finish_census(&mut self, populations: &mut [u64]) {
-        for census in self.rings.iter_mut().filter_map(|ring| ring.census.take()) {
-            populations.iter_mut().zip(census.populations).for_each(|(total, part)| *total += part);
+        for ring in &mut self.rings {
+            let Some(census) = ring.census.take() else { continue };
+            for (total, part) in populations.iter_mut().zip(census.populations) {
+                *total += part;
+            }
         }
     }
 
     /// Steps the stripe into `words`, which are its rows.
     pub fn run(&mut self, pass: &Pass<'_>, words: &mut [u64]) {
         let Pass { plan, depth, size, .. } = *pass;
-        let (stride, lag, rows) = (size.stride(), depth as i64, self.rows.clone());
+        let stride = size.stride();
+        let lag = depth as i64;
+        let rows = self.rows.clone();
         let first_word = |y: i64| y.clamp(0, size.height() as i64) as usize * stride;
         let mut written = pass.target.sweep(first_word(rows.start)..first_word(rows.end));
         let mut read = match pass.source {
@@ -112,14 +118,14 @@ impl Stripe {
 
         let source = if let Source::Board(_, pager) = pass.source { pager } else { pass.target };
         let mut unreported = 0;
-        for slab in
-            pieces((rows.start - lag).max(pass.habitable.start - 1)..rows.end + lag, plan.slab)
-        {
+        let first_row = (rows.start - lag).max(pass.habitable.start - 1);
+        for slab in pieces(first_row..rows.end + lag, plan.slab) {
             let upcoming =
                 first_word(slab.end)..first_word(rows.end.min(slab.end + plan.slab as i64));
             source.reading_ahead(upcoming, || {
-                (0..plan.panels.len())
-                    .for_each(|index| self.run_panel(index, slab.clone(), pass, words))
+                for index in 0..plan.panels.len() {
+                    self.run_panel(index, slab.clone(), pass, words);
+                }
             });
             let finished = self.advance(slab.clone(), pass).finished();
             let mut held = self.held.drain(..);
@@ -146,9 +152,12 @@ impl Stripe {
     /// Takes the rows of `slab` through one panel's ring.
     fn run_panel(&mut self, index: usize, slab: Range<i64>, pass: &Pass<'_>, words: &mut [u64]) {
         let Pass { plan, depth, size, joined, .. } = *pass;
-        let (panel, stride, batch) = (&plan.panels[index], size.stride(), self.rings[index].batch);
+        let panel = &plan.panels[index];
+        let stride = size.stride();
+        let batch = self.rings[index].batch;
         for front in pieces(slab, batch) {
-            let (advance, ring) = (self.advance(front.clone(), pass), &mut self.rings[index]);
+            let advance = self.advance(front.clone(), pass);
+            let ring = &mut self.rings[index];
             let rows_from = |y: i64| {
                 let (from, index) = match pass.source {
                     Source::Board(board, _) => (board, y.rem_euclid(size.height() as i64)),
@@ -172,11 +181,8 @@ impl Stripe {
                     ring.row(y, 0).fill(0);
                 }
             }
-            ring.advance(
-                &mut self.kernel,
-                &advance,
-                Prefetch::new(rows_from(front.end), stride, panel.span(), batch),
-            );
+            let upcoming = Prefetch::new(rows_from(front.end), stride, panel.span(), batch);
+            ring.advance(&mut self.kernel, &advance, upcoming);
             for y in advance.finished() {
                 let row = &mut words[(y - self.rows.start) as usize * stride..][..stride];
                 panel.scatter(ring.row(y, depth), row, &mut self.held, size.last_word_mask());

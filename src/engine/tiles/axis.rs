@@ -40,7 +40,8 @@ impl Axis {
         match self {
             Self::Unbounded => cell.div_euclid(SIDE),
             Self::Bounded { length, tiles, .. } => {
-                let (side, longer) = (length / tiles, length % tiles);
+                let side = length / tiles;
+                let longer = length % tiles;
                 (cell / (side + 1)).max((cell - longer) / side).min(tiles - 1)
             }
         }

@@ -101,9 +101,10 @@ impl Grid {
     #[inline]
     pub fn neighbour(&mut self, id: Id, place: usize) -> Result<Option<Id>> {
         match self.tile(id).around[place] {
-            NOWHERE => {
-                self.key_beside(self.key(id), place).map(|key| self.get_or_insert(key)).transpose()
-            }
+            NOWHERE => match self.key_beside(self.key(id), place) {
+                Some(key) => self.get_or_insert(key).map(Some),
+                None => Ok(None),
+            },
             neighbour => Ok(Some(neighbour)),
         }
     }
@@ -122,13 +123,15 @@ impl Grid {
     pub fn get_or_insert(&mut self, key: Key) -> Result<Id> {
         if let Some(&id) = self.ids.get(&key) {
             return Ok(id);
-        } else if self.len() >= self.most_tiles {
+        }
+        if self.len() >= self.most_tiles {
             let memory = bytes(self.most_tiles as u64 * TILE_BYTES);
             let cause = format!(
                 "the pattern has outgrown the {memory} of the memory budget that tiles may use"
             );
             return Err(Error::too_large(cause).with_remedy(Remedy::RaiseMemory));
-        } else if !(self.axes[0].has_room_for(key.0) && self.axes[1].has_room_for(key.1)) {
+        }
+        if !(self.axes[0].has_room_for(key.0) && self.axes[1].has_room_for(key.1)) {
             return Err(end_of_coordinates());
         }
         let id = self.vacant.pop().unwrap_or_else(|| self.allocate());
@@ -145,9 +148,12 @@ impl Grid {
         let sides = |axis: Axis, tile| {
             [axis.neighbour(tile, -1).unwrap_or(tile), tile].map(|tile| axis.side(tile) as u8)
         };
-        let (widths, heights, tile) =
-            (sides(self.axes[0], key.0), sides(self.axes[1], key.1), self.tile_mut(id));
-        (tile.widths, tile.heights, tile.walls) = (widths, heights, walls);
+        let widths = sides(self.axes[0], key.0);
+        let heights = sides(self.axes[1], key.1);
+        let tile = self.tile_mut(id);
+        tile.widths = widths;
+        tile.heights = heights;
+        tile.walls = walls;
         Ok(id)
     }
 

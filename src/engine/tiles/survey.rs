@@ -28,12 +28,8 @@ impl Activity {
         let samples =
             Samples(corners.iter().map(|&corner| Sample::at(corner, cells, context)).collect());
         let mut results = vec![Stepped::default(); corners.len()];
-        TileKernel::new(context.rule.circuit(), context.backend).step(
-            &samples,
-            &mut results,
-            HALO,
-            false,
-        );
+        let mut kernel = TileKernel::new(context.rule.circuit(), context.backend);
+        kernel.step(&samples, &mut results, HALO, false);
 
         let tiles = area / (LARGEST_SIDE * LARGEST_SIDE) as f64;
         let tiles_where = |test: fn(&Stepped) -> bool| {
@@ -84,7 +80,8 @@ impl Sample {
         cells.release_pages();
         Self(std::array::from_fn(|place| {
             // Each neighbour's window is the middle one's, moved by a side and without its halo.
-            let (across, down) = ((place % 3) * LARGEST_SIDE, (place / 3) * LARGEST_SIDE);
+            let across = (place % 3) * LARGEST_SIDE;
+            let down = (place / 3) * LARGEST_SIDE;
             let row = |y: usize| {
                 let row = rows
                     .get((y + down).wrapping_sub(LARGEST_SIDE))

@@ -62,7 +62,8 @@ impl WorkingForm for Tiled {
 impl Tiled {
     /// The memory for tiles. The rest is for the cells that they come from and go back to.
     fn memory(shape: Option<Shape>, context: &Context) -> u64 {
-        let (budget, size) = (context.workspace.budget(), shape.map(|shape| shape.size));
+        let budget = context.workspace.budget();
+        let size = shape.map(|shape| shape.size);
         let packed =
             size.filter(|&size| context.workspace.holds(size)).map(|size| size.bytes() as u64);
         budget - packed.unwrap_or(budget / 3)
@@ -134,13 +135,16 @@ impl Tiled {
         context: &Context,
     ) -> Result<u64> {
         if census.is_some() != self.populations.is_some() {
-            (0..self.grid.id_limit() as Id)
-                .for_each(|id| self.grid.tile_mut(id).populations = [0; HALO]);
-            (self.populations, self.must_wake_all) = (census.is_some().then_some([0; HALO]), true);
+            for id in 0..self.grid.id_limit() as Id {
+                self.grid.tile_mut(id).populations = [0; HALO];
+            }
+            self.populations = census.is_some().then_some([0; HALO]);
+            self.must_wake_all = true;
         }
         let in_pool = context.threads > 1 && self.awake.len() >= 2 * TILES_A_THREAD;
         let mut run = || {
-            let (mut done, mut work) = (0, 0);
+            let mut done = 0;
+            let mut work = 0;
             while done < generations && work < WORK {
                 let length = (generations - done).min(HALO as u64) as usize;
                 if self.must_wake_all || length < HALO {
@@ -188,7 +192,8 @@ impl Tiled {
             if self.is_awake.len() <= neighbour as usize {
                 self.is_awake.resize(self.grid.id_limit(), false);
             }
-            if !std::mem::replace(&mut self.is_awake[neighbour as usize], true) {
+            let was_awake = std::mem::replace(&mut self.is_awake[neighbour as usize], true);
+            if !was_awake {
                 self.awake.push(neighbour);
             }
         }
@@ -196,11 +201,13 @@ impl Tiled {
     }
 
     fn step(&mut self, generations: usize, in_pool: bool, context: &Context) {
-        let (stepping, mut results) =
-            (std::mem::take(&mut self.awake), std::mem::take(&mut self.results));
+        let stepping = std::mem::take(&mut self.awake);
+        let mut results = std::mem::take(&mut self.results);
         self.awake = std::mem::take(&mut self.stepping);
         self.awake.clear();
-        stepping.iter().for_each(|&id| self.is_awake[id as usize] = false);
+        for &id in &stepping {
+            self.is_awake[id as usize] = false;
+        }
         results.resize_with(results.len().max(stepping.len()), Stepped::default);
 
         let threads =
@@ -208,8 +215,9 @@ impl Tiled {
         self.kernels.resize_with(self.kernels.len().max(threads), || {
             TileKernel::new(context.rule.circuit(), context.backend)
         });
-        let (grid, counting, share) =
-            (&self.grid, self.populations.is_some(), stepping.len().div_ceil(threads));
+        let grid = &self.grid;
+        let counting = self.populations.is_some();
+        let share = stepping.len().div_ceil(threads);
         let step_batch = |((ids, results), kernel): ((&[Id], &mut [Stepped]), &mut TileKernel)| {
             kernel.step(&Batch { grid, ids }, &mut results[..ids.len()], generations, counting);
         };
@@ -237,7 +245,8 @@ impl Tiled {
                 self.grid.remove(id);
             }
         }
-        (self.stepping, self.results) = (stepping, results);
+        self.stepping = stepping;
+        self.results = results;
     }
 
     #[inline]
@@ -252,7 +261,9 @@ impl Tiled {
         if result.changed != 0 {
             std::mem::swap(&mut self.grid.tile_mut(id).window, &mut result.window);
             // This step must still be finished. The next one tries again, and reports the failure.
-            self.must_wake_all |= self.wake(id, result.changed).is_err();
+            if self.wake(id, result.changed).is_err() {
+                self.must_wake_all = true;
+            }
         }
     }
 }

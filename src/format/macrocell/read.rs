@@ -50,22 +50,16 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
             // Text may come before the nodes or after them, but would upset their numbers between.
             _ if tree.nodes.len() == 1 => Ok(()),
             _ => {
-                closing.get_or_insert_with(|| {
-                    input.fault(format_args!("{} is not a node", quote(&line)))
-                });
+                if closing.is_none() {
+                    closing = Some(input.fault(format_args!("{} is not a node", quote(&line))));
+                }
                 Ok(())
             }
         };
         read.map_err(|error| input.locate(error))?;
         facts.locate_rule(input);
     }
-    let root = tree.nodes[tree.nodes.len() - 1];
-    if tree.nodes[..tree.nodes.len() - 1].iter().skip(1).any(|node| node.level >= root.level) {
-        return Err(Error::invalid(
-            "its last node is not the one root of the tree: the file is cut short, or is a timeline",
-        ));
-    }
-
+    let root = tree.root()?;
     let mut drawing = Drawing::new(source, facts)?;
     if let Some([across, down]) = root.extent {
         let corner = -(1i128 << (root.level - 1));
@@ -73,7 +67,8 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
         let span = |[least, greatest]: [i128; 2], start| {
             (clamp(start + least), clamp(greatest - least + 1) as u64)
         };
-        let ((x, width), (y, height)) = (span(across, corner), span(down, corner + 1));
+        let (x, width) = span(across, corner);
+        let (y, height) = span(down, corner + 1);
         if drawing.make_room(Rect { x, y, width, height }, root.blocks)? {
             tree.draw(&root, corner, corner + 1, &mut drawing)?;
         }
@@ -87,6 +82,18 @@ struct Tree {
 }
 
 impl Tree {
+    /// The last node, which must be of a higher level than every other.
+    fn root(&self) -> Result<Node> {
+        let last = self.nodes.len() - 1;
+        let root = self.nodes[last];
+        if self.nodes[..last].iter().skip(1).any(|node| node.level >= root.level) {
+            return Err(Error::invalid(
+                "its last node is not the one root of the tree: the file is cut short, or is a timeline",
+            ));
+        }
+        Ok(root)
+    }
+
     fn comment(&mut self, line: &[u8], facts: &mut Facts) -> Result<()> {
         let text = String::from_utf8_lossy(line.get(2..).unwrap_or_default());
         match line {
@@ -100,19 +107,26 @@ impl Tree {
                 Ok(())
             }
             [_, b'G' | b'g', b' ' | b'\t', ..] => {
-                generation(&text).map(|count| facts.generation = count)
+                facts.generation = generation(&text)?;
+                Ok(())
             }
             _ => rle::add_note(&mut facts.notes, line),
         }
     }
 
     fn add_leaf(&mut self, line: &[u8]) -> Result<()> {
-        let (mut cells, mut x, mut y) = (0, 0, 0);
+        let mut cells = 0;
+        let mut x = 0;
+        let mut y = 0;
         for &byte in line {
             match byte {
-                b'$' => (x, y) = (0, y + 1),
+                b'$' => {
+                    x = 0;
+                    y += 1;
+                }
                 b'.' | b'*' if x < 8 && y < 8 => {
-                    (cells, x) = (cells | u64::from(byte == b'*') << (8 * y + x), x + 1)
+                    cells |= u64::from(byte == b'*') << (8 * y + x);
+                    x += 1;
                 }
                 _ => {
                     return Err(Error::invalid(format!(
@@ -140,10 +154,8 @@ impl Tree {
         };
         let mut node = Node { level, children, ..Node::default() };
         for (quarter, child) in children.into_iter().enumerate() {
-            let (child, offset) = (
-                self.child(level, child)?,
-                [quarter as i128 % 2, quarter as i128 / 2].map(|half| half << (level - 1)),
-            );
+            let child = self.child(level, child)?;
+            let offset = [quarter as i128 % 2, quarter as i128 / 2].map(|half| half << (level - 1));
             if level <= LEAF {
                 node = small(level, node.cells | child.cells << (8 * offset[1] + offset[0]));
             } else if let Some(extent) = child.extent {
@@ -164,13 +176,16 @@ impl Tree {
 
     /// What a number in a node of `level` stands for: at level 1 a state, and otherwise a node.
     fn child(&self, level: u32, number: u32) -> Result<Node> {
-        match self.nodes.get(number as usize) {
-            _ if level == 1 && number <= if self.history { 5 } else { 1 } => {
-                Ok(small(0, u64::from(number % 2)))
+        if level == 1 {
+            let last_state = if self.history { 5 } else { 1 };
+            if number > last_state {
+                return Err(Error::invalid(format!(
+                    "a cell is in state {number}; multi-state patterns cannot run"
+                )));
             }
-            _ if level == 1 => Err(Error::invalid(format!(
-                "a cell is in state {number}; multi-state patterns cannot run"
-            ))),
+            return Ok(small(0, u64::from(number % 2)));
+        }
+        match self.nodes.get(number as usize) {
             Some(child) if number == 0 || child.level == level - 1 => Ok(*child),
             Some(child) => Err(Error::invalid(format!(
                 "node {number} is of level {}, not {}",
@@ -192,9 +207,10 @@ impl Tree {
 
     fn draw(&self, node: &Node, x: i128, y: i128, drawing: &mut Drawing) -> Result<()> {
         if node.level > BLOCK {
-            return self.quarters(node).try_for_each(|(child, right, down)| {
-                self.draw(child, x + right, y + down, drawing)
-            });
+            for (child, right, down) in self.quarters(node) {
+                self.draw(child, x + right, y + down, drawing)?;
+            }
+            return Ok(());
         }
         let mut rows = [0; 64];
         self.paint(node, 0, &mut rows);
@@ -203,13 +219,13 @@ impl Tree {
 
     fn paint(&self, node: &Node, x: i128, rows: &mut [u64]) {
         if node.level <= LEAF {
-            rows.iter_mut()
-                .zip(node.cells.to_le_bytes())
-                .for_each(|(row, cells)| *row |= u64::from(cells) << x);
+            for (row, cells) in rows.iter_mut().zip(node.cells.to_le_bytes()) {
+                *row |= u64::from(cells) << x;
+            }
         } else {
-            self.quarters(node).for_each(|(child, right, down)| {
-                self.paint(child, x + right, &mut rows[down as usize..])
-            });
+            for (child, right, down) in self.quarters(node) {
+                self.paint(child, x + right, &mut rows[down as usize..]);
+            }
         }
     }
 }

@@ -21,16 +21,16 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     rle::write_notes(&universe.notes, out)?;
     let Some(bounds) = cells.bounding_box() else { return Ok(()) };
 
-    let (left, top) = (i128::from(cells.origin().0), i128::from(cells.origin().1) - 1);
+    let left = i128::from(cells.origin().0);
+    let top = i128::from(cells.origin().1) - 1;
     let ends = [
         left + i128::from(bounds.x),
         left + i128::from(bounds.right()),
         top + i128::from(bounds.y),
         top + i128::from(bounds.bottom()),
     ];
-    let half =
-        ends.map(i128::unsigned_abs).into_iter().fold(1 << LEAF, u128::max).next_power_of_two()
-            as i128;
+    let farthest = ends.map(i128::unsigned_abs).into_iter().fold(1 << LEAF, u128::max);
+    let half = farthest.next_power_of_two() as i128;
     let levels = (LEAF..=half.ilog2() + 1).map(|_| Level::default()).collect();
     let mut tree = Tree {
         out,
@@ -40,14 +40,20 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
         written: 0,
     };
     cells.live_words(|x, y, word| {
-        let (x, y) = (left + half + i128::from(x), top + half + i128::from(y));
+        let x = left + half + i128::from(x);
+        let y = top + half + i128::from(y);
         let spread = (u128::from(word) << (x & 7)).to_le_bytes();
-        let mut bytes = (x >> LEAF..).zip(spread).filter(|(_, byte)| *byte != 0);
-        bytes.try_for_each(|(column, byte)| {
-            tree.add(0, (column, y >> LEAF), 0, u64::from(byte) << (8 * (y & 7)))
-        })
+        for (column, byte) in (x >> LEAF..).zip(spread) {
+            if byte != 0 {
+                tree.add(0, (column, y >> LEAF), 0, u64::from(byte) << (8 * (y & 7)))?;
+            }
+        }
+        Ok(())
     })?;
-    (0..tree.levels.len()).try_for_each(|height| tree.flush(height))
+    for height in 0..tree.levels.len() {
+        tree.flush(height)?;
+    }
+    Ok(())
 }
 
 /// The row of nodes that is being gathered at one level. A leaf's cells are its first child.
@@ -88,12 +94,8 @@ impl Tree<'_> {
         for (column, node) in nodes {
             let number = self.number(height, node)?;
             if height + 1 < self.levels.len() {
-                self.add(
-                    height + 1,
-                    (column >> 1, row >> 1),
-                    (row % 2 * 2 + column % 2) as usize,
-                    number,
-                )?;
+                let quarter = (row % 2 * 2 + column % 2) as usize;
+                self.add(height + 1, (column >> 1, row >> 1), quarter, number)?;
             }
         }
         Ok(())

@@ -70,10 +70,13 @@ impl Pen {
                 return true;
             }
             word |= ((1 << end) - (1 << filled)) & meaning.alive;
-            (filled, count) = (end, next_count);
+            filled = end;
+            count = next_count;
             false
         });
-        (self.word, self.filled, self.count) = (word, filled, count);
+        self.word = word;
+        self.filled = filled;
+        self.count = count;
         hard.unwrap_or(bytes.len())
     }
 
@@ -91,7 +94,8 @@ impl Pen {
         let length = self.take_count();
         self.flush(drawing)?;
         if length < 64 {
-            (self.word, self.filled) = (low_bits(length as usize) & alive, length);
+            self.word = low_bits(length as usize) & alive;
+            self.filled = length;
             return Ok(());
         }
         drawing.or_run(self.x, self.y, length & alive)?;
@@ -102,11 +106,14 @@ impl Pen {
 
 /// Draws the runs, and says whether they ended with `!`.
 pub(super) fn runs(input: &mut Scanner<'_>, drawing: &mut Drawing, states: States) -> Result<bool> {
-    let (meanings, mut pen, mut line) = (meanings(states), Pen::default(), Vec::new());
+    let meanings = meanings(states);
+    let mut pen = Pen::default();
+    let mut line = Vec::new();
     loop {
         let bytes = input.ahead(1)?;
         if bytes.is_empty() {
-            return pen.flush(drawing).map(|()| false);
+            pen.flush(drawing)?;
+            return Ok(false);
         }
         let easy = pen.read_easy(bytes, &meanings);
         let hard = bytes.get(easy).copied();
@@ -128,11 +135,13 @@ pub(super) fn runs(input: &mut Scanner<'_>, drawing: &mut Drawing, states: State
             }
             b'$' => {
                 pen.flush(drawing)?;
-                (pen.x, pen.y) = (0, pen.y.saturating_add_unsigned(pen.take_count()));
+                pen.x = 0;
+                pen.y = pen.y.saturating_add_unsigned(pen.take_count());
             }
             b'!' => {
                 input.advance(1);
-                return pen.flush(drawing).map(|()| true);
+                pen.flush(drawing)?;
+                return Ok(true);
             }
             b'#' => {
                 input.line(&mut line)?;

@@ -27,27 +27,36 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
 
     let mut tokens = Tokens::new();
     // The current run began at `start`. If it is alive, it reaches `end`, the end of a word.
-    let (mut row, mut start, mut end, mut alive) = (bounds.y, bounds.x, bounds.x, false);
+    let mut row = bounds.y;
+    let mut start = bounds.x;
+    let mut end = bounds.x;
+    let mut alive = false;
     cells.live_words(|x, y, word| {
         if alive && (y, x) != (row, end) {
             tokens.push(end.abs_diff(start), b'o');
-            (start, alive) = (end, false);
+            start = end;
+            alive = false;
         }
         if y != row {
             tokens.push(y.abs_diff(row), b'$');
-            (row, start) = (y, bounds.x);
+            row = y;
+            start = bounds.x;
         }
         let mut changes = word ^ (word << 1 | u64::from(alive));
         if !alive && x + i64::from(word.trailing_zeros()) == start {
-            (changes, alive) = (changes & (changes - 1), true);
+            changes &= changes - 1;
+            alive = true;
         }
         let mut tag = if alive { b'o' } else { b'b' };
         let mut from = start;
         for change in bits::ones(changes).map(|bit| x + i64::from(bit)) {
             tokens.push(change.wrapping_sub(from) as u64, tag);
-            (from, tag) = (change, tag ^ b'o' ^ b'b');
+            from = change;
+            tag ^= b'o' ^ b'b';
         }
-        (start, end, alive) = (from, x + 64, tag == b'o');
+        start = from;
+        end = x + 64;
+        alive = tag == b'o';
         if tokens.len >= BUFFER { tokens.flush(out) } else { Ok(()) }
     })?;
     if alive {
@@ -104,10 +113,11 @@ impl Tokens {
     fn push_long(&mut self, count: u64, tag: u8) {
         let length = count.ilog10() as usize + 1;
         let token = self.claim(length + 1);
-        token[..length].iter_mut().rfold(count, |rest, digit| {
+        let mut rest = count;
+        for digit in token[..length].iter_mut().rev() {
             *digit = b'0' + (rest % 10) as u8;
-            rest / 10
-        });
+            rest /= 10;
+        }
         token[length] = tag;
     }
 
@@ -116,14 +126,17 @@ impl Tokens {
     fn claim(&mut self, length: usize) -> &mut [u8] {
         if self.column + length > LINE {
             self.bytes[self.len] = b'\n';
-            (self.len, self.column) = (self.len + 1, 0);
+            self.len += 1;
+            self.column = 0;
         }
         let start = self.len;
-        (self.len, self.column) = (start + length, self.column + length);
+        self.len = start + length;
+        self.column += length;
         &mut self.bytes[start..start + 24]
     }
 
     fn flush(&mut self, out: &mut dyn Write) -> Result<()> {
-        Ok(out.write_all(&self.bytes[..std::mem::take(&mut self.len)])?)
+        let len = std::mem::take(&mut self.len);
+        Ok(out.write_all(&self.bytes[..len])?)
     }
 }

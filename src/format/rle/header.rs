@@ -37,7 +37,8 @@ pub(crate) fn is_runs(line: &[u8]) -> bool {
 
 pub(super) fn read(input: &mut Scanner<'_>) -> Result<(Facts, States)> {
     let mut header = Header { facts: Facts::default(), states: States::Two, sized: false };
-    let (mut line, mut titles) = (Vec::new(), None);
+    let mut line = Vec::new();
+    let mut has_title = false;
     while let Some(first) = input.skip(is_blank)? {
         if first == b'#' {
             input.line(&mut line)?;
@@ -56,7 +57,11 @@ pub(super) fn read(input: &mut Scanner<'_>) -> Result<(Facts, States)> {
         } else if !is_header(this_line) {
             // Text above the header is a title.
             let mut before_runs = lines.take_while(|line| !is_runs(line));
-            if is_runs(this_line) || !*titles.get_or_insert_with(|| before_runs.any(is_header)) {
+            if is_runs(this_line) {
+                break;
+            }
+            has_title = has_title || before_runs.any(is_header);
+            if !has_title {
                 break;
             }
             input.line(&mut line)?;
@@ -172,10 +177,12 @@ impl Header {
     fn rule(&mut self, text: &str) {
         let (rule, history) = without_history(text);
         let name = rule.split(':').next().unwrap_or_default();
-        self.states = match history {
-            true => States::History,
-            false if name.is_empty() || name.parse::<Rule>().is_ok() => States::Two,
-            false => States::Unknown,
+        self.states = if history {
+            States::History
+        } else if name.is_empty() || name.parse::<Rule>().is_ok() {
+            States::Two
+        } else {
+            States::Unknown
         };
         self.facts.state_rule(rule);
     }

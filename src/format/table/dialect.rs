@@ -82,22 +82,23 @@ impl Dialect {
                 .try_for_each(visit),
             Self::Digits => trim(data).chunks(1).filter(|field| *field != b" ").try_for_each(visit),
             Self::Signs => {
-                let mut characters = trim(data).chunk_by(|_, next| next & 0xC0 == 0x80);
-                characters.try_for_each(|character| {
-                    if trim(character).is_empty() { Ok(()) } else { visit(character) }
-                })
+                let characters = trim(data).chunk_by(|_, next| next & 0xC0 == 0x80);
+                characters.filter(|character| !trim(character).is_empty()).try_for_each(visit)
             }
         }
     }
 
     /// A line is text if at most half of its first fields are cells, and the very first is not.
     pub fn classify(self, line: &[u8], splitter: &mut Splitter) -> Line {
-        let (mut fields, mut cells, mut starts_with_cell) = (0, 0, false);
+        let mut fields = 0;
+        let mut cells = 0;
+        let mut starts_with_cell = false;
         let _ = self.fields(line, splitter, |field| {
             if !field.is_empty() {
                 let is_cell = self.cell(field).is_some();
                 starts_with_cell |= fields == 0 && is_cell;
-                (fields, cells) = (fields + 1, cells + usize::from(is_cell));
+                fields += 1;
+                cells += usize::from(is_cell);
             }
             if fields < 16 { Ok(()) } else { Err(()) }
         });
@@ -130,22 +131,23 @@ impl Dialect {
 }
 
 fn sign(character: char) -> Option<f64> {
-    let alive =
-        ALIVE.contains(character).then(|| f64::from(u32::from(character.to_ascii_uppercase())));
-    alive.or(DEAD.contains(character).then_some(0.0))
+    if ALIVE.contains(character) {
+        return Some(f64::from(u32::from(character.to_ascii_uppercase())));
+    }
+    DEAD.contains(character).then_some(0.0)
 }
 
 /// A line up to a `#` that starts it, or that follows a space and has words after it.
 fn trim_comment(line: &[u8]) -> &[u8] {
-    let start =
-        memchr::memchr(b'#', line).filter(|&at| match (line[..at].last(), line.get(at + 1)) {
-            (_, Some(b',' | b';' | b'|' | b'\t')) => false,
-            (None, _) => !starts_with_error_value(line),
-            (Some(before), _) => {
-                before.is_ascii_whitespace() && line[at..].iter().any(u8::is_ascii_alphabetic)
-            }
-        });
-    &line[..start.unwrap_or(line.len())]
+    let Some(at) = memchr::memchr(b'#', line) else { return line };
+    let is_comment = match (line[..at].last(), line.get(at + 1)) {
+        (_, Some(b',' | b';' | b'|' | b'\t')) => false,
+        (None, _) => !starts_with_error_value(line),
+        (Some(before), _) => {
+            before.is_ascii_whitespace() && line[at..].iter().any(u8::is_ascii_alphabetic)
+        }
+    };
+    if is_comment { &line[..at] } else { line }
 }
 
 /// Whether a line starts as a spreadsheet's `#DIV/0!`, `#NAME?` or `#N/A` does.

@@ -59,7 +59,9 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         has_dead: false,
         facts: Facts::default(),
     };
-    let (mut line, mut closing, mut hollow) = (Vec::new(), None, false);
+    let mut line = Vec::new();
+    let mut closing = None;
+    let mut hollow = false;
     while input.long_line(&mut line, source.workspace.budget().max(1 << 26) / 4)? {
         let started = table.board.height() > 0;
         let read = match dialect.classify(&line, &mut table.splitter) {
@@ -73,25 +75,27 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
             }
             Line::Text if dialect != Dialect::Signs && trim(&line).starts_with(b"#") => Ok(()),
             Line::Text if started => {
-                closing.get_or_insert_with(|| {
-                    input.fault(format_args!(
-                        "{} is among the rows, but is not one",
-                        quote(trim(&line))
-                    ))
-                });
+                if closing.is_none() {
+                    let cause = format!("{} is among the rows, but is not one", quote(trim(&line)));
+                    closing = Some(input.fault(cause));
+                }
                 table.skip(&line)
             }
             Line::Text => table.skip(&line),
             Line::Row if !started && table.numbers_columns(&line) => table.skip(&line),
-            Line::Row => {
-                if std::mem::take(&mut hollow) && table.facts.warnings.is_empty() {
-                    table.facts.warn(
-                        WarningKind::Ignored,
-                        "rows of empty cells are left out; write dead cells as 0",
-                    );
+            Line::Row => match closing.take() {
+                Some(error) => Err(error),
+                None => {
+                    if hollow && table.facts.warnings.is_empty() {
+                        table.facts.warn(
+                            WarningKind::Ignored,
+                            "rows of empty cells are left out; write dead cells as 0",
+                        );
+                    }
+                    hollow = false;
+                    table.row(&line)
                 }
-                closing.take().map_or_else(|| table.row(&line), Err)
-            }
+            },
         };
         read.map_err(|error| input.locate(error))?;
     }
@@ -149,14 +153,13 @@ impl Table<'_> {
     /// Whether a line is a header such as `,0,1` or `1,2,3`.
     fn numbers_columns(&mut self, line: &[u8]) -> bool {
         let fields = self.split(line);
-        let (labelled, numbers) =
-            if fields[0].is_empty() { (true, &fields[1..]) } else { (false, &fields[..]) };
+        let labelled = fields[0].is_empty();
+        let numbers = &fields[usize::from(labelled)..];
+        let fewest = if labelled { 2 } else { 3 };
         let counts_from = |first: usize| {
             (first..).zip(numbers).all(|(number, field)| number.to_string().as_bytes() == *field)
         };
-        numbers.len() >= if labelled { 2 } else { 3 }
-            && (counts_from(0) || counts_from(1))
-            && (labelled || !self.named)
+        numbers.len() >= fewest && (counts_from(0) || counts_from(1)) && (labelled || !self.named)
     }
 
     /// Rows have labels if the first one is not a cell, or is under a header's empty corner.
@@ -189,15 +192,18 @@ impl Table<'_> {
     fn row(&mut self, line: &[u8]) -> Result<()> {
         let (margin, labelled) = self.margin.unwrap_or_else(|| self.find_margin(line));
         self.margin = Some((margin, labelled));
-        let (mut column, mut gap) = (0, None);
+        let mut column = 0;
+        let mut gap = None;
         self.dialect.fields(line, &mut self.splitter, |field| { column += 1;
             if column <= margin && (field.is_empty() || labelled && column == margin) {
                 return Ok(());
-            } else if field.is_empty() {
+            }
+if field.is_empty() {
                 // Empty fields may end a row, but anywhere else they might be meant as dead cells.
                 gap.get_or_insert(column);
                 return Ok(());
-            } else if let Some(column) = gap.or((column <= margin).then_some(column)) {
+            }
+if let Some(column) = gap.or((column <= margin).then_some(column)) {
                 return Err(Error::invalid(format!(
                     "column {column} is empty in some rows and not in others; write dead cells as 0"
                 )));
