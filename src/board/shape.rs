@@ -175,7 +175,7 @@ impl Shape {
                 Edges::Vertical if across != 0 => (x, -1 - y - i64::from(shifted)),
                 _ => (x, y),
             },
-            // In the last two, a corner cell is its own diagonal neighbour.
+            // On a cross-surface or a sphere, a corner cell is its own diagonal neighbour.
             _ if across != 0 && down != 0 => (x - across, y - down),
             Topology::CrossSurface if down != 0 => (-1 - x, y),
             Topology::CrossSurface => (x, -1 - y),

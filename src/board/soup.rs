@@ -37,6 +37,8 @@ impl Soup {
         if self.threshold >> 32 == 1 {
             return u64::MAX;
         }
+        // A number is undecided while its bits equal the threshold's. It is below the threshold if,
+        // where they first differ, it has a 0.
         let mut alive = 0;
         let mut undecided = u64::MAX;
         let mut digits = self.threshold as u32;

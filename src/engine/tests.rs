@@ -197,7 +197,7 @@ proptest! {
     }
 }
 
-/// Takes a universe through `stages` on every back end, each stage on its own engine, and compares the
+/// Takes a universe through `stages` on every back end, each on its own engine, and compares the
 /// cells after each stage and every counted population with the reference's.
 fn check_stages(universe: &Universe, stages: &[(Engine, u64, bool)], threads: usize) {
     let mut reference = Simulation::new(universe.try_clone().unwrap()).engine(Engine::Reference);

@@ -34,13 +34,14 @@ pub(super) fn column_order(line: &[u8]) -> Option<bool> {
     }
 }
 
-/// Reads any of the three, since none can be mistaken for another.
+/// Reads any of the three formats, since none can be mistaken for another.
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let mut facts = Facts::at_origin();
     let mut line = Vec::new();
     let mut drawing = None::<Drawing>;
     let mut swapped = false;
-    let mut closing = None;
+    // Text below the cells is a footer, unless more cells follow it.
+    let mut error_if_more_cells = None;
     // The start of the next row of a Life 1.05 block.
     let mut block = None::<(i64, i64)>;
     while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
@@ -66,7 +67,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
             _ => pair(data),
         };
         if let Some((x, y)) = place {
-            if let Some(error) = closing {
+            if let Some(error) = error_if_more_cells {
                 return Err(error);
             }
             let drawing = match &mut drawing {
@@ -96,7 +97,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
                 return Err(error);
             }
             if drawing.is_some() {
-                closing.get_or_insert(error);
+                error_if_more_cells.get_or_insert(error);
             } else if let Some(order) = column_order(&line) {
                 swapped = order;
             } else {

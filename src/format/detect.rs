@@ -83,19 +83,21 @@ fn by_content(start: &[u8], extension: Option<Format>) -> Result<Option<Format>>
         _ if data().any(plaintext::is_row) && lines().any(|line| line.starts_with(b"#P ")) => {
             Some(Format::Life)
         }
-        _ if pattern_rows(start, extension) => Some(Format::Cells),
+        _ if is_plaintext(start, extension) => Some(Format::Cells),
         _ => table::detect(start).or_else(|| data().any(rle::is_runs).then_some(Format::Rle)),
     };
     Ok(format)
 }
 
 /// Whether the text is rows of `.` and `O`, and not named as a table of them.
-fn pattern_rows(start: &[u8], extension: Option<Format>) -> bool {
+fn is_plaintext(start: &[u8], extension: Option<Format>) -> bool {
     let rows: Vec<_> = lines(start).filter(|line| plaintext::is_row(line)).collect();
     let commented = lines(start).any(|line| line.starts_with(b"!"));
-    let hashed = lines(start).any(plaintext::is_hashed);
+    let has_hash_rows = lines(start).any(plaintext::is_hash_row);
     let numeric = lines(start).any(|line| line.iter().all(|byte| b"01,; \t".contains(byte)));
-    let even = rows.iter().all(|row| row.len() == rows[0].len());
-    let tabular = numeric || even && matches!(extension, Some(Format::Text | Format::Csv));
-    !rows.is_empty() && !hashed && (commented || extension == Some(Format::Cells) || !tabular)
+    let same_length = rows.iter().all(|row| row.len() == rows[0].len());
+    let tabular = numeric || same_length && matches!(extension, Some(Format::Text | Format::Csv));
+    !rows.is_empty()
+        && !has_hash_rows
+        && (commented || extension == Some(Format::Cells) || !tabular)
 }

@@ -93,7 +93,7 @@ fn samples(entry: &str) -> Result<Samples> {
             )));
         }
     };
-    // Negative zero is zero.
+    // A float's sign bit is ignored, so that negative zero is dead.
     let sign = if name.starts_with('>') { 7 } else { 8 * bytes - 1 };
     Ok(Samples::Numbers { bytes, significant: if kind == b'f' { !(1 << sign) } else { u64::MAX } })
 }

@@ -33,13 +33,13 @@ pub(super) fn is_row(line: &[u8]) -> bool {
 }
 
 /// Whether a line is a row of a table of `#` and `.`.
-pub(super) fn is_hashed(line: &[u8]) -> bool {
+pub(super) fn is_hash_row(line: &[u8]) -> bool {
     line.contains(&b'#')
         && line.contains(&b'.')
         && trim(line).iter().all(|byte| b"#. ".contains(byte))
 }
 
-/// Whether a line is words, and not a row with a slip in it.
+/// Whether a line is words, and not a row with a typing mistake in it.
 fn is_prose(line: &[u8]) -> bool {
     !is_row(line)
         && !is_pictorial(line)
@@ -56,35 +56,37 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
 
     let mut drawing = Drawing::new(source, Facts::default())?;
     let mut line = Vec::new();
-    // `next` counts the blank lines since the last row too, which are rows if another follows.
     let mut width = 0;
     let mut height = 0;
-    let mut next = 0;
-    let mut closing = None;
+    // This runs ahead of `height` over blank lines, which are rows only if another row follows.
+    let mut next_y = 0;
+    // Text below the rows is a footer, unless another row follows it.
+    let mut error_if_more_rows = None;
     while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
         if first == b'\n' {
             input.advance(1);
-            next += 1;
-        } else if is_hashed(input.line_ahead()?) {
+            next_y += 1;
+        } else if is_hash_row(input.line_ahead()?) {
             return Err(input
                 .fault("in this format `#` starts a comment")
                 .with_remedy(Remedy::ReadAsText));
         } else if first == b'!' || first == b'#' || is_prose(input.line_ahead()?) {
             input.line(&mut line)?;
             if height == 0 {
-                next = 0;
-            } else if !matches!(first, b'!' | b'#') && closing.is_none() {
-                closing = Some(input.fault("this text is among the rows; start it with `!`"));
+                next_y = 0;
+            } else if !matches!(first, b'!' | b'#') && error_if_more_rows.is_none() {
+                error_if_more_rows =
+                    Some(input.fault("this text is among the rows; start it with `!`"));
             }
             let (kind, text) =
                 note(line.strip_prefix(b"!").or(line.strip_prefix(b"#")).unwrap_or(&line));
             drawing.facts.notes.add(kind, text)?;
-        } else if let Some(error) = closing {
+        } else if let Some(error) = error_if_more_rows {
             return Err(error);
         } else {
-            width = width.max(read_row(input, &mut drawing, 0, next as i64)?);
-            next += 1;
-            height = next;
+            width = width.max(read_row(input, &mut drawing, 0, next_y as i64)?);
+            next_y += 1;
+            height = next_y;
         }
     }
     drawing.facts.extent = Some((width, height));

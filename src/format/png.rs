@@ -30,7 +30,7 @@ const KEYWORDS: [(Note, &str); 3] =
 
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let memory = source.workspace.budget().max(1 << 26) as usize / 4;
-    let mut decoder = Decoder::new_with_limits(Forward(input), Limits { bytes: memory });
+    let mut decoder = Decoder::new_with_limits(NoSeek(input), Limits { bytes: memory });
     decoder.set_ignore_iccp_chunk(true);
     let info = decoder.read_header_info().map_err(unreadable)?;
     let size = Size::new(info.width.into(), info.height.into())?;
@@ -54,11 +54,12 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let row_bytes = reader.output_line_size(size.width() as u32).unwrap_or(usize::MAX);
 
     // An interlaced image has no row whole until its last pass.
-    let held = row_bytes.saturating_mul(if interlaced { size.height() as usize } else { 1 });
-    if held > memory {
+    let buffer_bytes =
+        row_bytes.saturating_mul(if interlaced { size.height() as usize } else { 1 });
+    if buffer_bytes > memory {
         return Err(unreadable(DecodingError::LimitsExceeded));
     }
-    let mut pixels = vec![0; held];
+    let mut pixels = vec![0; buffer_bytes];
     if interlaced {
         reader.next_frame(&mut pixels).map_err(unreadable)?;
     }
@@ -95,14 +96,14 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     reader.finish().map_err(unreadable)?;
 
     let mut facts = Facts { notes: notes(reader.info())?, ..Facts::default() };
-    if let Some(cause) = doubt(seen, alpha > 0) {
+    if let Some(cause) = ambiguity(seen, alpha > 0) {
         facts.warn(WarningKind::Ambiguous, cause);
     }
     Ok(Contents::of_board(board, facts))
 }
 
 /// Why the image may not mean what it is read as, given whether dead and live pixels were `seen`.
-fn doubt(seen: [bool; 2], has_alpha: bool) -> Option<&'static str> {
+fn ambiguity(seen: [bool; 2], has_alpha: bool) -> Option<&'static str> {
     match seen {
         [false, true] => Some("no pixel is pure black or transparent, so every cell is alive"),
         [true, false] if has_alpha => {
@@ -193,16 +194,16 @@ fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     writer.finish().map_err(unwritable)
 }
 
-/// The decoder's type asks for seeking, which it never does.
-struct Forward<R>(R);
+/// A reader that refuses to seek. The decoder requires `Seek`, but never calls it.
+struct NoSeek<R>(R);
 
-impl<R: Read> Read for Forward<R> {
+impl<R: Read> Read for NoSeek<R> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         self.0.read(bytes)
     }
 }
 
-impl<R: BufRead> BufRead for Forward<R> {
+impl<R: BufRead> BufRead for NoSeek<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         self.0.fill_buf()
     }
@@ -212,7 +213,7 @@ impl<R: BufRead> BufRead for Forward<R> {
     }
 }
 
-impl<R> Seek for Forward<R> {
+impl<R> Seek for NoSeek<R> {
     fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
         Err(io::ErrorKind::Unsupported.into())
     }

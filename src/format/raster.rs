@@ -133,20 +133,22 @@ pub(super) fn write_bytes(cells: &Cells, symbols: [u8; 2], out: &mut dyn Write) 
     cells.row_parts(|part| encoder.write(part.words, part.cells, out))
 }
 
-/// Spells each cell as `N` bytes, eight cells at a time.
+/// Writes each cell as `N` bytes, eight cells at a time.
 pub(super) struct CellEncoder<const N: usize> {
-    octets: Vec<[[u8; N]; 8]>,
+    /// The output for each of the 256 values of eight cells.
+    encoded_bytes: Vec<[[u8; N]; 8]>,
     buffer: Vec<[[u8; N]; 8]>,
 }
 
 impl<const N: usize> CellEncoder<N> {
     pub fn new(symbols: [[u8; N]; 2]) -> Self {
-        let octets =
+        let encoded_bytes =
             (0..256).map(|cells: usize| std::array::from_fn(|x| symbols[cells >> x & 1])).collect();
-        Self { octets, buffer: Vec::new() }
+        Self { encoded_bytes, buffer: Vec::new() }
     }
 
-    /// Writes the matrix a line a row. All but the first byte of a row's last cell is left out.
+    /// Writes the matrix a line a row. The last cell of a row is cut to its first byte, which
+    /// drops the separator after it.
     pub fn write_lines(&mut self, cells: &Cells, out: &mut dyn Write) -> Result<()> {
         cells.row_parts(|part| {
             if !part.ends_row {
@@ -157,12 +159,12 @@ impl<const N: usize> CellEncoder<N> {
         })
     }
 
-    /// Writes the first `length` bytes of the spelling of `words`.
+    /// Writes the first `length` bytes of the output for `words`.
     pub fn write(&mut self, words: &[u64], mut length: usize, out: &mut dyn Write) -> Result<()> {
         for words in words.chunks(PART_WORDS) {
             self.buffer.clear();
             let cells: &[u8] = bytemuck::cast_slice(words);
-            self.buffer.extend(cells.iter().map(|&cells| self.octets[usize::from(cells)]));
+            self.buffer.extend(cells.iter().map(|&cells| self.encoded_bytes[usize::from(cells)]));
             let bytes = self.buffer.as_flattened().as_flattened();
             out.write_all(&bytes[..bytes.len().min(length)])?;
             length = length.saturating_sub(bytes.len());

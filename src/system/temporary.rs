@@ -52,7 +52,7 @@ pub(crate) fn directory_of(path: &Path) -> &Path {
 pub(crate) struct Temporary {
     file: File,
     path: PathBuf,
-    /// Once it is, `path` may be another run's.
+    /// After a rename, another run may have made a new file at `path`, which must not be removed.
     renamed: AtomicBool,
 }
 
@@ -83,7 +83,8 @@ impl Temporary {
         if registry.cleared.insert(directory.clone()) {
             remove_orphans(directory);
         }
-        // A second try follows the removal of an orphan, and a third its removal by someone else.
+        // The first try may find an orphan and remove it. The file of the second may be taken for
+        // an orphan by another process, and removed before it is locked.
         for _ in 0..3 {
             match File::options().read(true).write(true).create_new(true).open(&path) {
                 // Where the file system has no locks, the name alone excludes other writers.
@@ -120,7 +121,7 @@ impl Temporary {
         let flags = rustix::fs::FallocateFlags::empty();
         match rustix::fs::fallocate(&self.file, flags, 0, (len as u64).max(1)) {
             Ok(()) => Ok(()),
-            // The check above is all that such a file system allows.
+            // This file system cannot reserve space, so the check above has to be enough.
             Err(rustix::io::Errno::OPNOTSUPP | rustix::io::Errno::INVAL) => {
                 self.file.set_len(len as u64).map_err(cannot)
             }
@@ -134,7 +135,7 @@ impl Temporary {
         directory_of(target).canonicalize().ok().as_deref() == self.path.parent()
     }
 
-    /// Syncs the file and gives it its final name, and the permissions of any file that it replaces.
+    /// Syncs the file, and gives it its final name and the permissions of any file it replaces.
     pub fn rename(&self, target: &Path) -> io::Result<()> {
         if let Ok(old) = fs::metadata(target) {
             // Not every file system has permissions, and they are no reason to lose the contents.

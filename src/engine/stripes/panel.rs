@@ -1,4 +1,4 @@
-//! The division of a board's width into panels, each as wide as a [`Ring`].
+//! The division of a board's width into panels: vertical slices, each as wide as a [`Ring`].
 //!
 //! A panel that does not span the board reads a margin on each side. Errors creep in from its ends
 //! at one cell a generation, and are thrown away with the margin.
@@ -9,19 +9,21 @@ use super::constraints::Constraints;
 use crate::board::bits;
 use crate::kernel::{Ring, Sides};
 
-/// What a row costs besides its vectors, in vectors: ghosts and the start of the loop.
+/// The fixed cost of a row, for its ghost vectors and for starting the loop. Every cost here is
+/// measured in the time that it takes to step one vector.
 const ROW_OVERHEAD: f64 = 1.5;
 
-/// What it costs more to join the ends of a row that does not fill its ring.
-const JOINING: f64 = 0.75;
+/// The extra cost of joining the ends of a row that does not fill its ring.
+const JOINING_COST: f64 = 0.75;
 
 #[derive(Clone, Debug)]
 pub(super) struct Panel {
+    /// The vectors in a row of this panel's ring.
     pub columns: usize,
     pub sides: Sides,
     /// The words of a board's row that this panel computes.
     owned: Range<usize>,
-    /// Those of them that no other panel reads.
+    /// The owned words that no other panel reads.
     private: Range<usize>,
     /// Words of margin on the left, and on the right.
     margins: [usize; 2],
@@ -47,10 +49,11 @@ pub(super) fn divide(limits: &Constraints, depth: usize) -> Vec<Panel> {
             words if words >= rest => (stride, outer),
             words => (start + words - left - margin, margin),
         };
+        // A plane's right edge may fall inside the ring. The cells from there on must stay dead.
         let wall = width + 64 * left - 64 * start;
-        let walled = !joined && wall < columns * lanes * 64;
-        let sides = if walled { Sides::DeadFrom(wall) } else { Sides::Dead };
-        // A margin that wraps round a ragged last word reaches one word further.
+        let has_wall = !joined && wall < columns * lanes * 64;
+        let sides = if has_wall { Sides::DeadFrom(wall) } else { Sides::Dead };
+        // A margin that wraps round a partly filled last word reaches one word further.
         let shared = if end - start == stride { 0 } else { (margin + 1).min(end - start) };
         let private = start + shared..(end - shared).max(start + shared);
         panels.push(Panel { columns, sides, owned: start..end, private, margins: [left, right] });
@@ -62,14 +65,15 @@ pub(super) fn divide(limits: &Constraints, depth: usize) -> Vec<Panel> {
     let (sides, extra) = if width == columns * lanes * 64 {
         (Sides::Joined, 0.0)
     } else {
-        (Sides::JoinedAt(width), JOINING)
+        (Sides::JoinedAt(width), JOINING_COST)
     };
     let whole =
         vec![Panel { columns, sides, owned: 0..stride, private: 0..stride, margins: [0, 0] }];
     if joined && columns <= most && cost(&whole) + extra <= cost(&panels) { whole } else { panels }
 }
 
-/// The columns of the first panel, and the cost of all, to cover `words` when each cut adds `overlap`.
+/// Finds the cheapest panels that cover `words`, when each cut between two adds `overlap` words of
+/// margin. Returns the columns of the first panel, and the cost of them all.
 fn cheapest(words: usize, overlap: usize, lanes: usize, most: usize) -> (usize, f64) {
     let whole = words.div_ceil(lanes).next_power_of_two();
     if whole > most {
@@ -97,7 +101,7 @@ impl Panel {
         self.owned.start.saturating_sub(self.margins[0])..self.owned.end
     }
 
-    /// Where those of a board's `columns` that this panel owns are in its ring.
+    /// Clips a range of the board's `columns` to this panel, and gives their positions in its ring.
     pub fn own_cells(&self, columns: Range<usize>) -> Range<usize> {
         let place = |x: usize| {
             x.clamp(64 * self.owned.start, 64 * self.owned.end) + 64 * self.margins[0]

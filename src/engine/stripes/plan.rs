@@ -13,22 +13,23 @@ const PASS_COST: f64 = 8.0;
 /// Waking a thread costs about as much as stepping this many vectors.
 const THREAD_COST: f64 = 60_000.0;
 
-/// A long slab keeps one ring in the cache for longer, and takes more memory.
-const SLABS: [usize; 5] = [768, 192, 48, 12, 1];
+/// The heights of slab to try, best first. A tall slab keeps one ring in the cache for longer, but
+/// takes more memory.
+const SLAB_ROWS: [usize; 5] = [768, 192, 48, 12, 1];
 
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
     pub depth: usize,
     pub stripes: usize,
     pub panels: Vec<Panel>,
-    /// The rows that one panel takes before the next has its turn.
+    /// The height of a slab: the rows that one panel steps before the next panel has its turn.
     pub slab: usize,
 }
 
 impl Plan {
     pub fn new(limits: &Constraints, depth: usize, stripes: usize) -> Self {
         let panels = panel::divide(limits, depth);
-        Self { depth, stripes, panels, slab: SLABS[0] }
+        Self { depth, stripes, panels, slab: SLAB_ROWS[0] }
     }
 
     /// The fastest plan that fits in the memory.
@@ -39,7 +40,7 @@ impl Plan {
         depths.dedup();
         for depth in depths {
             let mut plan = Self::new(limits, depth, 1);
-            for slab in SLABS {
+            for slab in SLAB_ROWS {
                 plan.slab = slab;
                 if plan.bytes_per_stripe(limits).saturating_mul(threads as u64) <= limits.memory {
                     break;
@@ -81,7 +82,7 @@ impl Plan {
         // Each stripe also steps a triangle of halo above and below it.
         let rows = ((limits.size.height() as usize).div_ceil(stripes) + self.depth) as f64;
         let depth = self.depth as f64;
-        // At each turn a ring comes back from memory.
+        // With several panels, each ring has left the cache by its next turn and is loaded again.
         let turns = if self.panels.len() > 1 { PASS_COST * depth / self.slab as f64 } else { 0.0 };
         let threads = if stripes > 1 { THREAD_COST * (stripes as f64).log2() } else { 0.0 };
         let row_steps = depth * limits.rule_cost + PASS_COST + turns;

@@ -20,21 +20,23 @@ const DEEPEST: usize = 32;
 pub(super) struct Rim {
     /// Top, bottom, left and right.
     borders: Vec<Border>,
-    wires: Vec<Wire>,
+    edge_copies: Vec<EdgeCopy>,
 }
 
 struct Border {
     transposed: bool,
     /// The rows of the board that it holds, or the columns if it is transposed.
     lines: Range<usize>,
-    /// Those lines, in a frame of one cell. Where the frame is off the board, wires fill it in.
+    /// Those lines, in a frame one cell thick. Where the frame is off the board, an [`EdgeCopy`]
+    /// fills it in.
     cells: Board,
     passes: Passes,
     context: Context,
 }
 
-/// Up to 64 cells that are copied before each generation. Places are a border and a bit of it.
-struct Wire {
+/// A run of up to 64 edge cells that is copied into a border's frame before each generation.
+/// `from` and `to` are each the index of a border and the position of a bit in its cells.
+struct EdgeCopy {
     from: (usize, usize),
     to: (usize, usize),
     count: usize,
@@ -43,12 +45,13 @@ struct Wire {
 }
 
 impl Rim {
-    /// The deepest pass whose rim fits in `memory`, if any does, and the bytes that it takes.
+    /// The deepest pass whose rim fits in `memory`, or 1 if none does, and the bytes of that rim. A
+    /// flat board has no rim, and so no limit.
     pub fn limit(shape: Shape, memory: u64) -> (usize, u64) {
         if shape.topology.is_flat() {
             return (usize::MAX, 0);
         }
-        // Wires and rings together take about as much as 24 more lines.
+        // Edge copies and rings together take about as much as 24 more lines.
         let bytes =
             |depth: usize| (shape.size.width() + shape.size.height()) / 4 * (2 * depth as u64 + 24);
         let depth = (1..=DEEPEST).rfind(|&depth| bytes(depth) <= memory).unwrap_or(1);
@@ -74,20 +77,21 @@ impl Rim {
                 borders.push(Border { transposed, lines, cells, passes, context: context.clone() });
             }
         }
-        let mut rim = Self { borders, wires: Vec::new() };
+        let mut rim = Self { borders, edge_copies: Vec::new() };
         for border in 0..4 {
-            rim.wire(border, shape);
+            rim.add_edge_copies(border, shape);
         }
         Ok(rim)
     }
 
     /// Connects each cell of a border's frame that is off the board to the edge cell it stands for.
-    fn wire(&mut self, index: usize, shape: Shape) {
+    fn add_edge_copies(&mut self, index: usize, shape: Shape) {
         let width = shape.size.width() as i64;
         let height = shape.size.height() as i64;
         let border = &self.borders[index];
         let (length, breadth) = if border.transposed { (height, width) } else { (width, height) };
         for line in border.lines.start as i64 - 1..=border.lines.end as i64 {
+            // A line on the board is off it only at its two ends.
             let step = if (0..breadth).contains(&line) { length as usize + 1 } else { 1 };
             for along in (-1..=length).step_by(step) {
                 let (x, y) = if border.transposed { (line, along) } else { (along, line) };
@@ -96,9 +100,10 @@ impl Rim {
                 let owner = edges.iter().position(|&on_it| on_it).unwrap_or(3);
                 let from = (owner, self.borders[owner].bit(source));
                 let to = (index, border.bit((x, y)));
-                let extended = self.wires.last_mut().is_some_and(|wire| wire.extend(from, to));
+                let extended =
+                    self.edge_copies.last_mut().is_some_and(|copy| copy.extend(from, to));
                 if !extended {
-                    self.wires.push(Wire { from, to, count: 1, reversed: false });
+                    self.edge_copies.push(EdgeCopy { from, to, count: 1, reversed: false });
                 }
             }
         }
@@ -149,7 +154,7 @@ impl Rim {
             border.copy_from(board);
         }
         for generation in 0..depth {
-            for &Wire { from, to, count, reversed } in &self.wires {
+            for &EdgeCopy { from, to, count, reversed } in &self.edge_copies {
                 let source = self.borders[from.0].cells.words();
                 let word = if reversed {
                     bits::word_at(source, from.1 + 1 - count).reverse_bits() >> (64 - count)
@@ -179,8 +184,8 @@ impl Rim {
     }
 }
 
-impl Wire {
-    /// Takes on one more cell, if it continues the run.
+impl EdgeCopy {
+    /// Adds a cell if it continues both the source and the target, and says whether it did.
     fn extend(&mut self, from: (usize, usize), to: (usize, usize)) -> bool {
         let reversed = from.1 < self.from.1;
         let continues = self.count < 64

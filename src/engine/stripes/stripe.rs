@@ -72,7 +72,8 @@ impl Stripe {
                 let first = y.rem_euclid(size.height() as i64);
                 let count = (start + depth - y).min(size.height() as i64 - first);
                 let words = first as usize * stride..(first + count) as usize * stride;
-                let _released = pager.sweep(words.clone());
+                // Dropping the sweep releases the pages that the copy has touched.
+                let _sweep = pager.sweep(words.clone());
                 self.halos.extend_from_slice(&board[words]);
                 y += count;
             }
@@ -200,6 +201,7 @@ impl Stripe {
     }
 }
 
+/// Cuts `rows` into consecutive ranges of at most `length` rows.
 fn pieces(rows: Range<i64>, length: usize) -> impl Iterator<Item = Range<i64>> {
     rows.clone().step_by(length).map(move |start| start..rows.end.min(start + length as i64))
 }

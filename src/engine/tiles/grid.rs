@@ -25,6 +25,7 @@ pub(super) struct Tile {
     /// The widths of the tile to its left and its own, and likewise the heights.
     pub widths: [u8; 2],
     pub heights: [u8; 2],
+    /// The places around it that are off a plane board.
     walls: Places,
     /// Its population in each generation of its last step, if they were counted.
     pub populations: [u16; HALO],
@@ -68,7 +69,7 @@ impl Grid {
         self.tiles.len()
     }
 
-    /// Every tile, in no particular order.
+    /// Every tile, in no particular order. A removed tile is told by not being its own middle.
     pub fn ids(&self) -> impl Iterator<Item = Id> {
         (1..self.tiles.len() as Id).filter(|&id| self.tile(id).around[MIDDLE] == id)
     }

@@ -8,7 +8,7 @@ const SAMPLES: u64 = 128;
 /// A changing tile also keeps some quiet neighbours awake.
 const WOKEN_FOR_EACH_CHANGED: f64 = 1.3;
 
-/// Numbers of tiles.
+/// How many tiles have life in them, and how many must be stepped.
 #[derive(Clone, Copy)]
 pub(super) struct Activity {
     pub occupied: f64,

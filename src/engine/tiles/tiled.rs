@@ -1,4 +1,4 @@
-//! A universe cut into tiles, and the waking and sleeping of those.
+//! A universe cut into tiles, which sleep while nothing near them changes.
 //!
 //! A step is six generations. If a tile's window is the same as it was a step ago, the tile will be
 //! the same a step from now, so it sleeps until a neighbour changes within its halo. That covers
@@ -19,9 +19,9 @@ use crate::error::Result;
 use crate::kernel::{Backend, HALO, MIDDLE, Places, Stepped, TileKernel, reach};
 
 /// Each thread needs about this many tiles to be worth waking.
-const TILES_A_THREAD: usize = 128;
+const TILES_PER_THREAD: usize = 128;
 /// An advance returns after about this many tile steps, so that it can be cancelled.
-const WORK: usize = 200_000;
+const TILE_STEPS_PER_ADVANCE: usize = 200_000;
 
 pub(super) struct Tiled {
     grid: Grid,
@@ -141,11 +141,11 @@ impl Tiled {
             self.populations = census.is_some().then_some([0; HALO]);
             self.must_wake_all = true;
         }
-        let in_pool = context.threads > 1 && self.awake.len() >= 2 * TILES_A_THREAD;
+        let in_pool = context.threads > 1 && self.awake.len() >= 2 * TILES_PER_THREAD;
         let mut run = || {
             let mut done = 0;
             let mut work = 0;
-            while done < generations && work < WORK {
+            while done < generations && work < TILE_STEPS_PER_ADVANCE {
                 let length = (generations - done).min(HALO as u64) as usize;
                 if self.must_wake_all || length < HALO {
                     match self.wake_all(context) {
@@ -154,6 +154,7 @@ impl Tiled {
                         Ok(()) => {}
                     }
                 } else if self.awake.is_empty() && census.is_none() {
+                    // Every tile is asleep, so whole steps change nothing and can be skipped.
                     done = generations - (generations - done) % HALO as u64;
                     continue;
                 }
@@ -211,7 +212,7 @@ impl Tiled {
         results.resize_with(results.len().max(stepping.len()), Stepped::default);
 
         let threads =
-            if in_pool { (stepping.len() / TILES_A_THREAD).clamp(1, context.threads) } else { 1 };
+            if in_pool { (stepping.len() / TILES_PER_THREAD).clamp(1, context.threads) } else { 1 };
         self.kernels.resize_with(self.kernels.len().max(threads), || {
             TileKernel::new(context.rule.circuit(), context.backend)
         });
@@ -249,6 +250,7 @@ impl Tiled {
         self.results = results;
     }
 
+    /// Stores the result of a tile's step, and wakes the tiles that can see a change.
     #[inline]
     fn commit(&mut self, id: Id, result: &mut Stepped) {
         if let Some(totals) = &mut self.populations {

@@ -17,7 +17,7 @@ const BLOCK: u32 = 6;
 #[derive(Clone, Copy, Default)]
 struct Node {
     level: u32,
-    /// For levels up to a leaf's.
+    /// The cells of a node no larger than a leaf, a byte a row.
     cells: u64,
     /// North-west, north-east, south-west and south-east. Node 0 is empty at any level.
     children: [u32; 4],
@@ -32,13 +32,13 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
     let mut facts = Facts::at_origin();
     let mut line = Vec::new();
     let most_nodes = source.workspace.budget() / 4 / size_of::<Node>() as u64;
-    let mut closing = None;
+    let mut error_if_more_nodes = None;
     while let Some(first) = input.skip(is_blank)? {
         input.line(&mut line)?;
         let read = match first {
             b'[' => Ok(()),
             b'#' => tree.comment(&line, &mut facts),
-            b'.' | b'*' | b'$' | b'0'..=b'9' => match closing.take() {
+            b'.' | b'*' | b'$' | b'0'..=b'9' => match error_if_more_nodes.take() {
                 Some(error) => return Err(error),
                 None if tree.nodes.len() as u64 > most_nodes.min(u32::MAX.into()) => {
                     Err(Error::too_large("the tree needs more than a quarter of the memory budget")
@@ -47,11 +47,13 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
                 None if first.is_ascii_digit() => tree.add_branch(trim(&line)),
                 None => tree.add_leaf(trim(&line)),
             },
-            // Text may come before the nodes or after them, but would upset their numbers between.
+            // Text may come before the nodes or after them. Between them it may be a damaged node,
+            // and passing over that would give every later node the wrong number.
             _ if tree.nodes.len() == 1 => Ok(()),
             _ => {
-                if closing.is_none() {
-                    closing = Some(input.fault(format_args!("{} is not a node", quote(&line))));
+                if error_if_more_nodes.is_none() {
+                    error_if_more_nodes =
+                        Some(input.fault(format_args!("{} is not a node", quote(&line))));
                 }
                 Ok(())
             }
@@ -78,6 +80,7 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
 
 struct Tree {
     nodes: Vec<Node>,
+    /// Whether the rule is one such as LifeHistory, whose odd states are alive.
     history: bool,
 }
 
@@ -136,7 +139,7 @@ impl Tree {
                 }
             }
         }
-        self.nodes.push(small(LEAF, cells));
+        self.nodes.push(small_node(LEAF, cells));
         Ok(())
     }
 
@@ -157,7 +160,7 @@ impl Tree {
             let child = self.child(level, child)?;
             let offset = [quarter as i128 % 2, quarter as i128 / 2].map(|half| half << (level - 1));
             if level <= LEAF {
-                node = small(level, node.cells | child.cells << (8 * offset[1] + offset[0]));
+                node = small_node(level, node.cells | child.cells << (8 * offset[1] + offset[0]));
             } else if let Some(extent) = child.extent {
                 let merged = |axis: usize| {
                     let [least, greatest] = extent[axis].map(|place| place + offset[axis]);
@@ -183,7 +186,7 @@ impl Tree {
                     "a cell is in state {number}; multi-state patterns cannot run"
                 )));
             }
-            return Ok(small(0, u64::from(number % 2)));
+            return Ok(small_node(0, u64::from(number % 2)));
         }
         match self.nodes.get(number as usize) {
             Some(child) if number == 0 || child.level == level - 1 => Ok(*child),
@@ -213,25 +216,25 @@ impl Tree {
             return Ok(());
         }
         let mut rows = [0; 64];
-        self.paint(node, 0, &mut rows);
+        self.draw_in_block(node, 0, &mut rows);
         drawing.or_rows(x as i64, y as i64, &rows[..1 << node.level])
     }
 
-    fn paint(&self, node: &Node, x: i128, rows: &mut [u64]) {
+    fn draw_in_block(&self, node: &Node, x: i128, rows: &mut [u64]) {
         if node.level <= LEAF {
             for (row, cells) in rows.iter_mut().zip(node.cells.to_le_bytes()) {
                 *row |= u64::from(cells) << x;
             }
         } else {
             for (child, right, down) in self.quarters(node) {
-                self.paint(child, x + right, &mut rows[down as usize..]);
+                self.draw_in_block(child, x + right, &mut rows[down as usize..]);
             }
         }
     }
 }
 
 /// A node no larger than a leaf.
-fn small(level: u32, cells: u64) -> Node {
+fn small_node(level: u32, cells: u64) -> Node {
     let columns = cells.to_le_bytes().into_iter().fold(0, |any, row| any | row);
     let extent = (cells != 0).then(|| {
         [

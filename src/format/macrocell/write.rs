@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::format::rle;
 use crate::universe::Universe;
 
-/// What remembering one written node takes.
-const KNOWN_BYTES: u64 = 128;
+/// The memory that it takes to remember one written node.
+const BYTES_PER_KNOWN_NODE: u64 = 128;
 
 pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let cells = &universe.cells;
@@ -36,7 +36,7 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
         out,
         levels,
         known: HashMap::new(),
-        most_known: universe.workspace.budget() / 4 / KNOWN_BYTES,
+        most_known: universe.workspace.budget() / 4 / BYTES_PER_KNOWN_NODE,
         written: 0,
     };
     cells.live_words(|x, y, word| {
@@ -101,7 +101,7 @@ impl Tree<'_> {
         Ok(())
     }
 
-    /// The number of a node, which is written if it has not been.
+    /// The number of a node in the file. A node that is not known yet is written first.
     fn number(&mut self, height: usize, node: [u64; 4]) -> Result<u64> {
         if let Some(&number) = self.known.get(&(height, node)) {
             return Ok(number);

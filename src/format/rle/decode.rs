@@ -10,9 +10,10 @@ use crate::format::drawing::Drawing;
 use crate::format::scanner::Scanner;
 use crate::format::text::is_blank;
 
-/// The inner loop leaves counts from this size up to checked arithmetic.
+/// The inner loop does not check for overflow, so it stops when a count reaches this size.
 const LARGE_COUNT: u64 = 1 << 32;
 
+/// What one byte of input does in the inner loop.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 struct Meaning {
@@ -28,7 +29,7 @@ struct Meaning {
 const BLANK: Meaning = Meaning { factor: 1, digit: 0, cell: 0, alive: 0 };
 const DEAD: Meaning = Meaning { factor: 0, digit: 0, cell: u64::MAX, alive: 0 };
 const ALIVE: Meaning = Meaning { alive: u64::MAX, ..DEAD };
-/// Its digit makes the count large, which ends the inner loop at no extra cost.
+/// Any other byte. Its digit makes the count large, which ends the inner loop with no extra test.
 const OTHER: Meaning = Meaning { digit: LARGE_COUNT, ..BLANK };
 
 fn meanings(states: States) -> [Meaning; 256] {
@@ -44,25 +45,28 @@ fn meanings(states: States) -> [Meaning; 256] {
     })
 }
 
-/// The pen's state: `filled` cells from (`x`, `y`) on are in `word`, and `count` awaits its tag.
+/// Where the next run goes, and what has been read but not drawn yet.
 #[derive(Default)]
-struct Pen {
+struct Cursor {
     x: i64,
     y: i64,
+    /// The cells from (`x`, `y`) rightward that have not been drawn yet.
     word: u64,
+    /// How many cells `word` holds, which is less than 64.
     filled: u64,
+    /// The count that has been read for the next tag, or 0 if there is none.
     count: u64,
 }
 
-impl Pen {
+impl Cursor {
     /// Reads bytes until one needs more than the current word, and returns how many it read.
     #[inline]
-    fn read_easy(&mut self, bytes: &[u8], meanings: &[Meaning; 256]) -> usize {
+    fn read_within_word(&mut self, bytes: &[u8], meanings: &[Meaning; 256]) -> usize {
         let Self { mut word, mut filled, mut count, .. } = *self;
         if count >= LARGE_COUNT {
             return 0;
         }
-        let hard = bytes.iter().position(|&byte| {
+        let stopped_at = bytes.iter().position(|&byte| {
             let meaning = &meanings[usize::from(byte)];
             let end = filled + (count.max(1) & meaning.cell);
             let next_count = count * meaning.factor + meaning.digit;
@@ -77,7 +81,7 @@ impl Pen {
         self.word = word;
         self.filled = filled;
         self.count = count;
-        hard.unwrap_or(bytes.len())
+        stopped_at.unwrap_or(bytes.len())
     }
 
     fn take_count(&mut self) -> u64 {
@@ -90,7 +94,7 @@ impl Pen {
         Ok(())
     }
 
-    fn run(&mut self, alive: u64, drawing: &mut Drawing) -> Result<()> {
+    fn draw_run(&mut self, alive: u64, drawing: &mut Drawing) -> Result<()> {
         let length = self.take_count();
         self.flush(drawing)?;
         if length < 64 {
@@ -107,40 +111,40 @@ impl Pen {
 /// Draws the runs, and says whether they ended with `!`.
 pub(super) fn runs(input: &mut Scanner<'_>, drawing: &mut Drawing, states: States) -> Result<bool> {
     let meanings = meanings(states);
-    let mut pen = Pen::default();
+    let mut cursor = Cursor::default();
     let mut line = Vec::new();
     loop {
         let bytes = input.ahead(1)?;
         if bytes.is_empty() {
-            pen.flush(drawing)?;
+            cursor.flush(drawing)?;
             return Ok(false);
         }
-        let easy = pen.read_easy(bytes, &meanings);
-        let hard = bytes.get(easy).copied();
-        input.advance(easy);
-        let Some(byte) = hard else { continue };
+        let consumed = cursor.read_within_word(bytes, &meanings);
+        let stopped_at = bytes.get(consumed).copied();
+        input.advance(consumed);
+        let Some(byte) = stopped_at else { continue };
         let meaning = &meanings[usize::from(byte)];
         match byte {
             _ if meaning.cell != 0 => {
-                pen.run(meaning.alive, drawing).map_err(|error| input.locate(error))?
+                cursor.draw_run(meaning.alive, drawing).map_err(|error| input.locate(error))?
             }
             _ if meaning.digit != OTHER.digit => {
-                let count = pen
+                let count = cursor
                     .count
                     .checked_mul(meaning.factor)
                     .and_then(|count| count.checked_add(meaning.digit));
                 let count = count.filter(|&count| count <= i64::MAX as u64);
-                pen.count =
+                cursor.count =
                     count.ok_or_else(|| input.fault("the run count exceeds the limit of 2^63"))?;
             }
             b'$' => {
-                pen.flush(drawing)?;
-                pen.x = 0;
-                pen.y = pen.y.saturating_add_unsigned(pen.take_count());
+                cursor.flush(drawing)?;
+                cursor.x = 0;
+                cursor.y = cursor.y.saturating_add_unsigned(cursor.take_count());
             }
             b'!' => {
                 input.advance(1);
-                pen.flush(drawing)?;
+                cursor.flush(drawing)?;
                 return Ok(true);
             }
             b'#' => {

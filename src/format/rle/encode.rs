@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::universe::{Note, Notes, Universe};
 
 /// The longest line that the format recommends.
-const LINE: usize = 70;
+const LONGEST_LINE: usize = 70;
 const BUFFER: usize = 1 << 16;
 
 pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
@@ -25,7 +25,7 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let rule = universe.rule.with_suffix(cells.shape());
     writeln!(out, "x = {}, y = {}, rule = {rule}", bounds.width, bounds.height)?;
 
-    let mut tokens = Tokens::new();
+    let mut tokens = TokenBuffer::new();
     // The current run began at `start`. If it is alive, it reaches `end`, the end of a word.
     let mut row = bounds.y;
     let mut start = bounds.x;
@@ -42,7 +42,9 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
             row = y;
             start = bounds.x;
         }
+        // A bit is set for each cell that differs from the one on its left, and so ends a run.
         let mut changes = word ^ (word << 1 | u64::from(alive));
+        // A row that starts with a live cell has no dead run before it.
         if !alive && x + i64::from(word.trailing_zeros()) == start {
             changes &= changes - 1;
             alive = true;
@@ -80,8 +82,8 @@ pub(crate) fn write_notes(notes: &Notes, out: &mut dyn Write) -> Result<()> {
 }
 
 /// Tokens on their way out, in lines that break only between them.
-struct Tokens {
-    /// With room past [`BUFFER`] for the tokens of one word.
+struct TokenBuffer {
+    /// This is longer than [`BUFFER`], because it is flushed only after all the tokens of a word.
     bytes: Vec<u8>,
     len: usize,
     column: usize,
@@ -89,7 +91,7 @@ struct Tokens {
     counts: [([u8; 2], u8); 100],
 }
 
-impl Tokens {
+impl TokenBuffer {
     fn new() -> Self {
         let counts = std::array::from_fn(|count| match count as u8 {
             0 | 1 => ([0, 0], 0),
@@ -104,7 +106,7 @@ impl Tokens {
         let Some(&(digits, length)) = self.counts.get(count as usize) else {
             return self.push_long(count, tag);
         };
-        let token = self.claim(usize::from(length) + 1);
+        let token = self.reserve(usize::from(length) + 1);
         token[..2].copy_from_slice(&digits);
         token[usize::from(length)] = tag;
     }
@@ -112,7 +114,7 @@ impl Tokens {
     #[inline(never)]
     fn push_long(&mut self, count: u64, tag: u8) {
         let length = count.ilog10() as usize + 1;
-        let token = self.claim(length + 1);
+        let token = self.reserve(length + 1);
         let mut rest = count;
         for digit in token[..length].iter_mut().rev() {
             *digit = b'0' + (rest % 10) as u8;
@@ -121,10 +123,11 @@ impl Tokens {
         token[length] = tag;
     }
 
-    /// The place for a token of `length` bytes, and the free space after it.
+    /// Makes room for a token of `length` bytes, on a new line if need be. The slice goes on past
+    /// the token, so that the caller can copy a fixed number of digits.
     #[inline(always)]
-    fn claim(&mut self, length: usize) -> &mut [u8] {
-        if self.column + length > LINE {
+    fn reserve(&mut self, length: usize) -> &mut [u8] {
+        if self.column + length > LONGEST_LINE {
             self.bytes[self.len] = b'\n';
             self.len += 1;
             self.column = 0;

@@ -12,7 +12,7 @@ use crate::universe::{Note, Notes};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum States {
     Two,
-    /// LifeHistory and its kin, whose odd states are alive.
+    /// LifeHistory and rules like it, whose odd states are alive.
     History,
     /// A rule that has been overridden, in which `B` may be a third state.
     Unknown,
@@ -95,6 +95,7 @@ fn header_length(line: &[u8]) -> usize {
 struct Header {
     facts: Facts,
     states: States,
+    /// Whether the line with `x = ` has been read.
     sized: bool,
 }
 
@@ -188,7 +189,7 @@ impl Header {
     }
 }
 
-/// The two-state rule behind one such as `LifeHistory:T30,20`, and whether it was such a one.
+/// A rule such as `LifeHistory:T30,20` without its `History`, and whether it had that ending.
 pub(crate) fn without_history(text: &str) -> (String, bool) {
     let text = text.trim().trim_matches(['"', '\'']);
     let (name, suffix) = text.split_at(text.find(':').unwrap_or(text.len()));
@@ -219,7 +220,7 @@ fn settings(text: &str) -> Vec<(String, &str)> {
         .collect()
 }
 
-/// Keeps a line that starts with `#`.
+/// Adds a line that starts with `#` to the notes, as a name, an author or a comment.
 pub(crate) fn add_note(notes: &mut Notes, line: &[u8]) -> Result<()> {
     let (kind, text) = match line {
         [_, b'N' | b'n', b' ', text @ ..] => (Note::Name, text),

@@ -82,6 +82,7 @@ impl Dialect {
                 .try_for_each(visit),
             Self::Digits => trim(data).chunks(1).filter(|field| *field != b" ").try_for_each(visit),
             Self::Signs => {
+                // The bytes that continue a UTF-8 character stay with its first byte.
                 let characters = trim(data).chunk_by(|_, next| next & 0xC0 == 0x80);
                 characters.filter(|character| !trim(character).is_empty()).try_for_each(visit)
             }
@@ -115,7 +116,8 @@ impl Dialect {
         }
     }
 
-    /// A field's value. Signs are 0 or their character's number, so that two kinds show.
+    /// A field's value. A dead sign is 0 and a live one is its character's code, so that the caller
+    /// can notice a table that mixes two live signs.
     #[inline]
     pub fn cell(self, field: &[u8]) -> Option<f64> {
         let as_sign = || {

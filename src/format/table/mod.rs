@@ -43,7 +43,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let dialect = Dialect::of(start, &mut splitter)
         .ok_or_else(|| Error::invalid("it has no rows of cells, such as `0,1,1` or `.##`"))?;
     let mut is_row = |line: &[u8]| dialect.classify(line, &mut splitter) == Line::Row;
-    let gapped = dialect == Dialect::Signs && has_gaps(start, &mut is_row);
+    let has_spaces = dialect == Dialect::Signs && has_gaps(start, &mut is_row);
     // Where dead cells are dots, a line of dashes underlines a title.
     let dotted =
         dialect == Dialect::Signs && lines(start).any(|line| line.contains(&b'.') && is_row(line));
@@ -60,13 +60,14 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         facts: Facts::default(),
     };
     let mut line = Vec::new();
-    let mut closing = None;
-    let mut hollow = false;
+    // Text below the rows is a footer, unless another row follows it.
+    let mut error_if_more_rows = None;
+    let mut after_empty_row = false;
     while input.long_line(&mut line, source.workspace.budget().max(1 << 26) / 4)? {
         let started = table.board.height() > 0;
         let read = match dialect.classify(&line, &mut table.splitter) {
             Line::Blank => {
-                hollow |= started && !trim(&line).is_empty();
+                after_empty_row |= started && !trim(&line).is_empty();
                 Ok(())
             }
             Line::Row if dotted && trim(&line).iter().all(|&byte| byte == b'-') => Ok(()),
@@ -75,31 +76,31 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
             }
             Line::Text if dialect != Dialect::Signs && trim(&line).starts_with(b"#") => Ok(()),
             Line::Text if started => {
-                if closing.is_none() {
+                if error_if_more_rows.is_none() {
                     let cause = format!("{} is among the rows, but is not one", quote(trim(&line)));
-                    closing = Some(input.fault(cause));
+                    error_if_more_rows = Some(input.fault(cause));
                 }
                 table.skip(&line)
             }
             Line::Text => table.skip(&line),
             Line::Row if !started && table.numbers_columns(&line) => table.skip(&line),
-            Line::Row => match closing.take() {
+            Line::Row => match error_if_more_rows.take() {
                 Some(error) => Err(error),
                 None => {
-                    if hollow && table.facts.warnings.is_empty() {
+                    if after_empty_row && table.facts.warnings.is_empty() {
                         table.facts.warn(
                             WarningKind::Ignored,
                             "rows of empty cells are left out; write dead cells as 0",
                         );
                     }
-                    hollow = false;
+                    after_empty_row = false;
                     table.row(&line)
                 }
             },
         };
         read.map_err(|error| input.locate(error))?;
     }
-    if gapped && !table.has_dead {
+    if has_spaces && !table.has_dead {
         return Err(Error::invalid(
             "its rows have spaces and no dead cells, so a space may or may not be one; write dead cells as `.`",
         ));
@@ -162,7 +163,9 @@ impl Table<'_> {
         numbers.len() >= fewest && (counts_from(0) || counts_from(1)) && (labelled || !self.named)
     }
 
-    /// Rows have labels if the first one is not a cell, or is under a header's empty corner.
+    /// Finds the value of [`margin`](Self::margin) from the first row. The rows have labels if the
+    /// header has an empty corner above them. They also do if the header has as many fields as the
+    /// row, and either the row starts with a word or the header starts with a name such as `id`.
     fn find_margin(&mut self, line: &[u8]) -> (usize, bool) {
         let header_line = std::mem::take(&mut self.header);
         let header = self.split(&header_line);
@@ -180,12 +183,13 @@ impl Table<'_> {
             }
         };
         let filled = |fields: &[Vec<u8>]| fields.iter().filter(|field| !field.is_empty()).count();
-        let worded = fields.get(empty).is_some_and(|field| self.dialect.cell(field).is_none());
+        let starts_with_word =
+            fields.get(empty).is_some_and(|field| self.dialect.cell(field).is_none());
         let is_label = |name: &Vec<u8>| {
             [&b"id"[..], b"index", b"row", b"name", b"label"].contains(&&*name.to_ascii_lowercase())
         };
-        let worded = worded || header.get(empty).is_some_and(is_label);
-        let labelled = under_corner || worded && filled(&header) == filled(&fields);
+        let starts_with_label = starts_with_word || header.get(empty).is_some_and(is_label);
+        let labelled = under_corner || starts_with_label && filled(&header) == filled(&fields);
         (empty + usize::from(labelled), labelled)
     }
 
