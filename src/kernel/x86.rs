@@ -24,12 +24,29 @@ pub(super) fn run_sse2<J: Job>(job: J) -> J::Output {
 
 #[target_feature(enable = "avx2,popcnt")]
 pub(super) fn run_avx2<J: Job>(job: J) -> J::Output {
+    align_stack_frame();
     job.run(Avx2(_mm256_setzero_si256()))
 }
 
 #[target_feature(enable = "avx512f,avx512bw,popcnt")]
 pub(super) fn run_avx512<J: Job>(job: J) -> J::Output {
+    align_stack_frame();
     job.run(Avx512(_mm512_setzero_si512()))
+}
+
+/// Makes the calling function align its stack frame to a cache line.
+///
+/// The compiler does that only for a local variable that needs it, and not for spilled registers.
+/// A spilled vector can then straddle two lines or two pages, depending on how deep the stack
+/// happens to be, and one across two pages slows the whole loop by a third.
+#[inline(always)]
+fn align_stack_frame() {
+    #[repr(align(64))]
+    struct CacheLine {
+        _byte: u8,
+    }
+    let mut local = CacheLine { _byte: 0 };
+    std::hint::black_box(&mut local);
 }
 
 bit_operators!(Sse2: _mm_and_si128, _mm_or_si128, _mm_xor_si128);
