@@ -3,7 +3,7 @@
 //! The library names no flag. This is where its remedies become the command's.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use lifegrid::{Error, Format, Output, Remedy, Result};
@@ -52,8 +52,11 @@ pub(super) fn print(text: impl Display) -> Result<()> {
 /// Writes a line of JSON to standard output.
 pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
     Output::stdout().write(|out| {
-        serde_json::to_writer(&mut *out, value).map_err(std::io::Error::from)?;
-        Ok(writeln!(out)?)
+        // JSON comes a few bytes at a time, which is slow through a trait object.
+        let mut out = BufWriter::new(out);
+        serde_json::to_writer(&mut out, value).map_err(std::io::Error::from)?;
+        writeln!(out)?;
+        Ok(out.flush()?)
     })
 }
 

@@ -54,13 +54,16 @@ impl Picture {
         let zoom = self.room.min(GREATEST_ZOOM);
         let width = self.width * zoom;
         let height = self.height * zoom;
-        let pixel = |at: usize| {
-            let x = at % width;
-            let y = at / width;
-            let on_grid = zoom >= GRIDDED && (x.is_multiple_of(zoom) || y.is_multiple_of(zoom));
-            if on_grid { 0 } else { self.shade(x / zoom, y / zoom) }
-        };
-        let shades = (0..width * height).map(pixel).collect();
+        let grid = usize::from(zoom >= GRIDDED);
+        let mut shades = vec![0; width * height];
+        for (y, lines) in shades.chunks_exact_mut(width * zoom).enumerate() {
+            // The first line and column of a square stay dark where there is a grid.
+            for line in lines.chunks_exact_mut(width).skip(grid) {
+                for (x, pixels) in line.chunks_exact_mut(zoom).enumerate() {
+                    pixels[grid..].fill(self.shade(x, y));
+                }
+            }
+        }
         Pixels { width: width as u16, height: height as u16, shades }
     }
 }

@@ -198,16 +198,25 @@ impl Table<'_> {
         self.margin = Some((margin, labelled));
         let mut column = 0;
         let mut gap = None;
-        self.dialect.fields(line, &mut self.splitter, |field| { column += 1;
+        self.dialect.fields(line, &mut self.splitter, |field| {
+            column += 1;
+            // In a table of 0 and 1, nearly every field needs none of the checks below.
+            if let [digit @ (b'0' | b'1')] = field
+                && column > margin
+                && gap.is_none()
+                && self.alive == Some(1.0)
+            {
+                return self.board.push(*digit == b'1');
+            }
             if column <= margin && (field.is_empty() || labelled && column == margin) {
                 return Ok(());
             }
-if field.is_empty() {
+            if field.is_empty() {
                 // Empty fields may end a row, but anywhere else they might be meant as dead cells.
                 gap.get_or_insert(column);
                 return Ok(());
             }
-if let Some(column) = gap.or((column <= margin).then_some(column)) {
+            if let Some(column) = gap.or((column <= margin).then_some(column)) {
                 return Err(Error::invalid(format!(
                     "column {column} is empty in some rows and not in others; write dead cells as 0"
                 )));
@@ -224,7 +233,8 @@ if let Some(column) = gap.or((column <= margin).then_some(column)) {
                 let first = *self.alive.get_or_insert(value);
                 if value != first && !self.named {
                     return Err(not_a_grid(format_args!(
-                        "{} in column {column} differs from the first live cell, where a grid has only dead and alive",
+                        "{} in column {column} differs from the first live cell, where a grid has \
+                         only dead and alive",
                         quote(field)
                     )));
                 }
