@@ -10,7 +10,7 @@ use crate::error::Result;
 /// Cells that are always whole, and that dereference to their [`Layout`].
 ///
 /// An engine may put them in a [`WorkingForm`] of its own. The first read after a step then makes a
-/// copy in a layout, and a change makes that copy the cells.
+/// copy in a layout, and a change makes that copy the cells. An engine's own counts need no copy.
 pub(crate) struct Cells(State);
 
 enum State {

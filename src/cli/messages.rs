@@ -80,11 +80,11 @@ pub(super) fn wording(remedy: Remedy) -> String {
         Remedy::ReplaceCheckpoint => "remove it, or give --checkpoint another name".into(),
         Remedy::RecordLessOften { every } => format!("use --every {every} or more"),
         Remedy::UseSnapshots => "use --snapshots with --checkpoint".into(),
+        Remedy::UseOneProcess => "leave out --mpi".into(),
         Remedy::RunToGoal => "leave out --stop-when-stable".into(),
         Remedy::ConvertInput => {
             "make a file for --mpi with `lifegrid convert INPUT board.lgrid --size WxH`".into()
         }
-        Remedy::ConvertOutput => "with --mpi, write a .lgrid file and convert that".into(),
         Remedy::BuildWithMpi => "install an MPI library and libclang (on Debian: openmpi-bin, \
             libopenmpi-dev and libclang-dev), then run `cargo install --path . --features mpi` in \
             lifegrid's source"

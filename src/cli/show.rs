@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use lifegrid::{
-    Control, Error, Format, Observer, Output, Picture, Ranks, Rect, Result, Run, Sample, Sampling,
-    Simulation, Universe, parse_count,
+    Format, Observer, Output, Picture, Ranks, Rect, Result, Run, Sample, Sampling, Simulation,
+    Universe, parse_count,
 };
 
 use super::failure::{Failure, Outcome};
@@ -95,11 +95,8 @@ impl Show {
 
     fn play(&self, universe: Universe, region: Rect) -> Result<()> {
         let generations = self.generations.unwrap_or(u64::MAX - universe.generation());
-        let mut simulation = Simulation::new(universe);
-        let control = simulation.control();
-        let mut player = Player { show: self, region, last_shown: None, control, failure: None };
-        let played = Run::new(generations).observer(&mut player).execute(&mut simulation);
-        player.failure.map_or(played.map(drop), Err)
+        let player = Player { show: self, region, last_shown: None };
+        Run::new(generations).observer(player).execute(&mut Simulation::new(universe)).map(drop)
     }
 }
 
@@ -108,13 +105,19 @@ struct Player<'a> {
     show: &'a Show,
     region: Rect,
     last_shown: Option<Instant>,
-    /// Frames are all that the run is for, so it is cancelled when one cannot be drawn.
-    control: Control,
-    failure: Option<Error>,
 }
 
-impl Player<'_> {
-    fn draw(&mut self, universe: &Universe) -> Result<()> {
+impl Observer for Player<'_> {
+    fn sampling(&self) -> Sampling {
+        Sampling::Cells { every: self.show.every }
+    }
+
+    fn is_essential(&self) -> bool {
+        true
+    }
+
+    fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
+        let universe = sample.universe()?;
         if let Some(shown) = self.last_shown {
             std::thread::sleep(self.show.delay.saturating_sub(shown.elapsed()));
         }
@@ -127,20 +130,6 @@ impl Player<'_> {
         // Overwriting each line, and erasing what is left of it, does not flicker.
         let lines = frame(universe, self.region)?.join("\x1b[K\n");
         print(format_args!("{clear}\x1b[H{lines}\x1b[J"))
-    }
-}
-
-impl Observer for Player<'_> {
-    fn sampling(&self) -> Sampling {
-        Sampling::Cells { every: self.show.every }
-    }
-
-    fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
-        if let Err(error) = self.draw(sample.universe()?) {
-            self.failure = Some(error);
-            self.control.cancel();
-        }
-        Ok(())
     }
 }
 

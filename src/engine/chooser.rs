@@ -2,7 +2,7 @@
 
 use super::stepper::Stretch;
 use super::{Context, Engine, Stepper, steppers};
-use crate::board::Cells;
+use crate::board::{Band, Cells};
 use crate::error::{ErrorKind, Result};
 
 /// An engine that must first move the cells has to promise to be this much faster, which keeps two
@@ -26,7 +26,8 @@ impl Chooser {
     /// If the `requested` engine does not support the cells, the others compete as under `auto`.
     pub fn new(requested: Engine, cells: &Cells) -> Self {
         let mut candidates = steppers();
-        candidates.retain(|stepper| stepper.supports(cells));
+        let is_band = cells.held_as::<Band>().is_some();
+        candidates.retain(|stepper| stepper.steps_bands() == is_band && stepper.supports(cells));
         if candidates.iter().any(|stepper| stepper.engine() == requested) {
             candidates.retain(|stepper| stepper.engine() == requested);
         }
@@ -79,12 +80,13 @@ impl Chooser {
                     self.stepped = self.stepped.saturating_add(done);
                     return Ok(done);
                 }
-                Err(error) if error.kind() != ErrorKind::TooLarge => return Err(error),
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 // The best engine's remedy is the one that helps most.
                 Err(error) => first_error.unwrap_or(error),
             };
             failed.push(self.current);
-            if !self.choose(cells, stretch, &failed, context) {
+            if error.kind() != ErrorKind::TooLarge || !self.choose(cells, stretch, &failed, context)
+            {
                 self.next_choice = 0;
                 return Err(error);
             }

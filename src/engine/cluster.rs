@@ -2,7 +2,7 @@
 //! halos with its two neighbours once a pass. Every method here is collective.
 
 use super::stepper::{Estimate, Stepper, Stretch};
-use super::stripes::{BandPasses, even_depth};
+use super::stripes::{BandPasses, even_depth, is_deep_enough};
 use super::{Context, Engine};
 use crate::board::{Band, Cells, Rect, Shape, Topology};
 use crate::error::{Error, Result};
@@ -27,10 +27,18 @@ pub(super) fn check(shape: Shape, requested: Engine, ranks: &Ranks) -> Result<()
     if !shape.topology.is_flat() {
         ranks.refuse(format_args!("the {} topology, only plane and torus", shape.topology))?;
     }
-    if !matches!(requested, Engine::Auto | Engine::Stripes) {
-        ranks.refuse(format_args!("the {requested} engine, only stripes"))?;
+    requested.check(ranks)
+}
+
+impl Engine {
+    /// Fails if this engine cannot run on the `ranks`, whatever the universe. A cluster has only
+    /// stripes. Stepping checks this too.
+    pub fn check(self, ranks: &Ranks) -> Result<()> {
+        match self {
+            Self::Auto | Self::Stripes => Ok(()),
+            _ => ranks.refuse(format_args!("the {self} engine, only stripes")),
+        }
     }
-    Ok(())
 }
 
 impl Prepared {
@@ -44,11 +52,6 @@ impl Prepared {
         let neighbours = neighbours(band.shape, ranks);
         let passes = board.map(|board| BandPasses::new(band, board, depth, neighbours, context));
         Ok(Self { depth, planned_for: generations, passes: ranks.agree(passes.transpose())? })
-    }
-
-    /// Whether deeper passes would be no use for a run of `generations`.
-    fn suits(&self, generations: u64) -> bool {
-        (self.depth as u64) < self.planned_for || generations <= self.planned_for
     }
 }
 
@@ -64,12 +67,13 @@ fn neighbours(shape: Shape, ranks: &Ranks) -> [Option<usize>; 2] {
 }
 
 impl Stepper for Cluster {
+    /// Users choose a cluster by giving ranks to the workspace. What it runs on them is stripes.
     fn engine(&self) -> Engine {
         Engine::Stripes
     }
 
-    fn supports(&self, cells: &Cells) -> bool {
-        cells.held_as::<Band>().is_some()
+    fn steps_bands(&self) -> bool {
+        true
     }
 
     /// No other engine supports a band, so there is nothing to compare.
@@ -87,10 +91,13 @@ impl Stepper for Cluster {
         let band: &mut Band = cells
             .held_as_mut()
             .ok_or_else(|| Error::invalid("the board is not spread in bands"))?;
-        let prepared = match self.prepared.take().filter(|prepared| prepared.suits(generations)) {
-            Some(prepared) => prepared,
-            None => Prepared::new(band, generations, context)?,
-        };
+        let prepared =
+            match self.prepared.take().filter(|prepared| {
+                is_deep_enough(prepared.depth, prepared.planned_for, generations)
+            }) {
+                Some(prepared) => prepared,
+                None => Prepared::new(band, generations, context)?,
+            };
         let prepared = self.prepared.insert(prepared);
         let depth = even_depth(generations, prepared.depth);
         let mut populations = vec![0; if census.is_some() { depth } else { 0 }];

@@ -56,7 +56,13 @@ impl Control {
     /// The generation reached. Work on the next ones counts in proportion, so this moves smoothly
     /// even on a board that takes minutes a pass.
     pub fn generation(&self) -> f64 {
-        self.0.generation.load(Relaxed) as f64 + self.0.parts.load(Relaxed) as f64 / PARTS
+        let (reached, beyond) = self.position();
+        reached as f64 + beyond
+    }
+
+    /// The last whole generation, and the generations' worth of work done since.
+    pub(crate) fn position(&self) -> (u64, f64) {
+        (self.0.generation.load(Relaxed), self.0.parts.load(Relaxed) as f64 / PARTS)
     }
 
     /// Whether [`cancel`](Self::cancel) has been called.
@@ -78,6 +84,6 @@ impl Control {
     }
 }
 
-pub(crate) fn cancelled() -> Error {
+pub(super) fn cancelled() -> Error {
     Error::new(ErrorKind::Cancelled, "the run was cancelled")
 }

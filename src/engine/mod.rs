@@ -22,7 +22,6 @@ use std::str::FromStr;
 
 use self::context::Context;
 pub use self::control::Control;
-pub(crate) use self::control::cancelled;
 pub(crate) use self::executor::Recorder;
 pub(crate) use self::simulation::Method;
 pub use self::simulation::Simulation;

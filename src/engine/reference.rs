@@ -2,7 +2,7 @@
 
 use super::stepper::{Estimate, Stepper, Stretch};
 use super::{Context, Engine, bounding};
-use crate::board::{Band, Board, Cells, Layout, bits};
+use crate::board::{Board, Cells, Layout, bits};
 use crate::error::Result;
 
 pub(super) struct Reference;
@@ -10,10 +10,6 @@ pub(super) struct Reference;
 impl Stepper for Reference {
     fn engine(&self) -> Engine {
         Engine::Reference
-    }
-
-    fn supports(&self, cells: &Cells) -> bool {
-        cells.held_as::<Band>().is_none()
     }
 
     fn estimate(&self, _: &Cells, _: Stretch, _: &Context) -> Estimate {

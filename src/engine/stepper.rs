@@ -16,14 +16,22 @@ pub(super) trait Stepper: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn engine(&self) -> Engine;
 
     /// Whether it can ever step these cells. The answer does not change as they are stepped.
-    fn supports(&self, cells: &Cells) -> bool;
+    fn supports(&self, _cells: &Cells) -> bool {
+        true
+    }
+
+    /// Whether it steps one rank's band of a cluster's board. Only such an engine is offered a band,
+    /// and it is offered nothing else.
+    fn steps_bands(&self) -> bool {
+        false
+    }
 
     /// What stepping the cells would cost from now on.
     fn estimate(&self, cells: &Cells, stretch: Stretch, context: &Context) -> Estimate;
 
     /// Steps from 1 to `generations`, as many as suits it, and returns how many. It should return
-    /// within about a second, since a run can pause only in between. The population after each
-    /// generation is added to `census`. After an error the cells are as they were.
+    /// within about a second, since a run can pause only in between. If a `census` is asked
+    /// for, the population after each generation is pushed onto it. After an error the cells are as they were.
     fn advance(
         &mut self,
         cells: &mut Cells,

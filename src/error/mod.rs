@@ -140,6 +140,12 @@ impl Error {
         self
     }
 
+    /// Puts `note` after the cause, in brackets.
+    pub(crate) fn with_note(mut self, note: impl Display) -> Self {
+        self.0.cause = format!("{} ({note})", self.0.cause);
+        self
+    }
+
     /// Says what was being attempted, if this is a bare system error.
     pub(crate) fn while_attempting(self, attempt: &str) -> Self {
         let bare = self.0.source.as_ref().is_some_and(|source| source.to_string() == self.0.cause);

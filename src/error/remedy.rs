@@ -47,6 +47,8 @@ pub enum Remedy {
     },
     /// Record snapshots instead of an animation.
     UseSnapshots,
+    /// Do it in a single process, and not on a cluster.
+    UseOneProcess,
     /// Run to the goal, without stopping when stable.
     RunToGoal,
     /// Spread the board over more machines.
@@ -81,9 +83,10 @@ impl Display for Remedy {
                 return write!(out, "record every {every} generations or more");
             }
             Self::UseSnapshots => "record snapshots instead",
+            Self::UseOneProcess => "do it in a single process",
             Self::RunToGoal => "run to the goal instead",
             Self::AddMachines => "use more machines",
-            Self::ConvertInput => "first save that board as .lgrid in a single process",
+            Self::ConvertInput => "first save that board as .lgrid",
             Self::ConvertOutput => "write a .lgrid file, and convert that",
             Self::BuildWithMpi => "build lifegrid with its `mpi` feature",
         })

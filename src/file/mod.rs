@@ -10,6 +10,7 @@ use std::path::Path;
 pub(crate) use self::loader::open;
 pub use self::loader::{Loaded, Loader};
 pub use self::output::Output;
+pub(crate) use self::output::check_format;
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::universe::Universe;

@@ -90,15 +90,20 @@ impl Output {
         Ok(())
     }
 
+    /// Fails if the `ranks` cannot save `format` here, whatever the universe. A cluster writes only
+    /// a plain `.lgrid` file. Reserving and saving check this too.
+    pub fn check(&self, format: Format, ranks: &Ranks) -> Result<()> {
+        check_format(self.path(), format, ranks).map_err(|error| error.in_file(self.name()))?;
+        if ranks.is_cluster() && self.target().is_none() {
+            let error = Error::invalid("a cluster's output must be a regular file");
+            return Err(error.in_file(self.name()));
+        }
+        Ok(())
+    }
+
     fn allocate(&self, universe: &Universe, format: Format) -> Result<()> {
         let ranks = universe.ranks();
-        if format != Format::Lgrid || self.is_compressed() || self.path.is_none() {
-            let refused = ranks.refuse("this kind of output");
-            refused.map_err(|error| error.with_remedy(Remedy::ConvertOutput))?;
-        }
-        if ranks.is_cluster() && self.target().is_none() {
-            return Err(Error::invalid("a cluster's output must be a regular file"));
-        }
+        self.check(format, ranks)?;
         let length = format.least_length(universe)?;
         let is_known = length > 0 && !self.is_compressed() && universe.size().is_some();
         let temporary = self.sink.temporary().filter(|_| is_known);
@@ -220,6 +225,14 @@ impl Debug for Output {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "Output({})", self.name())
     }
+}
+
+/// Refuses what a cluster cannot write. A `path` of `None` is standard output.
+pub(crate) fn check_format(path: Option<&Path>, format: Format, ranks: &Ranks) -> Result<()> {
+    if format == Format::Lgrid && path.is_some_and(|path| !is_gzip(path)) {
+        return Ok(());
+    }
+    ranks.refuse("this kind of output").map_err(|error| error.with_remedy(Remedy::ConvertOutput))
 }
 
 pub(super) fn buffered(

@@ -3,11 +3,13 @@
 use std::fs::File;
 use std::io::BufWriter;
 
-use super::{Observer, Sample, Sampling, Start};
+use super::observer::already_used;
+use super::{Observer, Run, Sample, Sampling, Start};
 use crate::board::Rect;
 use crate::error::{Error, Remedy, Result};
 use crate::file::Output;
 use crate::render::{Gif, Picture};
+use crate::system::Ranks;
 
 const MOST_FRAMES: u64 = 10_000;
 
@@ -52,21 +54,23 @@ impl Animation {
     pub fn region(self, region: Rect) -> Self {
         Self { region: Some(region), ..self }
     }
+}
 
-    fn check(&self, start: &Start<'_>) -> Result<()> {
-        start.universe().ranks().refuse("animations")?;
-        if start.has_checkpoint {
-            let error = Error::unsupported("a GIF cannot be continued from a checkpoint");
-            return Err(error.with_remedy(Remedy::UseSnapshots));
-        }
-        let generations = start.goal() - start.first();
-        if generations / self.every > MOST_FRAMES {
-            let error = Error::unsupported(format!("a GIF has at most {MOST_FRAMES} frames"));
-            let every = generations.div_ceil(MOST_FRAMES);
-            return Err(error.with_remedy(Remedy::RecordLessOften { every }));
-        }
-        Ok(())
+fn check(output: &Output, every: u64, run: &Run<'_>, ranks: &Ranks) -> Result<()> {
+    ranks.refuse("animations")?;
+    if output.is_compressed() {
+        return Err(Error::unsupported("a GIF is compressed already, and cannot be a .gz"));
     }
+    if run.has_checkpoint() {
+        let error = Error::unsupported("a GIF cannot be continued from a checkpoint");
+        return Err(error.with_remedy(Remedy::UseSnapshots));
+    }
+    if run.generations() / every > MOST_FRAMES {
+        let error = Error::unsupported(format!("a GIF has at most {MOST_FRAMES} frames"));
+        let every = run.generations().div_ceil(MOST_FRAMES);
+        return Err(error.with_remedy(Remedy::RecordLessOften { every }));
+    }
+    Ok(())
 }
 
 impl Observer for Animation {
@@ -74,9 +78,14 @@ impl Observer for Animation {
         Sampling::Cells { every: self.every }
     }
 
+    fn check(&self, run: &Run<'_>, ranks: &Ranks) -> Result<()> {
+        let output =
+            self.output.as_ref().filter(|_| self.gif.is_none()).ok_or_else(already_used)?;
+        check(output, self.every, run, ranks).map_err(|error| output.failure(error))
+    }
+
     fn start(&mut self, start: &Start<'_>) -> Result<()> {
-        let Some(output) = &self.output else { return Ok(()) };
-        self.check(start).map_err(|error| output.failure(error))?;
+        let output = self.output.as_ref().ok_or_else(already_used)?;
         let region = self.region.map_or_else(|| region_of_whole_run(start), Ok)?;
         let gif = Gif::new(BufWriter::new(output.stream()?), region);
         self.gif = Some(gif.map_err(|error| output.failure(error))?);

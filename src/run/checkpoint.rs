@@ -3,12 +3,14 @@
 //! Its header records the run's *origin*: the generation, rule, board and a hash of the cells at
 //! the start. Only a run with the same origin may use or replace it.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use crate::board::Band;
 use crate::engine::Simulation;
 use crate::error::{Error, Remedy, Result};
-use crate::file::{self, Loader, Output};
+use crate::file::{self, Loaded, Loader, Output};
 use crate::format::{Format, lgrid};
 use crate::system::{check_disk, directory_of};
 use crate::universe::Universe;
@@ -23,6 +25,9 @@ const SAVES_APART: u32 = 25;
 /// Start the same run again, from the same universe, and it goes on from the generation in the
 /// file. The file is saved once more when the run ends and is kept, so a run with a later goal
 /// continues it too. One that belongs to another universe is refused and left as it is.
+///
+/// On a cluster whose ranks have no room for two bands, the file is checked and then read in place
+/// of the old cells. If only that second read fails, the simulation is left empty.
 ///
 /// ```
 /// use lifegrid::{Checkpoint, Output, Run, Simulation, Universe};
@@ -108,42 +113,52 @@ impl Checkpoint {
     fn load(&self, simulation: &mut Simulation, goal: u64) -> Result<()> {
         let workspace = simulation.universe.workspace.clone();
         let ranks = &workspace.ranks;
-        if let Some(shape) = simulation.shape().filter(|_| ranks.is_cluster()) {
-            // A rank has no room for two bands, so the file is checked before the first one goes.
+        let generations = simulation.generation()..=goal;
+        let band = simulation.universe.cells.held_as::<Band>();
+        let [is_cramped] = ranks.any([band.is_some_and(|band| !band.fits_twice(&workspace))]);
+        if is_cramped && let Some(shape) = simulation.shape() {
+            // The old band must go before the new one is read, so the whole file is checked first.
             let facts = lgrid::band::check(&file::open(&self.path, ranks)?, ranks)?;
-            self.check_origin(facts.origin.as_deref(), facts.generation, goal)?;
-            simulation.universe.cells =
-                Universe::empty_in(shape.size, shape.topology, &workspace)?.cells;
+            let rule = facts.rule.map(|rule| rule.text).unwrap_or_default();
+            self.check(facts.origin.as_deref(), &rule, facts.generation, &generations)?;
+            let empty = Universe::empty_in(shape.size, shape.topology, &workspace)?;
+            simulation.universe.cells = empty.cells;
         }
         let loader = Loader::new().format(Format::Lgrid).workspace(workspace);
-        let saved = loader.load_with_details(&self.path)?;
-        self.check_origin(saved.origin.as_deref(), saved.universe.generation, goal)?;
-        let rule = saved.universe.rule.with_suffix(saved.universe.shape());
-        if rule != rule_of(&self.origin) || saved.universe.generation < simulation.generation() {
-            return Err(refusal("its rule, board or generation disagrees with its own origin"));
-        }
-        simulation.replace_universe(saved.universe);
+        let Loaded { universe, origin, .. } = loader.load_with_details(&self.path)?;
+        let rule = universe.rule.with_suffix(universe.shape());
+        self.check(origin.as_deref(), &rule, universe.generation, &generations)?;
+        simulation.replace_universe(universe);
         Ok(())
     }
 
-    /// Checks that a file of origin `found`, at `generation`, is on this run's way to `goal`.
-    fn check_origin(&self, found: Option<&str>, generation: u64, goal: u64) -> Result<()> {
-        let Some(found) = found else { return Err(refusal("it exists and is not a checkpoint")) };
-        if rule_of(found) != rule_of(&self.origin) {
-            Err(refusal(format_args!(
-                "this checkpoint belongs to another rule or board: {}, not {}",
-                rule_of(found),
-                rule_of(&self.origin)
-            )))
-        } else if found != self.origin {
-            Err(refusal("this checkpoint belongs to another input"))
-        } else if generation > goal {
-            Err(refusal(format_args!(
-                "this checkpoint is at generation {generation}, past this run's last, {goal}"
-            )))
-        } else {
-            Ok(())
-        }
+    /// Checks that a file with this origin, rule and generation is on the way of this run, which
+    /// has these `generations`.
+    fn check(
+        &self,
+        origin: Option<&str>,
+        rule: &str,
+        generation: u64,
+        generations: &RangeInclusive<u64>,
+    ) -> Result<()> {
+        let own_rule = self.origin.split(' ').nth(1).unwrap_or_default();
+        let goal = *generations.end();
+        let cause = match origin {
+            None => "it exists and is not a checkpoint".into(),
+            Some(_) if rule != own_rule => {
+                format!("this checkpoint belongs to another rule or board: {rule}, not {own_rule}")
+            }
+            Some(origin) if origin != self.origin || generation < *generations.start() => {
+                "this checkpoint belongs to another input".into()
+            }
+            Some(_) if generation > goal => {
+                format!(
+                    "this checkpoint is at generation {generation}, past this run's last, {goal}"
+                )
+            }
+            Some(_) => return Ok(()),
+        };
+        Err(Error::invalid(cause).with_remedy(Remedy::ReplaceCheckpoint))
     }
 
     pub(super) fn save(&mut self, universe: &Universe) -> Result<()> {
@@ -153,13 +168,4 @@ impl Checkpoint {
         self.claim = claim().ok();
         saved
     }
-}
-
-/// The rule and board in an origin.
-fn rule_of(origin: &str) -> &str {
-    origin.split(' ').nth(1).unwrap_or_default()
-}
-
-fn refusal(cause: impl std::fmt::Display) -> Error {
-    Error::invalid(cause).with_remedy(Remedy::ReplaceCheckpoint)
 }

@@ -1,15 +1,15 @@
 //! A run: stepping to a goal, with stop conditions, checkpoints and observers.
 //!
-//! [`Run`] only gathers the options. The one loop is in [`execution`], and it is the same on one
+//! [`Run`] only gathers the options. The one loop is in [`run_loop`], and it is the same on one
 //! machine and on a cluster. Each recording is an [`Observer`] in a file of its own.
 
 mod animation;
 mod checkpoint;
-mod execution;
 mod observer;
 mod observer_set;
 mod progress;
 mod report;
+mod run_loop;
 mod snapshots;
 mod stability;
 mod statistics;
@@ -20,14 +20,16 @@ use rayon::ThreadPool;
 
 pub use self::animation::Animation;
 pub use self::checkpoint::Checkpoint;
-use self::execution::{Condition, Execution};
 pub use self::observer::{Event, Observer, Sample, Sampling, Start};
 pub use self::progress::{Progress, Status};
 pub use self::report::{Report, Stop};
+use self::run_loop::{Condition, RunLoop};
 pub use self::snapshots::Snapshots;
+use self::stability::CycleSearch;
 pub use self::statistics::Statistics;
 use crate::engine::{Control, Simulation};
-use crate::error::Result;
+use crate::error::{Remedy, Result};
+use crate::system::Ranks;
 
 /// Takes a [`Simulation`] to a goal, and saves and records it on the way.
 ///
@@ -42,10 +44,12 @@ use crate::error::Result;
 ///     .stop_when_stable()
 ///     .checkpoint(Checkpoint::new(Output::create(path("run.lgrid"))?)?)
 ///     .observer(Statistics::new(Output::create(path("population.csv"))?)?.every(10))
-///     .execute(&mut simulation)?
-///     .into_result()?;
+///     .execute(&mut simulation)?;
 /// assert!(matches!(report.stop(), Stop::Stable { .. }));
+///
+/// // The result comes first. It is sound even if a recording has failed.
 /// simulation.universe()?.save(path("final.rle"))?;
+/// report.into_result()?;
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
 #[must_use = "a run does nothing until it is executed"]
@@ -60,10 +64,6 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// The most universes that exist at once in a run that [stops when
-    /// stable](Self::stop_when_stable).
-    pub const STABILITY_COPIES: u64 = 4;
-
     /// A run whose goal is `generations` after the generation that the simulation starts in.
     pub fn new(generations: u64) -> Self {
         Self {
@@ -82,7 +82,7 @@ impl<'a> Run<'a> {
     ///
     /// The search looks ahead on copies. To keep them all within one budget, load the universe in a
     /// workspace that is [shared among](crate::Workspace::shared_among)
-    /// [`STABILITY_COPIES`](Self::STABILITY_COPIES).
+    /// [`copies`](Self::copies).
     pub fn stop_when_stable(mut self) -> Self {
         self.stop_when_stable = true;
         self
@@ -157,19 +157,54 @@ impl<'a> Run<'a> {
         self
     }
 
+    /// How many generations it steps, unless a condition stops it.
+    pub fn generations(&self) -> u64 {
+        self.generations
+    }
+
+    /// Whether it has a checkpoint.
+    pub fn has_checkpoint(&self) -> bool {
+        self.checkpoint.is_some()
+    }
+
+    /// The most universes that its stop conditions keep at once, the run's own included.
+    pub fn copies(&self) -> u64 {
+        if self.stop_when_stable { CycleSearch::COPIES } else { 1 }
+    }
+
+    /// Fails if the options do not go together, or with these `ranks`. [`execute`](Self::execute)
+    /// checks this too, but by then a large universe has been loaded for nothing.
+    pub fn check(&self, ranks: &Ranks) -> Result<()> {
+        if self.stop_when_stable {
+            let refused = ranks.refuse("stopping when stable");
+            refused.map_err(|error| error.with_remedy(Remedy::RunToGoal))?;
+        }
+        if self.pool.is_some() {
+            ranks.refuse("a run on another thread pool")?;
+        }
+        self.observers.iter().try_for_each(|observer| observer.check(self, ranks))
+    }
+
     /// Steps `simulation` to the goal or to a stop condition.
     ///
     /// An error means that the run did not get there: it could not start, it could not step, or it
-    /// was cancelled. The simulation is then whole at some generation on the way, and once stepping
-    /// has begun that generation is saved to any checkpoint. An observer that fails after the first
-    /// generation does not end the run, and is among the report's [`failures`](Report::failures).
-    pub fn execute(mut self, simulation: &mut Simulation) -> Result<Report> {
-        if let Some(pool) = self.pool.take() {
-            simulation.ranks().refuse("a run on another thread pool")?;
-            return pool.install(|| self.execute(simulation));
+    /// was cancelled. The simulation is then whole at some generation on the way, which is saved to
+    /// any checkpoint that the run had taken up. If that save fails, its error takes the place of
+    /// [`Cancelled`](crate::ErrorKind::Cancelled).
+    ///
+    /// An observer that fails on the way does not end the run. Its error is among the report's
+    /// [`failures`](Report::failures).
+    pub fn execute(self, simulation: &mut Simulation) -> Result<Report> {
+        simulation.ranks().agree(self.check(simulation.ranks()))?;
+        match self.pool {
+            Some(pool) => pool.install(|| self.execute_here(simulation)),
+            None => self.execute_here(simulation),
         }
+    }
+
+    fn execute_here(mut self, simulation: &mut Simulation) -> Result<Report> {
         let own_control = self.control.take().map(|control| simulation.replace_control(control));
-        let report = Execution::start(self, simulation).and_then(Execution::complete);
+        let report = RunLoop::start(self, simulation).and_then(RunLoop::complete);
         if let Some(control) = own_control {
             simulation.replace_control(control);
         }

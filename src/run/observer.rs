@@ -1,17 +1,19 @@
 //! The interface through which a run is watched and recorded.
 
+use super::Run;
 use crate::board::Rect;
 use crate::engine::{Control, Simulation};
 use crate::error::{Error, Result};
+use crate::system::Ranks;
 use crate::universe::Universe;
 
-/// Something that follows a [`Run`](super::Run), such as [`Statistics`](super::Statistics),
+/// Something that follows a [`Run`], such as [`Statistics`](super::Statistics),
 /// [`Snapshots`](super::Snapshots), [`Animation`](super::Animation) or
 /// [`Progress`](super::Progress).
 ///
-/// An error at the start or at the first generation keeps the run from starting. After that, an
-/// error ends only this observer: it is dropped, and the run goes on. On a cluster every rank has
-/// its own observers, which must ask the same of their samples.
+/// An error at the start or at the first generation keeps the run from starting, unless it is a
+/// closed pipe. After that, an error ends only this observer: it is dropped, and the run goes on.
+/// On a cluster every rank must have the same observers, which ask the same of their samples.
 ///
 /// ```
 /// use lifegrid::{Observer, Result, Run, Sample, Sampling, Simulation, Universe};
@@ -46,6 +48,16 @@ pub trait Observer: Send {
     /// What it wants to see, and how often. This is asked once, after [`start`](Self::start).
     fn sampling(&self) -> Sampling;
 
+    /// Whether the run is pointless without it, so that any error of its own ends the run.
+    fn is_essential(&self) -> bool {
+        false
+    }
+
+    /// Fails if it cannot follow this run on these ranks, whatever the universe. See [`Run::check`].
+    fn check(&self, _run: &Run<'_>, _ranks: &Ranks) -> Result<()> {
+        Ok(())
+    }
+
     /// Called once, after any checkpoint has been resumed and before any stepping.
     fn start(&mut self, _start: &Start<'_>) -> Result<()> {
         Ok(())
@@ -67,26 +79,46 @@ pub trait Observer: Send {
     }
 }
 
-impl<T: Observer + ?Sized> Observer for &mut T {
-    fn sampling(&self) -> Sampling {
-        (**self).sampling()
-    }
+macro_rules! forward_observer {
+    ($pointer:ty) => {
+        impl<T: Observer + ?Sized> Observer for $pointer {
+            fn sampling(&self) -> Sampling {
+                (**self).sampling()
+            }
 
-    fn start(&mut self, start: &Start<'_>) -> Result<()> {
-        (**self).start(start)
-    }
+            fn is_essential(&self) -> bool {
+                (**self).is_essential()
+            }
 
-    fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
-        (**self).observe(sample)
-    }
+            fn check(&self, run: &Run<'_>, ranks: &Ranks) -> Result<()> {
+                (**self).check(run, ranks)
+            }
 
-    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
-        (**self).notify(event)
-    }
+            fn start(&mut self, start: &Start<'_>) -> Result<()> {
+                (**self).start(start)
+            }
 
-    fn finish(&mut self) -> Result<()> {
-        (**self).finish()
-    }
+            fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
+                (**self).observe(sample)
+            }
+
+            fn notify(&mut self, event: &Event<'_>) -> Result<()> {
+                (**self).notify(event)
+            }
+
+            fn finish(&mut self) -> Result<()> {
+                (**self).finish()
+            }
+        }
+    };
+}
+
+forward_observer!(&mut T);
+forward_observer!(Box<T>);
+
+/// The error of an observer that has given up its file or its function to an earlier run.
+pub(super) fn already_used() -> Error {
+    Error::unsupported("this observer has already served a run; make a new one")
 }
 
 /// Which generations an [`Observer`] sees: the run's first, `every` so many after it, and its last.
@@ -114,7 +146,6 @@ pub struct Start<'a> {
     pub(super) simulation: &'a Simulation,
     pub(super) first: u64,
     pub(super) goal: u64,
-    pub(super) has_checkpoint: bool,
 }
 
 impl Start<'_> {
@@ -153,7 +184,7 @@ pub struct Sample<'a> {
 enum Content<'a> {
     /// The run has paused at this generation.
     Cells(&'a Simulation),
-    /// The engine counted this generation in passing, and has gone on.
+    /// The observer asked for no more than this.
     Population(u64),
 }
 
@@ -179,7 +210,7 @@ impl<'a> Sample<'a> {
         }
     }
 
-    /// See [`Simulation::bounding_box`]. Like all that follows, this may fail for an observer whose
+    /// See [`Simulation::bounding_box`]. Like all that follows, this fails for an observer whose
     /// sampling is not [`Sampling::Cells`].
     pub fn bounding_box(&self) -> Result<Option<Rect>> {
         Ok(self.simulation()?.bounding_box())
@@ -190,7 +221,7 @@ impl<'a> Sample<'a> {
         self.simulation()?.region(area)
     }
 
-    /// The whole universe.
+    /// The whole universe. If its cells are in tiles, the first read copies them all.
     pub fn universe(&self) -> Result<&'a Universe> {
         Ok(&self.simulation()?.universe)
     }
@@ -209,16 +240,21 @@ impl<'a> Sample<'a> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// The run has paused, as it does about once a second. It is a time to flush buffers.
+    /// The run has paused, as it does at least about once a second, and wherever anyone needs the
+    /// cells. It is a time to flush buffers.
     Paused,
     /// The checkpoint is about to be saved. A resumed run will not repeat the generations before
     /// this one, so their records should now be made to last.
     Saving,
-    /// The checkpoint holds this generation.
-    Saved(u64),
+    /// The checkpoint has been saved.
+    #[non_exhaustive]
+    Saved {
+        /// The generation that it holds.
+        generation: u64,
+    },
     /// A checkpoint on the way could not be saved. The run goes on, and will try again.
     CheckpointMissed(&'a Error),
-    /// Another observer has failed, or the last checkpoint could not be saved.
+    /// Another observer has failed, or the checkpoint could not be saved at the run's end.
     Failed(&'a Error),
 }
 

@@ -14,7 +14,9 @@ pub(super) struct ObserverSet<'a> {
     ranks: Ranks,
     /// Errors that have not ended the run.
     failures: Vec<Error>,
-    /// Whether the first generation is still to be seen by all.
+    /// The error of an essential observer, which ends it.
+    fatal: Option<Error>,
+    /// Whether the first generation is still to be seen.
     starting: bool,
 }
 
@@ -22,6 +24,7 @@ struct Entry<'a> {
     observer: Box<dyn Observer + 'a>,
     /// `None` if it wants no samples.
     interval: Option<Interval>,
+    needs_cells: bool,
     /// Whether its samples come from the engine's census, and not from pauses.
     counted: bool,
     last_observed: Option<u64>,
@@ -29,7 +32,18 @@ struct Entry<'a> {
     error: Option<Error>,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    fn start(mut observer: Box<dyn Observer + 'a>, start: &Start<'_>) -> Self {
+        let error = observer.start(start).err();
+        let (every, needs_cells) = match observer.sampling() {
+            Sampling::Never => (None, false),
+            Sampling::Population { every } => (Some(every), false),
+            Sampling::Cells { every } => (Some(every), true),
+        };
+        let interval = every.map(|every| Interval::new(start.first, every));
+        Self { observer, interval, needs_cells, counted: false, last_observed: None, error }
+    }
+
     fn call(&mut self, method: impl FnOnce(&mut dyn Observer) -> Result<()>) {
         if self.error.is_none() {
             self.error = method(&mut *self.observer).err();
@@ -37,43 +51,30 @@ impl Entry<'_> {
     }
 
     fn observe(&mut self, sample: &Sample<'_>) {
-        if self.last_observed != Some(sample.generation()) {
-            self.last_observed = Some(sample.generation());
-            self.call(|observer| observer.observe(sample));
-        }
+        self.last_observed = Some(sample.generation());
+        self.call(|observer| observer.observe(sample));
     }
 }
 
 impl<'a> ObserverSet<'a> {
     pub fn start(observers: Vec<Box<dyn Observer + 'a>>, start: &Start<'_>) -> Result<Self> {
         let ranks = start.universe().ranks().clone();
-        let mut set = Self { entries: Vec::new(), ranks, failures: Vec::new(), starting: true };
-        let mut cell_intervals = Vec::new();
-        for mut observer in observers {
-            let error = observer.start(start).err();
-            let sampling = observer.sampling();
-            let interval = match sampling {
-                Sampling::Never => None,
-                Sampling::Population { every } | Sampling::Cells { every } => {
-                    Some(Interval::new(start.first, every))
-                }
-            };
-            if matches!(sampling, Sampling::Cells { .. }) {
-                cell_intervals.extend(interval);
-            }
-            set.entries.push(Entry {
-                observer,
-                interval,
-                counted: false,
-                last_observed: None,
-                error,
-            });
+        require_same(&ranks, [observers.len() as u64])?;
+        let mut set =
+            Self { entries: Vec::new(), ranks, failures: Vec::new(), fatal: None, starting: true };
+        for observer in observers {
+            let entry = Entry::start(observer, start);
+            let every = entry.interval.map_or(0, |interval| interval.every);
+            let role = [every, entry.needs_cells.into(), entry.observer.is_essential().into()];
+            set.entries.push(entry);
             set.fail_if_any_has()?;
+            require_same(&set.ranks, role)?;
         }
         // Where the run pauses anyway, counting the cells there is cheaper than a census.
+        let with_cells = set.entries.iter().filter(|entry| entry.needs_cells);
+        let pauses: Vec<_> = with_cells.filter_map(|entry| entry.interval).collect();
         let needs_census = |own: Interval| {
-            own.every < RARELY
-                && !cell_intervals.iter().any(|cells| own.every.is_multiple_of(cells.every))
+            own.every < RARELY && !pauses.iter().any(|pause| own.every.is_multiple_of(pause.every))
         };
         for entry in &mut set.entries {
             entry.counted = entry.interval.is_some_and(needs_census);
@@ -100,28 +101,29 @@ impl<'a> ObserverSet<'a> {
     }
 
     /// Shows a pause to all observers, and its generation to those for which it is due or the `last`.
-    pub fn observe(&mut self, simulation: &Simulation, last: bool) {
+    /// Fails if an observer's failure ends the run.
+    pub fn observe(&mut self, simulation: &Simulation, last: bool) -> Result<()> {
         // A sample may be collective, so every rank must have the same observers left.
         self.drop_failed();
-        let sample = Sample::of(simulation);
-        for entry in &mut self.entries {
-            if entry.interval.is_some_and(|interval| last || interval.includes(sample.generation()))
-            {
-                entry.observe(&sample);
+        let now = simulation.generation();
+        for entry in self.entries.iter_mut().filter(|entry| entry.last_observed != Some(now)) {
+            if !entry.interval.is_some_and(|interval| last || interval.includes(now)) {
+                continue;
+            }
+            if entry.needs_cells {
+                entry.observe(&Sample::of(simulation));
+            } else {
+                entry.observe(&Sample::counted(now, simulation.population()));
             }
         }
         self.call_all(|observer| observer.notify(&Event::Paused));
-        if !self.starting {
-            self.drop_failed();
+        // A failure at the very start loses nothing, and shows that the rest would fail too.
+        if self.starting {
+            self.starting = false;
+            self.fail_if_any_has()?;
         }
-    }
-
-    /// Ends the start, in which an observer's failure is the run's.
-    pub fn require_success(&mut self) -> Result<()> {
-        self.starting = false;
-        self.fail_if_any_has()?;
         self.drop_failed();
-        Ok(())
+        self.fatal.take().map_or(Ok(()), Err)
     }
 
     pub fn notify(&mut self, event: &Event<'_>) {
@@ -143,6 +145,7 @@ impl<'a> ObserverSet<'a> {
                 self.report_failure(error);
             }
         }
+        self.failures.extend(self.fatal);
         self.failures
     }
 
@@ -163,13 +166,26 @@ impl<'a> ObserverSet<'a> {
     fn drop_failed(&mut self) {
         let mut errors = Vec::new();
         self.entries.retain_mut(|entry| {
-            let error = self.ranks.agree(entry.error.take().map_or(Ok(()), Err)).err();
-            let is_sound = error.is_none();
-            errors.extend(error);
-            is_sound
+            let Err(error) = self.ranks.agree(entry.error.take().map_or(Ok(()), Err)) else {
+                return true;
+            };
+            if entry.observer.is_essential() {
+                self.fatal.get_or_insert(error);
+            } else {
+                errors.push(error);
+            }
+            false
         });
         for error in errors {
             self.report_failure(error);
         }
     }
+}
+
+/// Ranks whose observers differ would make different collective calls, and wait for ever.
+fn require_same<const N: usize>(ranks: &Ranks, own: [u64; N]) -> Result<()> {
+    if ranks.gather(own).iter().any(|other| *other != own) {
+        return Err(Error::unsupported("every rank must have the same observers"));
+    }
+    Ok(())
 }

@@ -4,6 +4,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use super::observer::already_used;
 use super::{Observer, Sampling, Start};
 use crate::error::{Error, Result};
 
@@ -87,7 +88,7 @@ impl Observer for Progress {
     }
 
     fn start(&mut self, start: &Start<'_>) -> Result<()> {
-        let Some(mut report) = self.callback.take() else { return Ok(()) };
+        let mut report = self.callback.take().ok_or_else(already_used)?;
         let interval = self.interval;
         let control = start.control();
         let from = start.universe().generation();
@@ -96,14 +97,10 @@ impl Observer for Progress {
         let (running, stopped) = mpsc::channel();
         let tick = move || {
             while stopped.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
-                let reached = control.generation();
-                let done = (reached - from as f64).clamp(0.0, total);
-                report(Status {
-                    generation: reached as u64,
-                    done,
-                    total,
-                    elapsed: began.elapsed(),
-                });
+                let (reached, beyond) = control.position();
+                let done = (reached.saturating_sub(from) as f64 + beyond).min(total);
+                let generation = reached.saturating_add(beyond as u64);
+                report(Status { generation, done, total, elapsed: began.elapsed() });
             }
         };
         let spawned = std::thread::Builder::new().spawn(tick);

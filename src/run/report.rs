@@ -14,6 +14,7 @@ pub enum Stop {
     /// It stepped all its generations.
     Goal,
     /// Everything is dead for good, or every cell is as it was earlier in the run.
+    #[non_exhaustive]
     Stable {
         /// The length of the cycle, which is 1 for death.
         period: u64,

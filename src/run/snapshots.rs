@@ -1,10 +1,12 @@
 //! A file for each of some generations.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Observer, Sample, Sampling};
+use super::{Observer, Run, Sample, Sampling};
 use crate::error::{Error, Result};
+use crate::file::check_format;
 use crate::format::Format;
+use crate::system::Ranks;
 
 /// Saves the universe along the way, each time under a name with the generation in it.
 ///
@@ -25,6 +27,7 @@ pub struct Snapshots {
     before: String,
     digits: usize,
     after: String,
+    format: Format,
     every: u64,
     /// A file that is never replaced, without links in its path.
     spared: Option<PathBuf>,
@@ -43,13 +46,14 @@ impl Snapshots {
             None if width.is_empty() => 0,
             None => return Err(unnumbered()),
         };
-        if Format::from_path(name).is_none() {
-            return Err(Error::invalid(format!("its extension must be one of {}", Format::list())));
-        }
+        let format = Format::from_path(name).ok_or_else(|| {
+            Error::invalid(format!("its extension must be one of {}", Format::list()))
+        })?;
         Ok(Self {
             before: before.into(),
             digits: digits.into(),
             after: after.into(),
+            format,
             every: 1,
             spared: None,
         })
@@ -64,8 +68,12 @@ impl Snapshots {
     /// Leaves out the snapshot that would replace this file. A run that starts from one of its own
     /// earlier snapshots then keeps its input.
     #[must_use]
-    pub fn sparing(self, path: impl AsRef<std::path::Path>) -> Self {
+    pub fn sparing(self, path: impl AsRef<Path>) -> Self {
         Self { spared: path.as_ref().canonicalize().ok(), ..self }
+    }
+
+    fn path(&self, generation: u64) -> PathBuf {
+        format!("{}{generation:0digits$}{}", self.before, self.after, digits = self.digits).into()
     }
 }
 
@@ -74,14 +82,14 @@ impl Observer for Snapshots {
         Sampling::Cells { every: self.every }
     }
 
+    fn check(&self, _: &Run<'_>, ranks: &Ranks) -> Result<()> {
+        let path = self.path(0);
+        check_format(Some(&path), self.format, ranks).map_err(|error| error.in_file(path.display()))
+    }
+
     fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
         let universe = sample.universe()?;
-        let Self { before, digits, after, .. } = self;
-        let path = PathBuf::from(format!(
-            "{before}{:0digits$}{after}",
-            sample.generation(),
-            digits = *digits
-        ));
+        let path = self.path(sample.generation());
         let is_spared = self.spared.is_some() && path.canonicalize().ok() == self.spared;
         if universe.ranks().any([is_spared]) == [true] {
             return Ok(());

@@ -41,11 +41,19 @@ pub(super) struct CycleSearch {
 }
 
 impl CycleSearch {
+    /// The most universes that exist at once.
+    pub const COPIES: u64 = 4;
+
     /// A cycle longer than the run cannot stop it, but matters if the run may be `extended` later.
-    pub fn new(first: u64, goal: u64, extended: bool) -> Self {
-        let longest_period =
-            if extended { LONGEST_PERIOD } else { LONGEST_PERIOD.min(goal - first) };
-        Self { longest_period, goal, clear_until: None, lookahead: FIRST_LOOKAHEAD, cycle: None }
+    pub fn new(simulation: &Simulation, goal: u64, extended: bool) -> Self {
+        let now = simulation.generation();
+        let longest_period = if extended { LONGEST_PERIOD } else { LONGEST_PERIOD.min(goal - now) };
+        // A run of no generations never looks ahead, but death needs no looking.
+        let is_dead = goal == now
+            && !simulation.universe.rule.fills_emptiness()
+            && simulation.population() == 0;
+        let cycle = is_dead.then_some(Cycle { start: now, period: 1, stop: now });
+        Self { longest_period, goal, clear_until: None, lookahead: FIRST_LOOKAHEAD, cycle }
     }
 
     /// The period, if the run stops at `generation`.

@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 
+use super::observer::already_used;
 use super::{Event, Observer, Sample, Sampling, Start};
 use crate::error::{Error, Result};
 use crate::file::Output;
 
 const HEADER: &str = "generation,population";
 
-/// Writes `generation,population` rows as the run goes, about once a second.
+/// Writes `generation,population` rows as the run goes, at least about once a second.
 ///
 /// A run that continues from a checkpoint keeps the rows before it. See [`Run`](super::Run) for an
 /// example.
@@ -17,8 +18,10 @@ const HEADER: &str = "generation,population";
 pub struct Statistics {
     every: u64,
     name: String,
-    /// Held to the end, which keeps other runs away.
+    /// Taken at the start.
     output: Option<Output>,
+    /// A file is then claimed again, which keeps other runs away.
+    claim: Option<Output>,
     /// `None` before the start, and on every rank but the leader.
     rows: Option<BufWriter<File>>,
 }
@@ -30,7 +33,7 @@ impl Statistics {
             let cause = "statistics are written as the run goes, and cannot be compressed";
             return Err(output.failure(Error::unsupported(cause)));
         }
-        Ok(Self { every: 1, name: output.name(), output: Some(output), rows: None })
+        Ok(Self { every: 1, name: output.name(), output: Some(output), claim: None, rows: None })
     }
 
     /// Records the first generation, every so many after it, and the last.
@@ -46,7 +49,7 @@ impl Statistics {
 
     /// Makes the rows so far last through a power loss, as a checkpoint does.
     fn sync(&mut self) -> Result<()> {
-        let is_file = self.output.is_some();
+        let is_file = self.claim.is_some();
         self.write(|rows| {
             rows.flush()?;
             if is_file { rows.get_ref().sync_data() } else { Ok(()) }
@@ -60,8 +63,10 @@ impl Observer for Statistics {
     }
 
     fn start(&mut self, start: &Start<'_>) -> Result<()> {
-        let is_leader = start.universe().ranks().is_leader();
-        let Some(output) = self.output.take().filter(|_| is_leader) else { return Ok(()) };
+        let output = self.output.take().ok_or_else(already_used)?;
+        if !start.universe().ranks().is_leader() {
+            return Ok(());
+        }
         let target = output.target().map(ToOwned::to_owned);
         let old = target.as_ref().and_then(|target| File::open(target).ok());
         self.rows = Some(BufWriter::new(output.stream()?));
@@ -74,7 +79,7 @@ impl Observer for Statistics {
         })?;
         // The file gets its name now, so that it can be read while it grows.
         output.commit()?;
-        self.output = target.map(Output::create).transpose()?;
+        self.claim = target.map(Output::create).transpose()?;
         Ok(())
     }
 

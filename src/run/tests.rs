@@ -10,9 +10,13 @@ use crate::file::{Loader, Output};
 use crate::system::{Ranks, thread_ranks};
 use crate::universe::Universe;
 
+/// Some of the bands below fit in this twice, and others only once.
+const MEMORY: u64 = 6000;
+
 fn soup(suffix: &str, rule: &str, ranks: &Ranks) -> Universe {
     let shape = Shape::from_suffix(suffix).unwrap().unwrap();
-    let workspace = Workspace::new().ranks(ranks.clone());
+    let memory = if ranks.is_cluster() { MEMORY } else { u64::MAX };
+    let workspace = Workspace::new().memory(memory).ranks(ranks.clone());
     let mut soup = Universe::empty_in(shape.size, shape.topology, &workspace).unwrap();
     soup.randomize(0.4, 5).unwrap();
     soup.set_rule(rule.parse().unwrap());
@@ -106,6 +110,12 @@ fn what_happens_on_one_rank_happens_on_all() {
         let run = Run::new(50).stop_when(5, |sample| is_last && sample.generation() == 65);
         assert_eq!(run.execute(&mut simulation).unwrap().generation(), 65);
 
+        let mut run = Run::new(50);
+        if is_last {
+            run = run.observer(FailsAt { generation: None, samples: 0 });
+        }
+        assert_eq!(run.execute(&mut simulation).unwrap_err().kind(), ErrorKind::Unsupported);
+
         let control = Control::new();
         if is_last {
             control.cancel();
@@ -118,7 +128,7 @@ fn what_happens_on_one_rank_happens_on_all() {
 #[test]
 fn a_damaged_checkpoint_leaves_each_rank_its_band() {
     let directory = tempfile::tempdir().unwrap();
-    let mut alone = Simulation::new(soup("T100,90", "B3/S23", &Ranks::default()));
+    let mut alone = Simulation::new(soup("T200,180", "B3/S23", &Ranks::default()));
     let population = alone.population();
     record(&mut alone, 10, directory.path()).map(drop).unwrap();
     let mut damaged = read(directory.path(), "saved.lgrid");
@@ -126,7 +136,7 @@ fn a_damaged_checkpoint_leaves_each_rank_its_band() {
     std::fs::write(directory.path().join("saved.lgrid"), damaged).unwrap();
 
     thread_ranks::run(2, |ranks| {
-        let mut simulation = Simulation::new(soup("T100,90", "B3/S23", &ranks));
+        let mut simulation = Simulation::new(soup("T200,180", "B3/S23", &ranks));
         let error = record(&mut simulation, 20, directory.path()).unwrap_err();
         assert!(error.to_string().contains("checksum"), "{error}");
         assert_eq!((simulation.generation(), simulation.population()), (0, population));

@@ -8,7 +8,7 @@ use std::fmt::{self, Debug, Display};
 use std::sync::Arc;
 
 use super::transport::Transport;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 
 const UPWARD: i32 = 1;
 const DOWNWARD: i32 = 2;
@@ -24,11 +24,11 @@ const DOWNWARD: i32 = 2;
 /// let ranks = Ranks::start()?;
 /// let workspace = Workspace::new().ranks(ranks.clone());
 /// let mut simulation = Simulation::new(Loader::new().workspace(workspace).load("soup.lgrid")?);
-/// Run::new(10_000).execute(&mut simulation)?.into_result()?;
+/// let report = Run::new(10_000).execute(&mut simulation)?;
 /// let population = simulation.population();
 /// simulation.universe()?.save("final.lgrid")?;
 /// if ranks.is_leader() {
-///     println!("{population} alive");
+///     println!("{population} alive after {:?}", report.time());
 /// }
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
@@ -36,7 +36,8 @@ const DOWNWARD: i32 = 2;
 /// Loading, stepping, saving and a [`Simulation`](crate::Simulation)'s counts and regions are
 /// *collective*: every rank must call them in the same order, on the thread that called
 /// [`start`](Self::start), or the job ends. A [`Universe`](crate::Universe)'s own methods for
-/// reading and changing cells see only this rank's rows.
+/// reading and changing cells see only this rank's rows. Files are claimed with
+/// [`Output::create_shared`](crate::Output::create_shared).
 #[derive(Clone, Default)]
 pub struct Ranks(pub(super) Option<Arc<dyn Transport>>);
 
@@ -55,8 +56,7 @@ impl Ranks {
         #[cfg(feature = "mpi")]
         return Ok(Self(Some(Arc::new(super::mpi::Mpi::start()?))));
         #[cfg(not(feature = "mpi"))]
-        Err(Error::unsupported("this build has no MPI")
-            .with_remedy(crate::error::Remedy::BuildWithMpi))
+        Err(Error::unsupported("this build has no MPI").with_remedy(Remedy::BuildWithMpi))
     }
 
     /// This process's number, from 0.
@@ -116,7 +116,8 @@ impl Ranks {
     /// Fails in a cluster, for a `feature` that needs the whole board in one process.
     pub(crate) fn refuse(&self, feature: impl Display) -> Result<()> {
         if self.is_cluster() {
-            return Err(Error::unsupported(format!("a cluster does not support {feature}")));
+            let error = Error::unsupported(format!("a cluster does not support {feature}"));
+            return Err(error.with_remedy(Remedy::UseOneProcess));
         }
         Ok(())
     }

@@ -1,4 +1,7 @@
 //! Cells together with their rule, generation and notes: all that a file holds.
+//!
+//! Methods that need a higher layer are defined there: `load`, `save` and `write` in `file`, and
+//! `step` in `engine/executor.rs`.
 
 mod bulk;
 mod notes;
@@ -19,7 +22,8 @@ use crate::system::Ranks;
 /// A board, or a pattern on the unbounded plane, at some generation of some rule.
 ///
 /// x grows rightward and y downward. On a board, (0, 0) is the top left cell. On the unbounded
-/// plane, coordinates are the same as in Golly.
+/// plane, coordinates are the same as in Golly. If the board is spread over [`Ranks`], the methods
+/// that read, count or compare cells see only this rank's rows.
 ///
 /// ```
 /// use lifegrid::{Size, Topology, Universe};

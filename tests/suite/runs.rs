@@ -4,8 +4,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use lifegrid::{
-    Checkpoint, Control, Engine, Error, ErrorKind, Event, Observer, Output, Progress, Result, Run,
-    Sample, Sampling, Simulation, Size, Start, Stop, Topology, Universe,
+    Animation, Checkpoint, Control, Engine, Error, ErrorKind, Event, Observer, Output, Progress,
+    Result, Run, Sample, Sampling, Simulation, Size, Start, Statistics, Stop, Topology, Universe,
 };
 
 use crate::support::Sandbox;
@@ -138,13 +138,16 @@ fn a_cancelled_run_is_saved_and_continues() {
     let run = Run::new(200).checkpoint(checkpoint(&sandbox)).control(control.clone());
     let error = run.observer(&mut cancelling).execute(&mut Simulation::new(soup())).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Cancelled);
-    assert_eq!(cancelling.calls, ["start 0 None 200", "Saving", "Saved(80)"]);
+    assert_eq!(cancelling.calls, ["start 0 None 200", "Saving", "Saved { generation: 80 }"]);
 
     let mut log = Log::new(Sampling::Cells { every: 60 }, |_| Ok(()));
     let mut simulation = Simulation::new(soup());
     let run = Run::new(200).checkpoint(checkpoint(&sandbox).every(Duration::MAX));
     assert_eq!(run.observer(&mut log).execute(&mut simulation).unwrap().stepped(), 120);
-    assert_eq!(log.calls, ["start 0 Some(80) 200", "Saving", "Saved(200)", "finish"]);
+    assert_eq!(
+        log.calls,
+        ["start 0 Some(80) 200", "Saving", "Saved { generation: 200 }", "finish"]
+    );
     assert_eq!(log.samples.iter().map(|sample| sample.0).collect::<Vec<_>>(), [120, 180, 200]);
     let mut direct = soup();
     direct.step(200).unwrap();
@@ -191,4 +194,82 @@ fn a_closed_pipe_ends_a_run_only_if_nothing_else_is_to_be_written() {
     let output = sandbox.shell(script);
     assert_eq!(crate::support::stderr(&output), "0\n0\n");
     assert_eq!(sandbox.load("final.rle").generation(), 100_000);
+}
+
+#[test]
+fn a_cancelled_run_says_if_its_checkpoint_was_not_saved() {
+    let sandbox = Sandbox::new();
+    let control = Control::new();
+    let blocking = Log::new(Sampling::Cells { every: 5 }, |sample| {
+        if sample.generation() == 5 {
+            std::fs::create_dir(sandbox.path("saved.lgrid"))?;
+            control.cancel();
+        }
+        Ok(())
+    });
+    let run = Run::new(99).checkpoint(checkpoint(&sandbox)).control(control.clone());
+    let error = run.observer(blocking).execute(&mut Simulation::new(soup())).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Io, "{error}");
+}
+
+#[test]
+fn an_observer_of_populations_never_gets_cells() {
+    for every in [1, 1000] {
+        let mut log = Log::new(Sampling::Population { every }, |sample| {
+            assert!(sample.universe().is_err() && sample.bounding_box().is_err());
+            Ok(())
+        });
+        assert_eq!(
+            Run::new(2).observer(&mut log).execute(&mut Simulation::new(soup())).unwrap().stepped(),
+            2
+        );
+        assert!(log.samples.len() >= 2);
+    }
+}
+
+#[test]
+fn a_recording_cannot_serve_a_second_run() {
+    let sandbox = Sandbox::new();
+    let output = |name| Output::create(sandbox.path(name)).unwrap();
+    let observers: [Box<dyn Observer>; 3] = [
+        Box::new(Statistics::new(output("stats.csv")).unwrap()),
+        Box::new(Animation::new(output("soup.gif"))),
+        Box::new(Progress::new(Duration::MAX, |_| {})),
+    ];
+    for mut observer in observers {
+        let mut simulation = Simulation::new(soup());
+        assert!(Run::new(2).observer(&mut observer).execute(&mut simulation).is_ok());
+        let error = Run::new(2).observer(observer).execute(&mut simulation).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unsupported);
+    }
+    assert_eq!(sandbox.text("stats.csv").lines().count(), 4);
+}
+
+#[test]
+fn death_is_noticed_in_a_run_of_no_generations() {
+    assert_eq!(Simulation::new(Universe::unbounded()).step_until_stable(0).unwrap(), Some(1));
+    assert_eq!(Simulation::new(soup()).step_until_stable(0).unwrap(), None);
+}
+
+#[test]
+fn flags_that_clash_are_refused_before_the_input_is_opened() {
+    let sandbox = Sandbox::new();
+    sandbox.refuses("run missing.rle -g 1e6 -o a.gif", 2, &["--every 100"]);
+    sandbox.refuses("run missing.rle -g 1 -o a.gif --checkpoint c.lgrid", 2, &["--snapshots"]);
+    sandbox.refuses("run missing.rle -g 1 --stats s.csv.gz", 2, &["compressed"]);
+    assert_eq!(sandbox.files(), [""; 0]);
+}
+
+#[test]
+fn playing_ends_when_its_pipe_closes() {
+    let script =
+        "{ echo '3o!' | \"$0\" show - --play -g 1e15 --delay 0; echo $? >&2; } | head -n 1";
+    assert_eq!(crate::support::stderr(&Sandbox::new().shell(script)), "0\n");
+}
+
+#[test]
+fn the_end_of_the_coordinates_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("far.rle", "#CXRLE Pos=4611686018427387700,0\nx = 3, y = 3\nbo$2bo$3o!");
+    sandbox.refuses("run far.rle -g 5000", 1, &["end of the coordinates"]);
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lifegrid::{Control, ErrorKind, Event, Observer, Report, Result, Sampling, Start};
+use lifegrid::{Control, ErrorKind, Event, Observer, Ranks, Report, Result, Sampling, Start};
 
 use crate::cli::failure::{Failure, Outcome, report_error};
 use crate::cli::figures::grouped;
@@ -32,20 +32,23 @@ impl<'a> Commentary<'a> {
     }
 
     /// Takes the run's result, at `generation`. If it ended early, says why and how to go on.
-    pub fn conclude(self, result: Result<Report>, generation: u64) -> Outcome<(Report, u8)> {
+    pub fn conclude(
+        self,
+        result: Result<Report>,
+        generation: u64,
+        ranks: &Ranks,
+    ) -> Outcome<(Report, u8)> {
         let checkpoint = self.checkpoint.filter(|_| self.control.is_some());
         if checkpoint.is_some() {
             signals::exit_with(CONTINUE);
         }
+        // A signal that came too late to cancel the run is obeyed all the same.
+        let signalled = ranks.max(signals::status().unwrap_or(0).into()) as u8;
         let status = match result {
-            Ok(report) => return Ok((report, self.status)),
-            Err(error) if error.kind() == ErrorKind::Cancelled => signals::status().unwrap_or(0),
-            Err(error) => report_error(&error),
+            Ok(report) if signalled == 0 => return Ok((report, self.status)),
+            Err(error) if error.kind() != ErrorKind::Cancelled => report_error(&error),
+            _ => signalled,
         };
-        if self.status != 0 && self.saved != Some(generation) {
-            // The last save has failed, so there is nothing to promise.
-            return Err(Failure::Reported(self.status));
-        }
         if let Some(path) = checkpoint {
             let saved = format!(", which is saved in {}", path.display());
             let saved = if self.saved == Some(generation) { &saved } else { "" };
@@ -76,7 +79,7 @@ impl Observer for Commentary<'_> {
 
     fn notify(&mut self, event: &Event<'_>) -> Result<()> {
         match event {
-            Event::Saved(generation) => self.saved = Some(*generation),
+            Event::Saved { generation, .. } => self.saved = Some(*generation),
             Event::CheckpointMissed(error) => {
                 say_error("warning: the checkpoint was not saved, and the run goes on", error);
             }

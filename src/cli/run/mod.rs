@@ -1,4 +1,4 @@
-//! `lifegrid run`: flags in, a [`lifegrid::Run`] executed, and its report out.
+//! `lifegrid run`: flags in, a [`Run`] executed, and its report out.
 
 mod commentary;
 mod progress;
@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use clap::Args;
 use lifegrid::{
-    Backend, Checkpoint, Engine, Format, Output, Ranks, Report, Simulation, parse_count,
+    Backend, Checkpoint, Engine, Format, Output, Ranks, Report, Run, Simulation, parse_count,
 };
 
 use self::commentary::{CONTINUE, Commentary};
@@ -31,7 +31,7 @@ const NO_CHECKPOINT: &str =
   lifegrid run soup.lgrid -g 1e6 --checkpoint run.lgrid -o final.lgrid
   lifegrid run data/acorn.rle -g 5206 --stats acorn.csv
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | lifegrid run - -g 1 -o -")]
-pub(super) struct Run {
+pub(super) struct RunCommand {
     /// How many more generations to step: 1000, 1_000, 1e6 or 2^20
     #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     generations: u64,
@@ -79,7 +79,7 @@ pub(super) struct Run {
     recording: Recording,
 }
 
-impl Run {
+impl RunCommand {
     pub fn execute(self) -> Outcome {
         signals::exit_with(if self.checkpoint.is_some() { CONTINUE } else { NO_CHECKPOINT });
         cluster::with_ranks(self.mpi, |ranks| self.execute_on(ranks))
@@ -90,13 +90,14 @@ impl Run {
             self.outputs.iter().cloned().partition(|path| is_gif(path));
         self.check(!gifs.is_empty())?;
 
-        // Every file is claimed before the input is read, so that a refusal comes at once.
+        // All that can be refused without the input is refused before it is read.
+        self.engine.check(ranks)?;
         let mut outputs = Outputs::open(&files, self.to, ranks)?;
         let run = self.recording.add_to(self.plan(ranks)?, &gifs, &self.input.path, ranks)?;
+        run.check(ranks)?;
 
         let main_file = self.checkpoint.as_deref().or(outputs.main_target());
-        let copies = if self.stop_when_stable { lifegrid::Run::STABILITY_COPIES } else { 1 };
-        let workspace = self.input.resources.start(ranks, main_file)?.shared_among(copies);
+        let workspace = self.input.resources.start(ranks, main_file)?.shared_among(run.copies());
         let loaded = self.input.load_in(workspace)?;
         let format = loaded.format();
         let universe = loaded.into_universe();
@@ -130,8 +131,8 @@ impl Run {
     }
 
     /// The run with its goal, stop condition and checkpoint.
-    fn plan(&self, ranks: &Ranks) -> Outcome<lifegrid::Run<'static>> {
-        let mut run = lifegrid::Run::new(self.generations);
+    fn plan(&self, ranks: &Ranks) -> Outcome<Run<'static>> {
+        let mut run = Run::new(self.generations);
         if self.stop_when_stable {
             run = run.stop_when_stable();
         }
@@ -148,18 +149,18 @@ impl Run {
     /// Executes the run. Returns its report, and the exit status for what failed on the way.
     fn step(
         &self,
-        run: lifegrid::Run<'static>,
+        run: Run<'static>,
         simulation: &mut Simulation,
         ranks: &Ranks,
     ) -> Outcome<(Report, u8)> {
-        let has_files = !self.outputs.is_empty() || self.recording.has_snapshots();
+        let has_files = !self.outputs.is_empty() || self.recording.has_other_files();
         let mut commentary =
             Commentary::new(self.checkpoint.as_deref(), self.input.quiet, has_files);
         let mut run = run.observer(&mut commentary);
-        if !self.input.quiet && ranks.is_leader() {
-            run = progress::add_to(run, simulation.shape());
+        if !self.input.quiet {
+            run = progress::add_to(run, simulation.shape(), ranks);
         }
         let result = run.execute(simulation).map_err(|error| error.in_file(self.input.name()));
-        commentary.conclude(result, simulation.generation())
+        commentary.conclude(result, simulation.generation(), ranks)
     }
 }

@@ -4,16 +4,18 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use lifegrid::{Progress, Run, Shape, Status};
+use lifegrid::{Progress, Ranks, Run, Shape, Status};
 
 use crate::cli::figures::{area, grouped, scaled};
 
 const TICK: Duration = Duration::from_millis(200);
 const STEPS: u64 = 1000;
 
-/// Adds the bar to a `run` on a board of `shape`, if standard error is a terminal.
-pub(super) fn add_to(run: Run<'_>, shape: Option<Shape>) -> Run<'_> {
-    if !io::stderr().is_terminal() {
+/// Adds the bar to a `run` on a board of `shape`, if the leader's standard error is a terminal.
+pub(super) fn add_to<'a>(run: Run<'a>, shape: Option<Shape>, ranks: &Ranks) -> Run<'a> {
+    let draws = ranks.is_leader() && io::stderr().is_terminal();
+    // Every rank must have the same observers.
+    if ranks.max(draws.into()) == 0 {
         return run;
     }
     let style = ProgressStyle::with_template("{percent:>3}% {bar:20} {wide_msg}");
@@ -21,6 +23,9 @@ pub(super) fn add_to(run: Run<'_>, shape: Option<Shape>) -> Run<'_> {
     let bar =
         ProgressBar::new(STEPS).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     run.observer(Progress::new(TICK, move |status| {
+        if !draws {
+            return;
+        }
         bar.set_position((status.fraction() * STEPS as f64) as u64);
         bar.set_message(message(status, shape));
     }))

@@ -34,13 +34,14 @@ pub(super) fn is_gif(path: &Path) -> bool {
 }
 
 impl Recording {
-    pub fn has_snapshots(&self) -> bool {
+    /// Whether these flags name any files besides the statistics.
+    pub fn has_other_files(&self) -> bool {
         self.snapshots.is_some()
     }
 
     /// Checks the flags against each other and against a run that reads `input`.
     pub fn check(&self, input: &Path, has_gifs: bool) -> Outcome {
-        let records = self.stats.is_some() || self.has_snapshots() || has_gifs;
+        let records = self.stats.is_some() || self.has_other_files() || has_gifs;
         let problem = if self.every.is_some() && !records {
             "--every needs something to record: --stats, --snapshots or -o FILE.gif"
         } else if self.region.is_some() && !has_gifs {
@@ -62,7 +63,7 @@ impl Recording {
         ranks: &Ranks,
     ) -> Result<Run<'a>> {
         let every = self.every.unwrap_or(1);
-        // Animations start first. They may still refuse, and statistics replace their file at once.
+        // Animations start first. Their trial run may fail, and statistics replace their file at once.
         for path in gifs {
             let mut animation = Animation::new(Output::create_shared(path, ranks)?).every(every);
             if let Some(region) = self.region {

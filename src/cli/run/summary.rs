@@ -80,7 +80,7 @@ fn population(universe: Universe) -> u64 {
 
 fn period(report: &Report) -> Option<u64> {
     match report.stop() {
-        Stop::Stable { period } => Some(period),
+        Stop::Stable { period, .. } => Some(period),
         _ => None,
     }
 }

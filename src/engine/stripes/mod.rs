@@ -13,10 +13,10 @@ mod rim;
 mod stripe;
 
 pub(super) use self::band::BandPasses;
-pub(super) use self::passes::{Passes, even_depth};
+pub(super) use self::passes::{Passes, even_depth, is_deep_enough};
 use super::stepper::{Estimate, Stepper, Stretch};
 use super::{Context, Engine, bounding};
-use crate::board::{Band, Board, Cells, Rect};
+use crate::board::{Board, Cells, Rect};
 use crate::error::Result;
 
 /// Starting a row takes about as long as stepping this many of its cells.
@@ -56,10 +56,6 @@ impl Stripes {
 impl Stepper for Stripes {
     fn engine(&self) -> Engine {
         Engine::Stripes
-    }
-
-    fn supports(&self, cells: &Cells) -> bool {
-        cells.held_as::<Band>().is_none()
     }
 
     fn estimate(&self, cells: &Cells, _: Stretch, context: &Context) -> Estimate {

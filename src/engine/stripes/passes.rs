@@ -86,9 +86,8 @@ impl Passes {
 
     /// Whether a new plan would do no better for runs of `generations`.
     pub fn suits(&self, generations: u64, context: &Context) -> bool {
-        let deep_enough =
-            (self.depth() as u64) < self.planned_for || generations <= self.planned_for;
-        deep_enough && self.threads == context.threads
+        is_deep_enough(self.depth(), self.planned_for, generations)
+            && self.threads == context.threads
     }
 
     /// Makes one pass of at most `generations`, and returns its depth. The population after each
@@ -209,6 +208,12 @@ pub(super) fn habitable(topology: Topology, rows: Range<i64>) -> Range<i64> {
 pub(super) fn divide(rows: Range<i64>, parts: usize) -> impl Iterator<Item = i64> {
     let parts = parts as i64;
     (0..=parts).map(move |index| rows.start + (rows.end - rows.start) * index / parts)
+}
+
+/// Whether the `depth` that was best for a run of `planned_for` generations is so for one of
+/// `generations`. It is, unless only the shortness of the first run kept it from being deeper.
+pub(in crate::engine) fn is_deep_enough(depth: usize, planned_for: u64, generations: u64) -> bool {
+    (depth as u64) < planned_for || generations <= planned_for
 }
 
 /// The depth of the first of the fewest, evenly deep passes that step `generations`.

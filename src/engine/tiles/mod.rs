@@ -13,7 +13,7 @@ use self::survey::Activity;
 use self::tiled::Tiled;
 use super::stepper::{Estimate, Stepper, Stretch};
 use super::{Context, Engine};
-use crate::board::{Band, Board, Cells, Rect, crop};
+use crate::board::{Board, Cells, Rect, crop};
 use crate::error::Result;
 use crate::kernel::{HALO, LARGEST_SIDE};
 use crate::rule::Circuit;
@@ -36,10 +36,9 @@ impl Stepper for Tiles {
 
     /// Twisted edges do not line up with tiles, and a board must be as thick as a halo.
     fn supports(&self, cells: &Cells) -> bool {
-        let shape_suits = cells.shape().is_none_or(|shape| {
+        cells.shape().is_none_or(|shape| {
             shape.topology.is_flat() && shape.size.width().min(shape.size.height()) >= HALO as u64
-        });
-        shape_suits && cells.held_as::<Band>().is_none()
+        })
     }
 
     fn estimate(&self, cells: &Cells, stretch: Stretch, context: &Context) -> Estimate {

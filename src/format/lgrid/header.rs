@@ -88,9 +88,9 @@ impl Header {
     }
 
     pub fn into_facts(self) -> Facts {
-        let Self { rule, generation, notes, origin, .. } = self;
+        let Self { rule, shape, generation, notes, origin, .. } = self;
         let mut facts = Facts { generation, notes, origin, ..Facts::at_origin() };
-        facts.state_rule(rule.to_string());
+        facts.state_rule(rule.with_suffix(shape));
         facts
     }
 

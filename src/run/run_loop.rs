@@ -10,11 +10,11 @@ use super::observer::Interval;
 use super::observer_set::ObserverSet;
 use super::stability::CycleSearch;
 use super::{Event, Report, Run, Sample, Start, Stop};
-use crate::engine::{Recorder, Simulation, cancelled};
-use crate::error::{Remedy, Result};
+use crate::engine::{Recorder, Simulation};
+use crate::error::{ErrorKind, Result};
 
 /// The run pauses at least about this often, so that observers can write out what they have.
-const LONGEST_STRETCH: Duration = Duration::from_secs(1);
+const PAUSE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A stop condition of the caller's.
 pub(super) struct Condition<'a> {
@@ -22,7 +22,7 @@ pub(super) struct Condition<'a> {
     pub holds: Box<dyn FnMut(&Sample<'_>) -> bool + Send + 'a>,
 }
 
-pub(super) struct Execution<'a, 's> {
+pub(super) struct RunLoop<'a, 's> {
     simulation: &'s mut Simulation,
     /// The generation that the run began in, before any checkpoint moved it on.
     first: u64,
@@ -35,7 +35,7 @@ pub(super) struct Execution<'a, 's> {
     stepping: Duration,
 }
 
-impl<'a, 's> Execution<'a, 's> {
+impl<'a, 's> RunLoop<'a, 's> {
     /// Checks the run, moves on to its checkpoint if there is one, and starts the observers.
     pub fn start(run: Run<'a>, simulation: &'s mut Simulation) -> Result<Self> {
         let Run { generations, stop_when_stable, conditions, mut checkpoint, observers, .. } = run;
@@ -44,18 +44,13 @@ impl<'a, 's> Execution<'a, 's> {
         if goal > first {
             simulation.check()?;
         }
-        if stop_when_stable {
-            let refused = simulation.ranks().refuse("stopping when stable");
-            refused.map_err(|error| error.with_remedy(Remedy::RunToGoal))?;
-        }
         if let Some(checkpoint) = &mut checkpoint {
             checkpoint.resume(simulation, goal)?;
         }
         let has_checkpoint = checkpoint.is_some();
-        let observers =
-            ObserverSet::start(observers, &Start { simulation, first, goal, has_checkpoint })?;
-        let cycle_search = stop_when_stable
-            .then(|| CycleSearch::new(simulation.generation(), goal, has_checkpoint));
+        let observers = ObserverSet::start(observers, &Start { simulation, first, goal })?;
+        let cycle_search =
+            stop_when_stable.then(|| CycleSearch::new(simulation, goal, has_checkpoint));
         Ok(Self {
             simulation,
             first,
@@ -71,21 +66,21 @@ impl<'a, 's> Execution<'a, 's> {
     /// Runs to the end, and saves the checkpoint however the run ended.
     pub fn complete(mut self) -> Result<Report> {
         let resumed = self.simulation.generation();
-        let stop = self.stop();
-        self.observers.observe(self.simulation, stop.is_some());
-        // A failure at the very start loses nothing, and shows that the rest would fail too.
-        self.observers.require_success()?;
-
-        let stop = stop.map_or_else(|| self.step_to_stop(), Ok);
-        if let Err(error) = self.save_checkpoint() {
-            self.observers.report_failure(error);
-        }
-        let stop = stop?;
-        // A cancellation that came during the last pass or save is obeyed like any other.
-        let is_cancelled = self.simulation.control().is_cancelled();
-        if self.checkpoint.is_some() && self.simulation.ranks().any([is_cancelled]) == [true] {
-            return Err(cancelled());
-        }
+        let stop = match (self.step_to_stop(), self.save_checkpoint()) {
+            (stop, Ok(())) => stop?,
+            (Ok(stop), Err(unsaved)) => {
+                self.observers.report_failure(unsaved);
+                stop
+            }
+            (Err(error), Err(unsaved)) if error.kind() == ErrorKind::Cancelled => {
+                return Err(unsaved);
+            }
+            (Err(error), Err(unsaved)) => {
+                return Err(
+                    error.with_note(format_args!("and the checkpoint was not saved: {unsaved}"))
+                );
+            }
+        };
         Ok(Report {
             stop,
             generation: self.simulation.generation(),
@@ -98,9 +93,14 @@ impl<'a, 's> Execution<'a, 's> {
     }
 
     fn step_to_stop(&mut self) -> Result<Stop> {
+        let stop = self.stop();
+        self.observers.observe(self.simulation, stop.is_some())?;
+        if let Some(stop) = stop {
+            return Ok(stop);
+        }
         loop {
             let began = Instant::now();
-            self.step_to_pause(began + LONGEST_STRETCH)?;
+            self.step_to_pause(began + PAUSE_INTERVAL)?;
             self.stepping += began.elapsed();
 
             let stop = self.stop();
@@ -110,7 +110,7 @@ impl<'a, 's> Execution<'a, 's> {
                 self.simulation.universe.cells.layout();
                 self.stepping += began.elapsed();
             }
-            self.observers.observe(self.simulation, stop.is_some());
+            self.observers.observe(self.simulation, stop.is_some())?;
             if let Some(stop) = stop {
                 return Ok(stop);
             }
@@ -180,7 +180,7 @@ impl<'a, 's> Execution<'a, 's> {
         };
         self.observers.notify(&Event::Saving);
         checkpoint.save(&self.simulation.universe)?;
-        self.observers.notify(&Event::Saved(now));
+        self.observers.notify(&Event::Saved { generation: now });
         Ok(())
     }
 }
