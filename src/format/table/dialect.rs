@@ -91,6 +91,12 @@ impl Dialect {
 
     /// A line is text if at most half of its first fields are cells, and the very first is not.
     pub fn classify(self, line: &[u8], splitter: &mut Splitter) -> Line {
+        // The commonest row is known without splitting it, which counts when rows are short.
+        if let (Self::Separated(separator), [b'0' | b'1', ..]) = (self, line)
+            && line.iter().all(|&byte| byte.is_ascii_digit() || byte == separator)
+        {
+            return Line::Row;
+        }
         let mut fields = 0;
         let mut cells = 0;
         let mut starts_with_cell = false;
