@@ -1,6 +1,6 @@
 //! Estimating how busy tiles would be, without making them.
 
-use crate::board::{Cells, Size, mix};
+use crate::board::{Cells, Size, bits, mix};
 use crate::engine::Context;
 use crate::kernel::{HALO, LARGEST_SIDE, Stepped, Surroundings, TileKernel, Tiling, Window};
 
@@ -79,17 +79,22 @@ impl Sample {
         cells.copy_column(x, y, &mut rows);
         cells.release_pages();
         Self(std::array::from_fn(|place| {
-            // Each neighbour's window is the middle one's, moved by a side and without its halo.
-            let across = (place % 3) * LARGEST_SIDE;
-            let down = (place / 3) * LARGEST_SIDE;
-            let row = |y: usize| {
-                let row = rows
-                    .get((y + down).wrapping_sub(LARGEST_SIDE))
-                    .filter(|_| (HALO..64 - HALO).contains(&y));
-                (u128::from(row.copied().unwrap_or(0)) << LARGEST_SIDE >> across) as u64
-                    & u64::MAX << (2 * HALO) >> HALO
+            // The middle tile's halo is the far edge of each tile around it.
+            let (part, top) = match place / 3 {
+                0 => (&rows[..HALO], LARGEST_SIDE),
+                1 => (&rows[HALO..64 - HALO], HALO),
+                _ => (&rows[64 - HALO..], HALO),
             };
-            Window::from_rows(&std::array::from_fn(row), context.backend)
+            let mut window = [0; 64];
+            for (row, &cells) in window[top..].iter_mut().zip(part) {
+                let moved = match place % 3 {
+                    0 => cells << LARGEST_SIDE,
+                    1 => cells,
+                    _ => cells >> LARGEST_SIDE,
+                };
+                *row = moved & bits::low_bits(LARGEST_SIDE) << HALO;
+            }
+            Window::from_rows(&window, context.backend)
         }))
     }
 }
