@@ -46,7 +46,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let mut block = None::<(i64, i64)>;
     while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
         let is_row = matches!(first, b'.' | b'*')
-            || first != b'#' && is_pictorial(input.line_ahead()?) && first.is_ascii_alphabetic();
+            || first.is_ascii_alphabetic() && is_pictorial(input.line_ahead()?);
         if (is_row || first == b'\n')
             && let Some((x, y)) = &mut block
             && let Some(drawing) = &mut drawing

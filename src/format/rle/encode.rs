@@ -49,16 +49,9 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
             changes &= changes - 1;
             alive = true;
         }
-        let mut tag = if alive { b'o' } else { b'b' };
-        let mut from = start;
-        for change in bits::ones(changes).map(|bit| x + i64::from(bit)) {
-            tokens.push(change.wrapping_sub(from) as u64, tag);
-            from = change;
-            tag ^= b'o' ^ b'b';
-        }
-        start = from;
+        start = tokens.push_runs(start, alive, x, changes);
         end = x + 64;
-        alive = tag == b'o';
+        alive = word >> 63 == 1;
         if tokens.len >= BUFFER { tokens.flush(out) } else { Ok(()) }
     })?;
     if alive {
@@ -99,6 +92,19 @@ impl TokenBuffer {
             count => ([b'0' + count / 10, b'0' + count % 10], 2),
         });
         Self { bytes: vec![0; BUFFER + 1024], len: 0, column: 0, counts }
+    }
+
+    /// Adds the runs that end at the `changes` of the word at `x`, and returns where the next run
+    /// starts. In a function of its own, the loop keeps the buffer's state in registers.
+    #[inline(never)]
+    fn push_runs(&mut self, mut start: i64, alive: bool, x: i64, changes: u64) -> i64 {
+        let mut tag = if alive { b'o' } else { b'b' };
+        for change in bits::ones(changes).map(|bit| x + i64::from(bit)) {
+            self.push(change.wrapping_sub(start) as u64, tag);
+            start = change;
+            tag ^= b'o' ^ b'b';
+        }
+        start
     }
 
     #[inline(always)]
