@@ -49,7 +49,8 @@ impl Animation {
     }
 
     /// Shows only these cells. By default it shows the board, or else a region that a trial run
-    /// finds to hold both the first and the last generation.
+    /// finds to hold both the first generation and the goal. The trial heeds no stop condition, so
+    /// give a region to a run that is expected to stop long before its goal.
     #[must_use]
     pub fn region(self, region: Rect) -> Self {
         Self { region: Some(region), ..self }

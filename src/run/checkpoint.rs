@@ -25,6 +25,8 @@ const SAVES_APART: u32 = 25;
 /// Start the same run again, from the same universe, and it goes on from the generation in the
 /// file. The file is saved once more when the run ends and is kept, so a run with a later goal
 /// continues it too. One that belongs to another universe is refused and left as it is.
+/// That includes a later generation of the same one, so after a cancellation begin again with the
+/// universe that the run first had.
 ///
 /// On a cluster whose ranks have no room for two bands, the file is checked and then read in place
 /// of the old cells. If only that second read fails, the simulation is left empty.

@@ -65,6 +65,7 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// A run whose goal is `generations` after the generation that the simulation starts in.
+    /// The goal cannot be past 2^64 - 1.
     pub fn new(generations: u64) -> Self {
         Self {
             generations,

@@ -48,7 +48,8 @@ pub trait Observer: Send {
     /// What it wants to see, and how often. This is asked once, after [`start`](Self::start).
     fn sampling(&self) -> Sampling;
 
-    /// Whether the run is pointless without it, so that any error of its own ends the run.
+    /// Whether the run is pointless without it, so that any error of its own ends the run. If it
+    /// samples only populations, the engine may step on for about a second before that.
     fn is_essential(&self) -> bool {
         false
     }

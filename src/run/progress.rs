@@ -68,17 +68,21 @@ impl Status {
 }
 
 impl Progress {
-    /// Calls `report` after each `interval`, so never in a run that is shorter.
+    /// Calls `report` after each `interval`, or each millisecond at the most, and so never in a
+    /// run that is shorter.
     pub fn new(interval: Duration, report: impl FnMut(Status) + Send + 'static) -> Self {
-        Self { interval, callback: Some(Box::new(report)), thread: None }
+        Self {
+            interval: interval.max(Duration::from_millis(1)),
+            callback: Some(Box::new(report)),
+            thread: None,
+        }
     }
 
-    fn stop(&mut self) {
-        if let Some((running, thread)) = self.thread.take() {
-            drop(running);
-            // A panic in the callback has been printed, and is no reason to lose the run.
-            let _ = thread.join();
-        }
+    /// Ends the thread. A panic in the callback is this observer's failure, and not the run's.
+    fn stop(&mut self) -> Result<()> {
+        let Some((running, thread)) = self.thread.take() else { return Ok(()) };
+        drop(running);
+        thread.join().map_err(|_| Error::invalid("the progress function panicked"))
     }
 }
 
@@ -111,13 +115,13 @@ impl Observer for Progress {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.stop();
-        Ok(())
+        self.stop()
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.stop();
+        // The run has ended in an error of its own, or has already been told.
+        let _ = self.stop();
     }
 }

@@ -289,6 +289,7 @@ impl Universe {
     }
 
     /// A copy of the cells within `area`, as a plane of that size. It may reach past the board.
+    /// The copy keeps the rule, the generation, the name and the comments.
     ///
     /// ```
     /// let pattern = lifegrid::Universe::from_cells(&[(-1, 0), (0, 1), (50, 50)])?;

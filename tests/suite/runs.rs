@@ -7,8 +7,9 @@ use lifegrid::{
     Animation, Checkpoint, Control, Engine, Error, ErrorKind, Event, Observer, Output, Progress,
     Result, Run, Sample, Sampling, Simulation, Size, Start, Statistics, Stop, Topology, Universe,
 };
+use rustix::process::Signal;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, assert_failure, signal, stderr, wait_until};
 
 fn soup() -> Universe {
     Universe::random(Size::new(200, 150).unwrap(), Topology::Torus, 0.4, 3).unwrap()
@@ -192,7 +193,7 @@ fn a_closed_pipe_ends_a_run_only_if_nothing_else_is_to_be_written() {
     let script = "run() { { \"$0\" run soup.lgrid --engine stripes --stats - -q \"$@\"; echo $? >&2; } | head -n 1; }
         run -g 1e15; run -g 1e5 -o final.rle";
     let output = sandbox.shell(script);
-    assert_eq!(crate::support::stderr(&output), "0\n0\n");
+    assert_eq!(stderr(&output), "0\n0\n");
     assert_eq!(sandbox.load("final.rle").generation(), 100_000);
 }
 
@@ -264,7 +265,7 @@ fn flags_that_clash_are_refused_before_the_input_is_opened() {
 fn playing_ends_when_its_pipe_closes() {
     let script =
         "{ echo '3o!' | \"$0\" show - --play -g 1e15 --delay 0; echo $? >&2; } | head -n 1";
-    assert_eq!(crate::support::stderr(&Sandbox::new().shell(script)), "0\n");
+    assert_eq!(stderr(&Sandbox::new().shell(script)), "0\n");
 }
 
 #[test]
@@ -272,4 +273,37 @@ fn the_end_of_the_coordinates_is_named() {
     let sandbox = Sandbox::new();
     sandbox.write("far.rle", "#CXRLE Pos=4611686018427387700,0\nx = 3, y = 3\nbo$2bo$3o!");
     sandbox.refuses("run far.rle -g 5000", 1, &["end of the coordinates"]);
+}
+
+#[test]
+fn a_run_whose_last_save_fails_does_not_promise_to_continue() {
+    let sandbox = Sandbox::new();
+    soup().save(sandbox.path("soup.lgrid")).unwrap();
+    let child = sandbox.spawn("run soup.lgrid -g 1e15 --engine stripes --checkpoint saved.lgrid --stats s.csv --every 1e14");
+    // The first row is written once the run has started, and signals cancel it.
+    wait_until("the run has started", || {
+        std::fs::read_to_string(sandbox.path("s.csv")).is_ok_and(|rows| rows.lines().count() == 2)
+    });
+    std::fs::create_dir(sandbox.path("saved.lgrid")).unwrap();
+    signal(&child, Signal::INT);
+    let output = child.wait_with_output().unwrap();
+    assert_failure(&output, 1, &["saved.lgrid", "cannot write"]);
+    assert!(!stderr(&output).contains("continue"), "{}", stderr(&output));
+}
+
+#[test]
+fn a_panic_in_the_progress_function_is_a_failure_of_that_observer() {
+    let (sender, dropped) = mpsc::channel::<()>();
+    let progress = Progress::new(Duration::ZERO, move |_| {
+        let _held = &sender;
+        panic!("on purpose");
+    });
+    // The run waits until the panic has dropped the function.
+    let waiting = Log::new(Sampling::Cells { every: 9 }, move |_| {
+        assert!(dropped.recv().is_err());
+        Ok(())
+    });
+    let run = Run::new(9).observer(progress).observer(waiting);
+    let report = run.execute(&mut Simulation::new(soup())).unwrap();
+    assert_eq!((report.generation(), report.failures().len()), (9, 1));
 }

@@ -20,6 +20,8 @@ pub(super) struct Commentary<'a> {
     control: Option<Control>,
     /// The generation that the checkpoint was last saved at.
     saved: Option<u64>,
+    /// Whether a save has begun since then.
+    is_save_unfinished: bool,
     /// The exit status for what has failed so far.
     status: u8,
 }
@@ -28,7 +30,15 @@ impl<'a> Commentary<'a> {
     /// `has_outputs` is whether there are results or snapshots to write.
     pub fn new(checkpoint: Option<&'a Path>, quiet: bool, has_outputs: bool) -> Self {
         let has_files = has_outputs || checkpoint.is_some();
-        Self { checkpoint, quiet, has_files, control: None, saved: None, status: 0 }
+        Self {
+            checkpoint,
+            quiet,
+            has_files,
+            control: None,
+            saved: None,
+            is_save_unfinished: false,
+            status: 0,
+        }
     }
 
     /// Takes the run's result, at `generation`. If it ended early, says why and how to go on.
@@ -49,7 +59,8 @@ impl<'a> Commentary<'a> {
             Err(error) if error.kind() != ErrorKind::Cancelled => report_error(&error),
             _ => signalled,
         };
-        if let Some(path) = checkpoint {
+        // After a failed save there may be nothing to continue from, and the error has said so.
+        if let Some(path) = checkpoint.filter(|_| !self.is_save_unfinished) {
             let saved = format!(", which is saved in {}", path.display());
             let saved = if self.saved == Some(generation) { &saved } else { "" };
             say(format_args!("Stopped at generation {}{saved}. {CONTINUE}", grouped(generation)));
@@ -79,7 +90,11 @@ impl Observer for Commentary<'_> {
 
     fn notify(&mut self, event: &Event<'_>) -> Result<()> {
         match event {
-            Event::Saved { generation, .. } => self.saved = Some(*generation),
+            Event::Saving => self.is_save_unfinished = true,
+            Event::Saved { generation, .. } => {
+                self.saved = Some(*generation);
+                self.is_save_unfinished = false;
+            }
             Event::CheckpointMissed(error) => {
                 say_error("warning: the checkpoint was not saved, and the run goes on", error);
             }
