@@ -51,8 +51,8 @@ impl Outputs {
                     format_names()
                 )));
             }
-            // A cluster reads only .lgrid, and a single process can write any format.
-            output.check(format.unwrap_or(Format::Lgrid), ranks)?;
+            // A cluster's output must be named as .lgrid. A single process can write any format.
+            output.check(format.unwrap_or(Format::Rle), ranks)?;
             files.push(File { output, format, is_stdout: is_stdout(path) });
         }
         Ok(Self { files, input_format: Format::Rle, invert: false })

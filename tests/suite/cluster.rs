@@ -120,6 +120,7 @@ fn failures_stop_every_rank_with_one_message() {
         ("soup.lgrid --checkpoint other.lgrid", 1, "another rule"),
         ("soup.lgrid --memory 16K", 1, "--memory"),
         ("soup.lgrid -o final.rle", 2, "final.rle"),
+        ("soup.lgrid -o /dev/null", 2, "/dev/null"),
         ("soup.lgrid --topology sphere", 2, "sphere"),
         ("soup.lgrid --stop-when-stable", 2, "--stop-when-stable"),
     ] {
