@@ -37,6 +37,15 @@ impl Canvas {
         }
     }
 
+    /// A packed board of `shape` that starts with the cells of `layout`.
+    pub fn packed_from(layout: &dyn Layout, shape: Shape, workspace: &Workspace) -> Result<Self> {
+        let mut canvas = Self::packed(shape, workspace)?;
+        layout.visit_spans(&mut |x, y, words| {
+            (0..).zip(words).try_for_each(|(index, &word)| canvas.or_word(x + 64 * index, y, word))
+        })?;
+        Ok(canvas)
+    }
+
     pub fn packed(shape: Shape, workspace: &Workspace) -> Result<Self> {
         let board = Board::empty(shape, workspace)?;
         Ok(Self::over(Target::Packed(board), Some(shape), workspace))
@@ -141,11 +150,7 @@ impl Canvas {
             ));
             return Err(error.with_remedy(Remedy::RaiseMemory).with_remedy(Remedy::GiveSize));
         };
-        let mut packed = Self::packed(shape, &self.workspace)?;
-        blocks.visit_spans(&mut |x, y, words| {
-            (0..).zip(words).try_for_each(|(index, &word)| packed.or_word(x + 64 * index, y, word))
-        })?;
-        Ok(packed.target)
+        Ok(Self::packed_from(blocks, shape, &self.workspace)?.target)
     }
 
     /// Whether `live` is within the frame. If not, it is remembered for the error.

@@ -8,9 +8,7 @@ impl Cells {
     pub fn pack(&mut self, workspace: &Workspace) -> Result<&mut Board> {
         self.store();
         if let (None, Some(shape)) = (self.as_board(), self.shape()) {
-            let mut canvas = Canvas::packed(shape, workspace)?;
-            self.live_words(|x, y, word| canvas.or_word(x, y, word))?;
-            *self = canvas.finish()?.into();
+            *self = Canvas::packed_from(self.layout(), shape, workspace)?.finish()?.into();
         }
         self.held_as_mut()
             .ok_or_else(|| Error::invalid("this needs a board").with_remedy(Remedy::GiveSize))

@@ -1,5 +1,7 @@
 //! A run's observers: which of them is due, and what becomes of one that fails.
 
+use std::cell::LazyCell;
+
 use super::observer::Interval;
 use super::{Event, Observer, Sample, Sampling, Start};
 use crate::engine::Simulation;
@@ -106,6 +108,7 @@ impl<'a> ObserverSet<'a> {
         // A sample may be collective, so every rank must have the same observers left.
         self.drop_failed();
         let now = simulation.generation();
+        let population = LazyCell::new(|| simulation.population());
         for entry in self.entries.iter_mut().filter(|entry| entry.last_observed != Some(now)) {
             if !entry.interval.is_some_and(|interval| last || interval.includes(now)) {
                 continue;
@@ -113,7 +116,7 @@ impl<'a> ObserverSet<'a> {
             if entry.needs_cells {
                 entry.observe(&Sample::of(simulation));
             } else {
-                entry.observe(&Sample::counted(now, simulation.population()));
+                entry.observe(&Sample::counted(now, *population));
             }
         }
         self.call_all(|observer| observer.notify(&Event::Paused));
