@@ -163,18 +163,29 @@ impl Canvas {
         fits
     }
 
+    /// The extent of all the cells, if some are outside the frame.
+    pub fn overflow(&self) -> Option<Rect> {
+        let outside = self.outside?;
+        let inside = match &self.target {
+            Target::Packed(board) => board.bounding_box(),
+            Target::Sparse(blocks) => blocks.bounding_box(),
+        };
+        Some(inside.map_or(outside, |inside| inside.union(outside)))
+    }
+
     pub fn finish(self) -> Result<Box<dyn Layout>> {
+        if let Some(pattern) = self.overflow() {
+            return Err(match self.shape {
+                Some(shape) => does_not_fit(pattern, shape.size),
+                None => Error::invalid("the pattern has cells 2^62 or more from the origin"),
+            });
+        }
         let layout: Box<dyn Layout> = match self.target {
             Target::Packed(board) => Box::new(board),
             Target::Sparse(blocks) => Box::new(blocks),
         };
         layout.release_pages();
-        let Some(outside) = self.outside else { return Ok(layout) };
-        let Some(shape) = self.shape else {
-            return Err(Error::invalid("the pattern has cells 2^62 or more from the origin"));
-        };
-        let pattern = layout.bounding_box().map_or(outside, |inside| inside.union(outside));
-        Err(does_not_fit(pattern, shape.size))
+        Ok(layout)
     }
 }
 

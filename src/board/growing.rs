@@ -56,6 +56,18 @@ impl<'a> GrowingBoard<'a> {
         if self.column.is_multiple_of(64) { self.end_word() } else { Ok(()) }
     }
 
+    /// Adds a whole row of `cells`, whose `words` are dead beyond them.
+    pub fn push_row(&mut self, words: &[u64], cells: u64) -> Result<()> {
+        for (index, &word) in (1..).zip(words) {
+            self.partial = word;
+            if 64 * index <= cells {
+                self.end_word()?;
+            }
+        }
+        self.column = cells;
+        self.end_row()
+    }
+
     pub fn end_row(&mut self) -> Result<()> {
         let width = *self.width.get_or_insert(self.column);
         let cells = self.column;

@@ -4,11 +4,12 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use lifegrid::{Format, Loaded, Loader, Result, Workspace};
+use lifegrid::{Format, Loaded, Loader, Result, Workspace, parse_count};
 
 use super::board::BoardFlags;
 use super::messages::{format_names, say, wording};
 use super::resources::Resources;
+use super::values;
 
 #[derive(Args)]
 pub(super) struct Input {
@@ -19,6 +20,18 @@ pub(super) struct Input {
     /// The input's format, if it cannot be recognised
     #[arg(long, value_name = "FORMAT", long_help = format!("The input's format: {}", format_names()))]
     from: Option<Format>,
+
+    /// The character, word or number that means alive; all else is dead
+    #[arg(long, value_name = "SIGN", value_parser = values::sign, allow_hyphen_values = true)]
+    alive: Option<String>,
+
+    /// Where the file's own 0,0 goes, counted from the board's top left cell
+    #[arg(long, value_name = "X,Y", value_parser = values::point, allow_hyphen_values = true)]
+    at: Option<(i64, i64)>,
+
+    /// Pass over the first N lines
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    skip_lines: Option<u64>,
 
     /// Swap live and dead in an image or table: the input if it is one, or else the outputs
     #[arg(long)]
@@ -70,7 +83,13 @@ impl Input {
 
     fn loader(&self) -> Loader {
         let overrides = self.board.overrides();
-        let mut loader = Loader::new().invert(self.invert);
+        let mut loader = Loader::new().invert(self.invert).skip_lines(self.skip_lines.unwrap_or(0));
+        if let Some(sign) = &self.alive {
+            loader = loader.alive(sign);
+        }
+        if let Some((x, y)) = self.at {
+            loader = loader.at(x, y);
+        }
         if let Some(format) = self.from {
             loader = loader.format(format);
         }

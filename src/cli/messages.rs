@@ -77,6 +77,16 @@ pub(super) fn wording(remedy: Remedy) -> String {
         Remedy::ReadAsCoordinates => "use --from coords if it lists live cells as x and y".into(),
         Remedy::ReadAsCsv => "use --from csv if it is a grid in which all but 0 is alive".into(),
         Remedy::ReadAsText => "if it is a live cell, use --from txt".into(),
+        Remedy::ReadAsCsvBelow { lines } => {
+            format!("use --from csv --skip-lines {lines} if all but 0 is alive below a header")
+        }
+        Remedy::NameAlive => "name the sign for a live cell with --alive".into(),
+        Remedy::SkipLines { count } => format!("pass over the top with --skip-lines {count}"),
+        Remedy::PlaceAt { x, y } => format!("--at {x},{y} would put it on the board"),
+        Remedy::UseBoard { width, height, corner } => {
+            format!("--size {width}x{height} --at {corner},{corner} would put the cells on it")
+        }
+        Remedy::Invert => "if the dark cells are the live ones, use --invert".into(),
         Remedy::DrawPicture => "`lifegrid show` makes a smaller picture".into(),
         Remedy::ReplaceCheckpoint => "remove it, or give --checkpoint another name".into(),
         Remedy::RecordLessOften { every } => format!("use --every {every} or more"),

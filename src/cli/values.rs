@@ -29,6 +29,23 @@ pub(super) fn density(text: &str) -> Parsed<f64> {
     }
 }
 
+pub(super) fn sign(text: &str) -> Parsed<String> {
+    match text.trim() {
+        "" => Err("expected a character, a word or a number".into()),
+        sign => Ok(sign.into()),
+    }
+}
+
+pub(super) fn point(text: &str) -> Parsed<(i64, i64)> {
+    let coordinate = |text: &str| {
+        let text = text.trim();
+        let distance = i64::try_from(parse_count(text.strip_prefix('-').unwrap_or(text)).ok()?);
+        distance.ok().map(|distance| if text.starts_with('-') { -distance } else { distance })
+    };
+    let point = text.split_once(',').and_then(|(x, y)| coordinate(x).zip(coordinate(y)));
+    point.ok_or_else(|| "expected two whole numbers, such as 0,0 or -1,20".into())
+}
+
 /// Splits an amount into its number and its unit, in lower case. The number may be a count such as
 /// `2^20` or any fraction, which is more than the crates that know the units accept.
 fn number_and_unit(text: &str) -> Option<(f64, String)> {

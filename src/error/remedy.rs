@@ -34,6 +34,36 @@ pub enum Remedy {
     ReadAsCsv,
     /// Read the input as a text grid, in which `#` is alive.
     ReadAsText,
+    /// Pass over the first lines, and read the rest as CSV in which every value but 0 is alive.
+    ReadAsCsvBelow {
+        /// How many lines to pass over.
+        lines: u64,
+    },
+    /// Name the character, word or number that is a live cell.
+    NameAlive,
+    /// Pass over the first lines of the input.
+    SkipLines {
+        /// How many.
+        count: u64,
+    },
+    /// Put the file's own (0, 0) on this cell, counted from the board's top left one.
+    PlaceAt {
+        /// The column.
+        x: i64,
+        /// The row.
+        y: i64,
+    },
+    /// Use a board of this size, and put the file's own (0, 0) at (`corner`, `corner`).
+    UseBoard {
+        /// Cells in a row.
+        width: u64,
+        /// Cells in a column.
+        height: u64,
+        /// 0, or -1 for a file that counts from 1.
+        corner: i64,
+    },
+    /// Swap live and dead.
+    Invert,
     /// Save the PNG again without interlacing.
     RemoveInterlacing,
     /// Draw a shrunken picture instead of writing one pixel a cell.
@@ -85,6 +115,23 @@ impl Display for Remedy {
             Self::ReadAsCoordinates => "read it as coords if it lists live cells as x and y",
             Self::ReadAsCsv => "read it as csv if it is a grid in which all but 0 is alive",
             Self::ReadAsText => "if it is a live cell, read the file as txt",
+            Self::ReadAsCsvBelow { lines } => {
+                return write!(
+                    out,
+                    "if all but 0 is alive, read it as csv from line {} on",
+                    lines + 1
+                );
+            }
+            Self::NameAlive => "name the sign for a live cell",
+            Self::SkipLines { count } => return write!(out, "pass over all up to line {count}"),
+            Self::PlaceAt { x, y } => return write!(out, "put its (0, 0) at ({x}, {y})"),
+            Self::UseBoard { width, height, corner } => {
+                return write!(
+                    out,
+                    "use a {width}x{height} board, with its (0, 0) at ({corner}, {corner})"
+                );
+            }
+            Self::Invert => "if the dark cells are the live ones, invert it",
             Self::RemoveInterlacing => "save it without interlacing",
             Self::DrawPicture => "draw a smaller picture of it",
             Self::ReplaceCheckpoint => "remove it, or give the checkpoint another name",

@@ -21,16 +21,17 @@ pub enum WarningKind {
 pub struct Warning {
     kind: WarningKind,
     cause: String,
-    remedy: Option<Remedy>,
+    remedies: Vec<Remedy>,
 }
 
 impl Warning {
     pub(crate) fn new(kind: WarningKind, cause: impl Display) -> Self {
-        Self { kind, cause: cause.to_string(), remedy: None }
+        Self { kind, cause: cause.to_string(), remedies: Vec::new() }
     }
 
-    pub(crate) fn with_remedy(self, remedy: Remedy) -> Self {
-        Self { remedy: Some(remedy), ..self }
+    pub(crate) fn with_remedy(mut self, remedy: Remedy) -> Self {
+        self.remedies.push(remedy);
+        self
     }
 
     /// What sort of thing is doubtful.
@@ -40,7 +41,7 @@ impl Warning {
 
     /// The changes to the options that would settle it.
     pub fn remedies(&self) -> &[Remedy] {
-        self.remedy.as_slice()
+        &self.remedies
     }
 
     /// The whole message, with each remedy as `wording` puts it.

@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::board::{Cells, Shape, Size, Topology, Workspace};
-use crate::error::{Error, Remedy, Result, Warning};
-use crate::format::{self, Contents, Facts, Format, Placement, RegularFile, Source, lgrid};
+use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
+use crate::format::{self, Alive, Contents, Facts, Format, Placement, RegularFile, Source, lgrid};
 use crate::rule::Rule;
 use crate::system::{Ranks, Stamp};
 use crate::universe::Universe;
@@ -29,6 +29,9 @@ pub struct Loader {
     topology: Option<Topology>,
     unbounded: bool,
     invert: bool,
+    alive: Option<String>,
+    at: Option<(i64, i64)>,
+    skip_lines: u64,
     mapped: bool,
     workspace: Workspace,
 }
@@ -112,6 +115,40 @@ impl Loader {
         Self { invert, ..self }
     }
 
+    /// Names the character, word or number that is a live cell, and makes all else dead. A format
+    /// that lists only its live cells is read as it is, with a warning.
+    ///
+    /// ```
+    /// let board = lifegrid::Loader::new().alive("X").read(&b"OXO\nXXO"[..])?;
+    /// assert_eq!(board.population(), 3);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    #[must_use]
+    pub fn alive(self, sign: impl Into<String>) -> Self {
+        Self { alive: Some(sign.into()), ..self }
+    }
+
+    /// Puts the file's own (0, 0) on this cell, counted from the board's top left one. If the file
+    /// has no coordinates, its (0, 0) is its top left cell.
+    ///
+    /// ```
+    /// use lifegrid::{Format, Loader};
+    ///
+    /// let loader = Loader::new().format(Format::Coords).size("10".parse()?).at(0, 0);
+    /// assert!(loader.read(&b"0,0\n9,9"[..])?.get(9, 9));
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    #[must_use]
+    pub fn at(self, x: i64, y: i64) -> Self {
+        Self { at: Some((x, y)), ..self }
+    }
+
+    /// Passes over the first lines of a text file. Any other file is read as it is, with a warning.
+    #[must_use]
+    pub fn skip_lines(self, count: u64) -> Self {
+        Self { skip_lines: count, ..self }
+    }
+
     /// Sets the memory budget and working directory, for loading and for stepping afterwards.
     #[must_use]
     pub fn workspace(self, workspace: Workspace) -> Self {
@@ -185,6 +222,8 @@ impl Loader {
             file,
             length,
             named: self.format.is_some(),
+            alive: self.alive.as_deref().map(Alive::new).transpose()?,
+            skip_lines: self.skip_lines,
             workspace: &self.workspace,
             place: &|facts| self.place(facts),
         };
@@ -201,37 +240,52 @@ impl Loader {
             let refused = self.workspace.ranks.refuse(format_args!("reading {format}"));
             refused.map_err(|error| error.with_remedy(Remedy::ConvertInput))?;
         }
-        self.apply(Format::Lgrid, lgrid::band::read(file, &self.workspace)?)
+        let mut contents = lgrid::band::read(file, &self.workspace)?;
+        contents.facts.warn_of_unskipped(self.skip_lines);
+        self.apply(Format::Lgrid, contents)
     }
 
     /// Where a pattern goes, as Golly would place it. One that is to be centred, but whose size is
     /// not known yet, waits on the unbounded plane.
     fn place(&self, facts: &Facts) -> Result<Placement> {
         let (_, shape) = self.rule_and_shape(facts, None)?;
+        let position = facts.position.unwrap_or_default();
+        if let Some(at) = self.at {
+            return Ok(Placement::at(at, shape, position));
+        }
         let offset = match (shape, facts.position, facts.extent) {
-            (None, position, _) => position.unwrap_or_default(),
+            (None, ..) => position,
             (Some(shape), Some((x, y)), _) => {
                 let board = shape.size.centred();
                 (x.saturating_sub(board.x), y.saturating_sub(board.y))
             }
             (Some(shape), None, Some(extent)) => centring(shape, extent),
-            (Some(_), None, None) => return Ok(Placement { shape: None, offset: (0, 0) }),
+            (Some(_), None, None) => return Ok(Placement::new(None, position, position)),
         };
-        Ok(Placement { shape, offset })
+        Ok(Placement::new(shape, offset, position))
     }
 
-    fn apply(&self, format: Format, Contents { mut cells, facts }: Contents) -> Result<Loaded> {
+    fn apply(&self, format: Format, Contents { mut cells, mut facts }: Contents) -> Result<Loaded> {
+        self.review_warnings(format, &cells, &mut facts);
         if self.invert && format.is_matrix() {
             cells.invert(&self.workspace)?;
         }
         let (rule, wanted) = self.rule_and_shape(&facts, cells.shape())?;
+        // The readers of other formats have drawn the cells in their place.
+        let at = self.at.filter(|_| format.is_matrix() || format == Format::Lgrid);
+        let stays = at.is_none_or(|at| at == (0, 0));
         match (cells.shape(), wanted) {
-            (own, _) if own == wanted => {}
-            (Some(own), Some(wanted)) if own.size == wanted.size => cells.set_shape(wanted),
+            (own, _) if stays && own == wanted => {}
+            (Some(own), Some(wanted)) if stays && own.size == wanted.size => {
+                cells.set_shape(wanted)
+            }
             _ => {
-                let refused = self.workspace.ranks.refuse("a change of size");
+                let refused = self.workspace.ranks.refuse("a change of size or place");
                 refused.map_err(|error| error.with_remedy(Remedy::ConvertInput))?;
-                let offset = offset_onto(wanted, &cells, format, &facts);
+                if let Some(at) = at {
+                    Placement::at(at, wanted, (0, 0)).check_move(&cells)?;
+                }
+                let offset = at.unwrap_or_else(|| offset_onto(wanted, &cells, format, &facts));
                 cells = cells.moved(offset, wanted, &self.workspace)?;
             }
         }
@@ -244,6 +298,26 @@ impl Loader {
             ..Universe::new(cells, &self.workspace)
         };
         Ok(Loaded { universe, format, warnings, origin })
+    }
+
+    /// Drops the warnings whose advice the options have taken, and warns of options that did nothing.
+    fn review_warnings(&self, format: Format, cells: &Cells, facts: &mut Facts) {
+        let is_taken = |remedy: &Remedy| match remedy {
+            Remedy::Invert => self.invert,
+            Remedy::UseBoard { .. } => self.at.is_some() || self.unbounded,
+            _ => false,
+        };
+        facts.warnings.retain(|warning| !warning.remedies().iter().any(is_taken));
+        match self.alive.as_ref().map(quote) {
+            Some(sign) if !format.has_signs() => {
+                let cause = format!("{format} has no signs to choose from, so {sign} is not used");
+                facts.warn(WarningKind::Ignored, cause);
+            }
+            Some(sign) if cells.population() == 0 => {
+                facts.warn(WarningKind::Ambiguous, format!("no cell is {sign}"));
+            }
+            _ => {}
+        }
     }
 
     /// The rule and the board for a file with these `facts`, whose cells are on the board `own`.

@@ -5,8 +5,10 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
+use super::placement::Placement;
 use super::scanner::Scanner;
-use crate::board::{Board, Cells, Layout, Shape, Workspace};
+use super::value::Alive;
+use crate::board::{Board, Cells, Layout, Workspace};
 use crate::error::{Result, Warning, WarningKind};
 use crate::universe::{Notes, Universe};
 
@@ -57,6 +59,10 @@ pub(crate) struct Source<'a> {
     pub length: Option<u64>,
     /// Whether the format was named and not detected, which settles a doubt about it.
     pub named: bool,
+    /// The caller's sign for a live cell.
+    pub alive: Option<Alive<'a>>,
+    /// The lines to pass over at the start of any text.
+    pub skip_lines: u64,
     pub workspace: &'a Workspace,
     /// Says where a pattern goes, from the facts before its cells. Drawing them there at once saves
     /// a copy, for which there may be no room.
@@ -70,14 +76,6 @@ pub(crate) struct RegularFile<'a> {
     pub path: &'a Path,
     /// Whether a board may stay mapped from it, even one that fits in memory.
     pub may_map: bool,
-}
-
-/// Where a pattern's cells are drawn.
-pub(crate) struct Placement {
-    /// `None` is the unbounded plane.
-    pub shape: Option<Shape>,
-    /// The cell that the file's own (0, 0) becomes.
-    pub offset: (i64, i64),
 }
 
 /// All that a reader found.
@@ -132,7 +130,22 @@ impl Facts {
         }
     }
 
-    pub(super) fn warn(&mut self, kind: WarningKind, cause: impl Display) {
+    /// Takes on the rule, generation, notes and warnings of `other`.
+    pub(super) fn merge(&mut self, other: Self) -> Result<()> {
+        self.rule = other.rule.or(self.rule.take());
+        self.generation = other.generation;
+        self.warnings.extend(other.warnings);
+        other.notes.iter().try_for_each(|(kind, text)| self.notes.add(kind, text.as_bytes()))
+    }
+
+    /// Warns that a binary file has no lines, if the caller has asked to pass over `count` of them.
+    pub(crate) fn warn_of_unskipped(&mut self, count: u64) {
+        if count > 0 {
+            self.warn(WarningKind::Ignored, "it is not text, so no lines are passed over");
+        }
+    }
+
+    pub(crate) fn warn(&mut self, kind: WarningKind, cause: impl Display) {
         self.warnings.push(Warning::new(kind, cause));
     }
 }

@@ -4,11 +4,16 @@ use std::io::Write;
 
 use super::codec::{Codec, Contents, Facts, Kind, Source, list_length};
 use super::drawing::Drawing;
-use super::scanner::Scanner;
-use super::text::{is_blank, is_pictorial, pair, trim};
-use super::{plaintext, rle};
+use super::literal::{self, Parser};
+use super::pairs::Pairs;
+use super::plaintext::Signs;
+use super::preamble::{Numbers, Skipped, is_comment};
+use super::scanner::{Scanner, WINDOW};
+use super::text::{integer, is_blank, is_pictorial, lines, pair, trim, unquote};
+use super::value::{Value, starts_with_error_value};
+use super::{object, rle};
 use crate::board::bits;
-use crate::error::{Error, Result, WarningKind, quote};
+use crate::error::{Error, Remedy, Result, quote};
 use crate::universe::{Note, Universe};
 
 pub(super) const LIFE: Codec = Codec {
@@ -36,93 +41,200 @@ pub(super) fn column_order(line: &[u8]) -> Option<bool> {
 
 /// Reads any of the three formats, since none can be mistaken for another.
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
-    let mut facts = Facts::at_origin();
-    let mut line = Vec::new();
-    let mut drawing = None::<Drawing>;
-    let mut swapped = false;
-    // Text below the cells is a footer, unless more cells follow it.
-    let mut error_if_more_cells = None;
-    // The start of the next row of a Life 1.05 block.
-    let mut block = None::<(i64, i64)>;
-    while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
-        let is_row = matches!(first, b'.' | b'*')
-            || first.is_ascii_alphabetic() && is_pictorial(input.line_ahead()?);
-        if (is_row || first == b'\n')
-            && let Some((x, y)) = &mut block
-            && let Some(drawing) = &mut drawing
-        {
-            plaintext::read_row(input, drawing, *x, *y)?;
-            *y = y.saturating_add(1);
-            continue;
-        }
-        if is_row && drawing.is_none() {
-            block = Some((0, 0));
-            drawing = Some(Drawing::new(source, std::mem::take(&mut facts))?);
-            continue;
-        }
-        input.line(&mut line)?;
-        let data = line.split(|&byte| byte == b'#').next().unwrap_or_default();
-        let place = match &line[..] {
-            [b'#', b'P' | b'p', rest @ ..] if pair(rest).is_some() => pair(rest),
-            _ => pair(data),
-        };
-        if let Some((x, y)) = place {
-            if let Some(error) = error_if_more_cells {
-                return Err(error);
+    let mut top = Preamble { facts: Facts::at_origin(), ..Preamble::default() };
+    top.read(input)?;
+    let Preamble { facts, order, is_life, numbers, mut skipped } = top;
+    let mut pairs = Pairs::new(Drawing::new(source, facts)?, order == Some(true));
+    let is_bare = !is_life && order.is_none() && numbers.values.is_empty();
+    let bare_line = is_bare.then(|| input.line_number());
+    if !is_life && starts_literal(input.line_ahead()?) {
+        let (mut parser, _) = Parser::open(input, skipped)?;
+        let mut facts = Facts::default();
+        let stated = object::read(&mut parser, &mut pairs, &mut facts)?;
+        facts.warnings.extend(parser.close()?.into_warnings());
+        pairs.drawing.facts.merge(facts)?;
+        return pairs.finish(if stated.values.is_empty() { &numbers } else { &stated }, None);
+    }
+    read_lines(input, &mut pairs, &mut skipped)?;
+    pairs.drawing.facts.warnings.extend(skipped.into_warnings());
+    pairs.finish(&numbers, bare_line)
+}
+
+/// Whether a line starts an array of pairs, and is not just one pair in brackets.
+fn starts_literal(line: &[u8]) -> bool {
+    let brackets = line.iter().filter(|byte| b"[]()".contains(byte)).count();
+    literal::start(line).is_some() && (pair(line).is_none() || brackets != 2)
+}
+
+/// All that comes before the first cell.
+#[derive(Default)]
+struct Preamble {
+    facts: Facts,
+    /// What [`column_order`] says of a header.
+    order: Option<bool>,
+    /// Whether a line says that this is Life 1.05 or 1.06.
+    is_life: bool,
+    numbers: Numbers,
+    skipped: Skipped,
+}
+
+impl Preamble {
+    fn read(&mut self, input: &mut Scanner<'_>) -> Result<()> {
+        let mut line = Vec::new();
+        loop {
+            let ahead = input.ahead(WINDOW)?;
+            let text = trim(&ahead[..memchr::memchr(b'\n', ahead).unwrap_or(ahead.len())]);
+            let may_have_numbers = !self.is_life && self.order.is_none();
+            let room = Numbers::MOST - self.numbers.values.len();
+            let numbers =
+                Numbers::of_line(text).filter(|_| may_have_numbers && are_numbers(ahead, room));
+            let has_cells = pair(without_comment(text)).is_some()
+                || block_corner(text).is_some()
+                || is_drawn_row(text)
+                || !self.is_life && starts_literal(text);
+            if numbers.is_none() && has_cells || !input.line(&mut line)? {
+                return Ok(());
             }
-            let drawing = match &mut drawing {
-                Some(drawing) => drawing,
-                none => none.insert(Drawing::new(source, std::mem::take(&mut facts))?),
-            };
-            if first == b'#' {
-                block = Some((x, y));
-            } else if swapped {
-                drawing.or_word(y, x, 1)?;
+            if let Some(numbers) = numbers {
+                self.numbers.values.extend(numbers);
+                self.numbers.line = input.last_line_number();
             } else {
-                drawing.or_word(x, y, 1)?;
-            }
-        } else if first == b'#' {
-            let started = drawing.is_some();
-            let facts = drawing.as_mut().map_or(&mut facts, |drawing| &mut drawing.facts);
-            comment(&line, facts, started).map_err(|error| input.locate(error))?;
-            facts.locate_rule(input);
-            if !started && let Some(order) = column_order(&line) {
-                swapped = order;
-            }
-        } else if data.iter().any(|byte| !is_blank(*byte) && !b",;|[]()\"".contains(byte)) {
-            let error = input
-                .fault(format_args!("{} is not two whole numbers, x and y", quote(trim(&line))));
-            if first.is_ascii_digit() || first == b'-' || !line.iter().any(u8::is_ascii_alphabetic)
-            {
-                return Err(error);
-            }
-            if drawing.is_some() {
-                error_if_more_cells.get_or_insert(error);
-            } else if let Some(order) = column_order(&line) {
-                swapped = order;
-            } else {
-                add_title(&line, &mut facts)?;
+                self.text(trim(&line), input).map_err(|error| input.locate(error))?;
             }
         }
     }
-    match drawing {
-        Some(drawing) => drawing.finish(),
-        None => Drawing::new(source, facts)?.finish(),
+
+    fn text(&mut self, line: &[u8], input: &Scanner<'_>) -> Result<()> {
+        let order = column_order(line);
+        self.order = order.or(self.order);
+        if line.starts_with(b"#") && !starts_with_error_value(line) {
+            self.is_life |= is_signature(line);
+            comment(line, &mut self.facts, false)?;
+            self.facts.locate_rule(input);
+        } else if order.is_none() && !is_empty(line) {
+            if is_faulty_pair(line) {
+                let count = input.last_line_number();
+                return Err(not_a_pair(line).with_remedy(Remedy::SkipLines { count }));
+            }
+            self.facts.notes.add(Note::Comment, line)?;
+            if !is_comment(line) {
+                self.skipped.add(line, || input.last_line_number());
+            }
+        }
+        Ok(())
     }
 }
 
-/// Keeps a line of text above the cells as a comment. One warning is enough for all such lines.
-fn add_title(line: &[u8], facts: &mut Facts) -> Result<()> {
-    facts.notes.add(Note::Comment, line)?;
-    facts.warn(WarningKind::Ignored, format!("{} is taken for a title", quote(trim(line))));
-    facts.warnings.truncate(1);
-    Ok(())
+/// Whether `text` starts with at most `room` numbers above its pairs. Two on a line are a pair,
+/// unless a line of more or fewer follows.
+fn are_numbers(text: &[u8], mut room: usize) -> bool {
+    for numbers in lines(text).filter(|line| !is_comment(line)).map_while(Numbers::of_line) {
+        let Some(left) = room.checked_sub(numbers.len()) else { break };
+        if numbers.len() != 2 {
+            return true;
+        }
+        room = left;
+    }
+    false
+}
+
+/// Reads pairs and blocks to the end of the file.
+fn read_lines(input: &mut Scanner<'_>, pairs: &mut Pairs, skipped: &mut Skipped) -> Result<()> {
+    let signs = Signs::new(None)?;
+    let mut line = Vec::new();
+    // Text below the cells is a footer, unless more cells follow it.
+    let mut error_if_more_cells = None;
+    // The start of the next row of a Life 1.05 block.
+    let mut block = is_drawn_row(input.line_ahead()?).then_some((0i64, 0i64));
+    loop {
+        if error_if_more_cells.is_none() {
+            pairs.read_plain(input)?;
+        }
+        let ahead = input.line_ahead()?;
+        // A line of spaces is a row of dead cells. As in Golly, an empty line is none.
+        let is_spaces = ahead.starts_with(b" ") && trim(ahead).is_empty();
+        if let Some((x, y)) = block.as_mut().filter(|_| is_spaces || is_drawn_row(ahead)) {
+            error_if_more_cells.take_if(|_| !is_spaces).map_or(Ok(()), Err)?;
+            signs.read_row(input, &mut pairs.drawing, *x, *y)?;
+            *y = y.saturating_add(1);
+            continue;
+        }
+        if !input.line(&mut line)? {
+            return Ok(());
+        }
+        let line = trim(&line);
+        if let Some(corner) = block_corner(line) {
+            error_if_more_cells.take().map_or(Ok(()), Err)?;
+            block = Some(corner);
+        } else if let Some(pair) = pair(without_comment(line)) {
+            error_if_more_cells.take().map_or(Ok(()), Err)?;
+            pairs.add(pair)?;
+        } else if line.starts_with(b"#") && !starts_with_error_value(line) {
+            comment(line, &mut pairs.drawing.facts, true).map_err(|error| input.locate(error))?;
+        } else if is_faulty_pair(line) {
+            return Err(input.locate(not_a_pair(line)));
+        } else if !is_empty(line) && !is_comment(line) {
+            error_if_more_cells.get_or_insert_with(|| input.locate(not_a_pair(line)));
+            skipped.add(line, || input.last_line_number());
+        }
+    }
+}
+
+fn without_comment(line: &[u8]) -> &[u8] {
+    &line[..memchr::memchr(b'#', line).unwrap_or(line.len())]
+}
+
+fn is_separator(byte: &u8) -> bool {
+    is_blank(*byte) || b",;|[]()\"".contains(byte)
+}
+
+fn is_empty(line: &[u8]) -> bool {
+    line.iter().all(is_separator)
+}
+
+/// The corner that a `#P` line gives to the rows below it.
+fn block_corner(line: &[u8]) -> Option<(i64, i64)> {
+    let [b'#', b'P' | b'p', rest @ ..] = line else { return None };
+    pair(rest)
+}
+
+fn is_drawn_row(line: &[u8]) -> bool {
+    match trim(line) {
+        [b'.' | b'*', ..] => true,
+        [first, ..] => first.is_ascii_alphabetic() && is_pictorial(line),
+        [] => false,
+    }
+}
+
+/// Whether a line that is no pair is more like a damaged one than like words: it starts as a number
+/// does, has no letters, or has a missing value or a stray letter or two for a number.
+fn is_faulty_pair(line: &[u8]) -> bool {
+    let fields: Vec<_> = line.split(is_separator).map(unquote).filter(|f| !f.is_empty()).collect();
+    let is_number = |field: &[u8]| str::from_utf8(field).ok().and_then(integer).is_some();
+    match fields[..] {
+        [] => false,
+        _ if is_comment(line) && !starts_with_error_value(line) => false,
+        [[b'0'..=b'9' | b'-', ..], ..] => true,
+        [first, _] if Value::of(first) == Value::Missing => true,
+        [first, second] if is_number(second) => {
+            first.len() < 3 || first.iter().any(u8::is_ascii_digit)
+        }
+        _ => line.is_ascii() && !line.iter().any(u8::is_ascii_alphabetic),
+    }
+}
+
+fn not_a_pair(line: &[u8]) -> Error {
+    Error::invalid(format!("{} is not two whole numbers, x and y", quote(line)))
+}
+
+fn is_signature(line: &[u8]) -> bool {
+    String::from_utf8_lossy(line).to_ascii_lowercase().replace(' ', "").starts_with("#life1.0")
 }
 
 fn comment(line: &[u8], facts: &mut Facts, started: bool) -> Result<()> {
     let text = String::from_utf8_lossy(line);
     match trim(line) {
-        _ if text.to_ascii_lowercase().replace(' ', "").starts_with("#life1.0") => Ok(()),
+        _ if is_signature(line) => Ok(()),
         // In Life 1.05, this says that the rule is the normal one.
         [b'#', b'N'] => Ok(()),
         [b'#', b'R' | b'r', b' ' | b'0'..=b'9', ..] if started => {

@@ -1,7 +1,8 @@
 //! Telling formats apart: by content first, and then by extension.
 
 use super::text::lines;
-use super::{Format, plaintext, rle, table};
+use super::value::Alive;
+use super::{Format, literal, plaintext, rle, table};
 use crate::error::{Error, Remedy, Result};
 
 pub(super) const GZIP: &[u8] = b"\x1F\x8B";
@@ -33,18 +34,25 @@ pub(super) fn binary(start: &[u8]) -> Result<Option<Format>> {
 }
 
 /// The format of decoded text that begins with `start`.
-pub(super) fn text(start: &[u8], extension: Option<Format>) -> Result<Format> {
+pub(super) fn text(
+    start: &[u8],
+    extension: Option<Format>,
+    alive: Option<Alive<'_>>,
+) -> Result<Format> {
     let commented = || match lines(start).next()? {
         [b'#', b'C' | b'N' | b'O', ..] => Some(Format::Rle),
         [b'!', ..] => Some(Format::Cells),
         _ => None,
     };
-    let unknown = || Error::invalid("its format is not recognised").with_remedy(Remedy::NameFormat);
-    by_content(start, extension)?.or(extension).or_else(commented).ok_or_else(unknown)
+    let unknown = || {
+        let error = Error::invalid("its format is not recognised");
+        error.with_remedy(Remedy::NameFormat).with_remedy(Remedy::NameAlive)
+    };
+    by_content(start, extension, alive).or(extension).or_else(commented).ok_or_else(unknown)
 }
 
 /// The format that the lines of the text show, if they show one.
-fn by_content(start: &[u8], extension: Option<Format>) -> Result<Option<Format>> {
+fn by_content(start: &[u8], extension: Option<Format>, alive: Option<Alive<'_>>) -> Option<Format> {
     let lines = || lines(start);
     let data = || {
         lines().filter(|line| {
@@ -56,7 +64,9 @@ fn by_content(start: &[u8], extension: Option<Format>) -> Result<Option<Format>>
     };
     let is_life = |line: &[u8]| starts(line, b"#Life 1.0") || starts(line, b"#Life1.0");
     let first = data().next().unwrap_or_default();
-    let format = match first {
+    // A drawing in the letters `b` and `o` has neither of RLE's marks.
+    let is_drawn = alive.is_some() && !start.contains(&b'$') && !first.contains(&b'!');
+    match first {
         _ if start.contains(&0) => None,
         _ if lines().take(3).any(|line| starts(line, b"[M2]")) => Some(Format::Macrocell),
         _ if lines().any(rle::is_header)
@@ -67,37 +77,46 @@ fn by_content(start: &[u8], extension: Option<Format>) -> Result<Option<Format>>
             Some(Format::Rle)
         }
         _ if lines().any(is_life) => Some(Format::Life),
-        [b'P' | b'p', b'1'] | [b'P' | b'p', b'1', b'#' | b' ' | b'\t', ..] => Some(Format::Pbm),
-        [b'P' | b'p', b'2' | b'3'] | [b'P' | b'p', b'2' | b'3', b'#' | b' ' | b'\t', ..] => {
-            Some(Format::Pgm)
+        [b'P' | b'p', kind @ b'1'..=b'3']
+        | [b'P' | b'p', kind @ b'1'..=b'3', b'#' | b' ' | b'\t', ..] => {
+            Some([Format::Pbm, Format::Pgm, Format::Ppm][usize::from(kind - b'1')])
         }
         // Only the name can say that two columns of numbers are coordinates.
         _ if extension == Some(Format::Coords) => extension,
-        [b'[', ..] => Some(Format::Json),
-        [b'{', ..] => {
-            return Err(Error::invalid(
-                "it is a JSON object; a board is a bare array of rows, such as [[0,1],[1,0]]",
-            ));
-        }
-        _ if rle::is_runs(first) && !plaintext::is_row(first) => Some(Format::Rle),
+        [b'[' | b'{', ..] if literal::first_line(start).is_some() => Some(Format::Json),
+        _ if literal::first_line(start).is_some() => Some(Format::Text),
+        _ if rle::is_runs(first) && !plaintext::is_row(first) && !is_drawn => Some(Format::Rle),
         _ if data().any(plaintext::is_row) && lines().any(|line| line.starts_with(b"#P ")) => {
             Some(Format::Life)
         }
-        _ if is_plaintext(start, extension) => Some(Format::Cells),
-        _ => table::detect(start).or_else(|| data().any(rle::is_runs).then_some(Format::Rle)),
-    };
-    Ok(format)
+        _ if is_plaintext(start, extension, alive.is_some()) => Some(Format::Cells),
+        _ => {
+            table::detect(start, alive).or_else(|| data().any(rle::is_runs).then_some(Format::Rle))
+        }
+    }
 }
 
-/// Whether the text is rows of `.` and `O`, and not named as a table of them.
-fn is_plaintext(start: &[u8], extension: Option<Format>) -> bool {
+/// Whether the text is rows of `.` and `O`, and neither named as a table nor in need of its grammar.
+fn is_plaintext(start: &[u8], extension: Option<Format>, has_live_sign: bool) -> bool {
     let rows: Vec<_> = lines(start).filter(|line| plaintext::is_row(line)).collect();
-    let commented = lines(start).any(|line| line.starts_with(b"!"));
-    let has_hash_rows = lines(start).any(plaintext::is_hash_row);
-    let numeric = lines(start).any(|line| line.iter().all(|byte| b"01,; \t".contains(byte)));
+    if rows.is_empty() || lines(start).any(plaintext::is_hash_row) {
+        return false;
+    }
+    if extension == Some(Format::Cells) || lines(start).any(|line| line.starts_with(b"!")) {
+        return true;
+    }
+    let is_other_row = |line: &[u8]| {
+        let is_cell = |byte: &u8| b"0123456789,;.-_*@+OoXx \t".contains(byte);
+        line.iter().all(is_cell)
+            && !plaintext::is_row(line)
+            && line.iter().any(|&byte| byte != b'-')
+    };
+    let has_dots = rows.iter().any(|row| row.contains(&b'.'));
+    let sign = rows[0][0];
+    let is_solid = |line: &[u8]| !plaintext::is_row(line) || line.iter().all(|&byte| byte == sign);
+    let is_plain =
+        has_dots || start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).all(is_solid);
     let same_length = rows.iter().all(|row| row.len() == rows[0].len());
-    let tabular = numeric || same_length && matches!(extension, Some(Format::Text | Format::Csv));
-    !rows.is_empty()
-        && !has_hash_rows
-        && (commented || extension == Some(Format::Cells) || !tabular)
+    let is_named_table = same_length && matches!(extension, Some(Format::Text | Format::Csv));
+    is_plain && !has_live_sign && !is_named_table && !lines(start).any(is_other_row)
 }

@@ -1,6 +1,7 @@
 //! Drawing a pattern's cells, in its file's own coordinates, where the loader has placed it.
 
-use super::codec::{Contents, Facts, Placement, Source};
+use super::codec::{Contents, Facts, Source};
+use super::placement::Placement;
 use crate::board::{Canvas, Rect};
 use crate::error::{Error, Result, quote};
 
@@ -8,19 +9,20 @@ pub(super) struct Drawing {
     /// Comments and warnings can still be added.
     pub facts: Facts,
     canvas: Canvas,
-    offset: (i64, i64),
+    placement: Placement,
 }
 
 impl Drawing {
     /// `facts` has all that the file states before its cells.
     pub fn new(source: &Source<'_>, facts: Facts) -> Result<Self> {
-        let Placement { shape, offset } = (source.place)(&facts)?;
-        Ok(Self { facts, canvas: Canvas::new(shape, source.workspace)?, offset })
+        let placement = (source.place)(&facts)?;
+        Ok(Self { facts, canvas: Canvas::new(placement.shape, source.workspace)?, placement })
     }
 
     #[inline]
     fn placed(&self, x: i64, y: i64) -> (i64, i64) {
-        (x.saturating_add(self.offset.0), y.saturating_add(self.offset.1))
+        let offset = self.placement.offset;
+        (x.saturating_add(offset.0), y.saturating_add(offset.1))
     }
 
     #[inline]
@@ -51,6 +53,9 @@ impl Drawing {
     }
 
     pub fn finish(self) -> Result<Contents> {
+        if let Some(pattern) = self.canvas.overflow() {
+            self.placement.check(pattern)?;
+        }
         Ok(Contents { cells: self.canvas.finish()?.into(), facts: self.facts })
     }
 }

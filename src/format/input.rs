@@ -23,8 +23,19 @@ pub(crate) fn read(
         source.length = source.length.map(|length| length.saturating_mul(png::GREATEST_EXPANSION));
     }
     let named = label.filter(|_| source.named);
-    let (mut input, format) = recognise(input, named, label)?;
-    let contents = (format.codec().read)(&mut input, &source)?;
+    let signed = detect::binary(input.ahead(16)?)?.filter(|_| named.is_none_or(Format::is_binary));
+    let format = match signed {
+        Some(format) => named.unwrap_or(format),
+        None => {
+            input = text::decode(input);
+            skip_lines(&mut input, source.skip_lines)?;
+            recognise_text(input.ahead(WINDOW)?, named, label, &source)?
+        }
+    };
+    let mut contents = (format.codec().read)(&mut input, &source)?;
+    if signed.is_some() {
+        contents.facts.warn_of_unskipped(source.skip_lines);
+    }
     if compressed {
         // The checksum is at the very end.
         io::copy(&mut input, &mut io::sink())
@@ -33,27 +44,30 @@ pub(crate) fn read(
     Ok((format, contents))
 }
 
-/// Finds the format, and decodes the input if it is text.
-fn recognise(
-    mut input: Scanner<'_>,
+fn skip_lines(input: &mut Scanner<'_>, count: u64) -> Result<()> {
+    for skipped in 1..=count {
+        input.skip(|byte| byte != b'\n')?;
+        if !input.accept(b'\n')? || input.peek()?.is_none() {
+            let cause =
+                format!("it ends at line {skipped}, so passing over {count} leaves nothing");
+            return Err(Error::invalid(cause));
+        }
+    }
+    Ok(())
+}
+
+/// The format of decoded text that begins with `start`.
+fn recognise_text(
+    start: &[u8],
     named: Option<Format>,
     extension: Option<Format>,
-) -> Result<(Scanner<'_>, Format)> {
-    let signed = detect::binary(input.ahead(16)?)?;
-    if let Some(format) = signed.filter(|_| named.is_none_or(Format::is_binary)) {
-        return Ok((input, named.unwrap_or(format)));
-    }
-    let mut input = text::decode(input);
-    let start = input.ahead(WINDOW)?;
+    source: &Source<'_>,
+) -> Result<Format> {
     if start.len() < WINDOW && text::trim(start).is_empty() {
         return Err(Error::invalid("the file is empty"));
     }
     if !named.is_some_and(Format::is_binary) {
         text::check(start)?;
     }
-    let format = match named {
-        Some(format) => format,
-        None => detect::text(start, extension)?,
-    };
-    Ok((input, format))
+    named.map_or_else(|| detect::text(start, extension, source.alive), Ok)
 }

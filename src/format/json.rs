@@ -1,13 +1,16 @@
-//! A JSON array of rows, each an array of numbers or truth values.
+//! A JSON array of rows. Any other literal that holds a grid is read too.
 
 use std::io::Write;
 
 use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
+use super::literal::{Parser, Rows};
+use super::object;
+use super::palette::{Palette, not_a_cell};
+use super::preamble::{Numbers, Skipped};
 use super::raster::CellEncoder;
 use super::scanner::Scanner;
-use super::text::{is_blank, value};
-use crate::board::GrowingBoard;
-use crate::error::{Result, WarningKind, quote};
+use crate::board::{Cells, GrowingBoard};
+use crate::error::{Error, Remedy, Result, WarningKind};
 use crate::universe::Universe;
 
 pub(super) const CODEC: Codec = Codec {
@@ -19,71 +22,62 @@ pub(super) const CODEC: Codec = Codec {
     least_length: matrix_length::<16>,
 };
 
-/// Also reads what Python and NumPy print: `True`, no commas, a comma at the end.
-fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
-    let mut board = GrowingBoard::new(source.workspace);
-    let mut token = Vec::new();
-    let mut alive = None;
-    let mut varied = false;
-    open(input, "`[`, the start of an array of rows")?;
-    while !close(input, board.height() > 0)? {
-        open(input, "`[`, the start of a row")?;
-        while !close(input, board.column() > 0)? {
-            input.token(&mut token, |byte| !is_blank(byte) && !b",[]{}/#".contains(&byte))?;
-            if token.is_empty() {
-                return Err(input.unexpected("a cell or `]`"));
-            }
-            let cause =
-                || format!("{} is not a cell; use 0 and 1, or false and true", quote(&token));
-            let value = value(&token).ok_or_else(|| input.fault_behind(token.len(), cause()))?;
-            if value != 0.0 {
-                let first = *alive.get_or_insert(value);
-                varied |= value != first;
-            }
-            board.push(value != 0.0)?;
+struct Grid<'a> {
+    board: GrowingBoard<'a>,
+    palette: Palette<'a>,
+}
+
+impl Rows for Grid<'_> {
+    #[inline]
+    fn field(&mut self, field: &[u8]) -> Result<()> {
+        if field == b"..." {
+            return Err(Error::invalid("`...` stands for cells that were not printed"));
         }
-        board.end_row().map_err(|error| input.locate(error))?;
+        match self.palette.state(if field.is_empty() { b" " } else { field }) {
+            Some(state) => self.board.push(state),
+            None => not_a_cell(field, ""),
+        }
     }
-    if next(input)? == Some(b';') {
-        input.advance(1);
+
+    fn end_row(&mut self) -> Result<()> {
+        self.board.end_row()
     }
-    if next(input)?.is_some() {
-        return Err(input.unexpected("nothing after the matrix"));
-    }
+}
+
+pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
+    let board = GrowingBoard::new(source.workspace);
+    let mut grid = Grid { board, palette: Palette::new(source.alive) };
     let mut facts = Facts::default();
-    if varied {
-        let cause = "it has several values besides 0, and is read as a grid in which all are alive";
-        facts.warn(WarningKind::Ambiguous, cause);
-    }
-    Ok(Contents::of_board(board.finish()?, facts))
-}
+    let (mut parser, prefix) = Parser::open(input, Skipped::default())?;
+    let is_array_of_arrays = prefix.is_empty() && parser.is_json_array()?;
+    let numbers = object::read(&mut parser, &mut grid, &mut facts)?;
+    facts.warnings.extend(parser.close()?.into_warnings());
+    let cells = Cells::new(grid.board.finish()?);
 
-/// Peeks at the next byte that is not blank or in a comment.
-#[inline]
-fn next(input: &mut Scanner<'_>) -> Result<Option<u8>> {
-    loop {
-        match input.skip(is_blank)? {
-            Some(b'#') => {}
-            Some(b'/') if input.ahead(2)?.starts_with(b"//") => {}
-            other => return Ok(other),
+    // A bare array of arrays is what this format is, so it is a grid whatever its values.
+    match grid.palette.doubt(cells.matrix().width) {
+        Some(doubt) if is_array_of_arrays || source.named => {
+            facts.warnings.push(doubt.into_warning());
         }
-        input.skip(|byte| byte != b'\n')?;
+        Some(mut doubt) => {
+            doubt.remedies.extend(doubt.may_be_ages.then_some(Remedy::ReadAsCsv));
+            return Err(doubt.into_error());
+        }
+        None => {}
     }
+    facts.warnings.extend(grid.palette.warning());
+    facts.warnings.extend(numbers.check_grid(&cells)?);
+    if let Err(error) = declared_size(&prefix).check_grid(&cells) {
+        facts.warn(WarningKind::Ambiguous, format_args!("in its declaration, {error}"));
+    }
+    Ok(Contents { cells, facts })
 }
 
-fn open(input: &mut Scanner<'_>, expected: &str) -> Result<()> {
-    next(input)?;
-    if input.accept(b'[')? { Ok(()) } else { Err(input.unexpected(expected)) }
-}
-
-/// Passes over the comma after an item, and then over the end of the array if it is next.
-#[inline]
-fn close(input: &mut Scanner<'_>, after_item: bool) -> Result<bool> {
-    if next(input)? == Some(b',') && after_item {
-        input.advance(1);
-        next(input)?;
-    }
-    input.accept(b']')
+/// The numbers in brackets before a literal, as in `int board[4][5] =`.
+fn declared_size(prefix: &[u8]) -> Numbers {
+    let text = String::from_utf8_lossy(prefix);
+    let values = text.split('[').skip(1).filter_map(|side| side.split_once(']')?.0.parse().ok());
+    Numbers { values: values.collect(), line: 0 }
 }
 
 fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {

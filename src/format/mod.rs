@@ -1,26 +1,34 @@
 //! Bytes to cells and back, one module a format.
 //!
-//! A reader returns cells and the [`Facts`] that its file states. It knows none of the caller's
-//! options, which the loader applies. A writer takes a universe and a stream.
+//! A reader returns cells and the [`Facts`] that its file states. It knows only the options that say
+//! how to read, and the loader applies the rest. A writer takes a universe and a stream.
 
 mod codec;
 mod coordinates;
 mod detect;
 mod drawing;
+mod image;
 mod input;
 mod json;
 pub(crate) mod lgrid;
+mod literal;
 mod macrocell;
 mod netpbm;
 mod npy;
+mod object;
+mod pairs;
+mod palette;
+mod placement;
 mod plaintext;
 pub(crate) mod png;
+mod preamble;
 mod raster;
 mod rle;
 mod scanner;
 pub(crate) mod scores;
 mod table;
 mod text;
+mod value;
 
 use std::fmt::{self, Display};
 use std::io::Write;
@@ -28,8 +36,10 @@ use std::path::Path;
 use std::str::FromStr;
 
 use self::codec::{Codec, Kind};
-pub(crate) use self::codec::{Contents, Facts, Placement, RegularFile, Source};
+pub(crate) use self::codec::{Contents, Facts, RegularFile, Source};
 pub(crate) use self::input::read;
+pub(crate) use self::placement::Placement;
+pub(crate) use self::value::Alive;
 use crate::board::Layout;
 use crate::error::{Error, Remedy, Result, bytes, quote};
 use crate::universe::Universe;
@@ -84,6 +94,10 @@ formats! {
     Png => png::CODEC,
     /// A NumPy array.
     Npy => npy::CODEC,
+    /// A Netpbm pixmap.
+    Ppm => netpbm::PIXMAP,
+    /// A Netpbm arbitrary map.
+    Pam => netpbm::ARBITRARY_MAP,
 }
 
 impl Format {
@@ -102,6 +116,11 @@ impl Format {
     /// Whether a file is written as something other than text.
     pub fn is_binary(self) -> bool {
         self.codec().signature.is_some()
+    }
+
+    /// Whether a file spells its dead cells too, so that the caller can name the live sign.
+    pub(crate) fn has_signs(self) -> bool {
+        self.is_matrix() || matches!(self, Self::Rle | Self::Cells)
     }
 
     /// The names of all formats, for a message.

@@ -3,8 +3,10 @@
 use std::io::Write;
 
 use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
-use super::raster::{self, Samples};
+use super::palette;
+use super::raster::{self, Raster, Samples, Test};
 use super::scanner::Scanner;
+use super::value::Alive;
 use crate::board::{Canvas, Cells, Shape, Size, Workspace, bits};
 use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
 use crate::universe::Universe;
@@ -24,12 +26,24 @@ const LONGEST_HEADER: usize = 1 << 16;
 
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let header = read_header(input)?;
-    let samples = samples(entry(&header, "descr")?)?;
+    let dtype = Dtype::parse(entry(&header, "descr")?)?;
     let (rows, columns) = dimensions(entry(&header, "shape")?)?;
     let by_columns = entry(&header, "fortran_order")?.starts_with("True");
     let size = if by_columns { Size::new(rows, columns) } else { Size::new(columns, rows) }?;
-    let mut cells =
-        Cells::new(raster::read(input, size, samples, source.length, source.workspace)?);
+    let samples = Samples::Numbers { bytes: dtype.bytes, test: dtype.test(source.alive)? };
+    let mut raster = Raster::new(input, size, 8 * dtype.bytes, source.length)?;
+    let mut values =
+        Values { dtype, first: None, has_zero: false, is_varied: false, missing: None };
+    let fetch = |row, bytes: &mut [u8]| raster.fetch(row, bytes);
+    let inspect = |row, numbers: &[u8], bits| {
+        values.add(row, numbers, bits);
+        let Some(row) = values.missing.filter(|_| source.alive.is_none()) else { return Ok(()) };
+        let line = if by_columns { "column" } else { "row" };
+        let cause = format!("{line} {} has NaN, which is a missing value and not a cell", row + 1);
+        Err(Error::invalid(cause).with_remedy(Remedy::NameAlive))
+    };
+    let board = raster::read_and_inspect(size, samples, source.workspace, fetch, inspect)?;
+    let mut cells = Cells::new(board);
     if input.peek()?.is_some() {
         return Err(Error::invalid(format!(
             "there is more data than the header's {rows} by {columns} array"
@@ -37,13 +51,16 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     }
     let mut facts = Facts::default();
     // Only numbers of more than a byte are likely to be anything but cells.
-    let wide = matches!(samples, Samples::Numbers { bytes: 2.., .. });
-    if wide && columns == 2 && rows > 3 {
+    let is_wide = dtype.bytes > 1;
+    if source.alive.is_some() {
+        facts.warnings.extend(values.missing.map(|_| palette::missing_values()));
+    } else if is_wide && columns == 2 && rows > 3 {
         let cause = "it is read as a grid two cells wide, and coordinates must be saved as text";
         let warning = Warning::new(WarningKind::Ambiguous, cause);
         facts.warnings.push(warning.with_remedy(Remedy::ReadAsCoordinates));
-    } else if wide && rows * columns > 4 && cells.population() == rows * columns {
-        facts.warn(WarningKind::Ambiguous, "no value is 0, so every cell is alive");
+    } else if !values.has_zero && (values.is_varied || is_wide && rows * columns > 4) {
+        let warning = Warning::new(WarningKind::Ambiguous, "no value is 0, so every cell is alive");
+        facts.warnings.push(warning.with_remedy(Remedy::NameAlive));
     }
     if by_columns {
         cells = transposed(&cells, Size::new(columns, rows)?, source.workspace)?;
@@ -80,22 +97,118 @@ fn entry<'a>(header: &'a str, key: &str) -> Result<&'a str> {
         .ok_or_else(|| Error::invalid(format!("its header has no `{key}`")))
 }
 
-fn samples(entry: &str) -> Result<Samples> {
-    let name = entry.strip_prefix('\'').and_then(|rest| rest.split('\'').next()).unwrap_or(entry);
-    let (kind, bytes) = match name.trim_start_matches(['<', '>', '|', '=']).as_bytes() {
-        &[kind @ (b'b' | b'i' | b'u' | b'f'), size @ (b'1' | b'2' | b'4' | b'8')] => {
-            (kind, usize::from(size - b'0'))
-        }
-        _ => {
-            return Err(Error::invalid(format!(
+/// The type of an array's numbers. Their bits are as a little-endian read gives them.
+#[derive(Clone, Copy)]
+struct Dtype {
+    /// `b`, `i`, `u` or `f`.
+    kind: u8,
+    bytes: usize,
+    is_big_endian: bool,
+}
+
+impl Dtype {
+    fn parse(entry: &str) -> Result<Self> {
+        let name =
+            entry.strip_prefix('\'').and_then(|rest| rest.split('\'').next()).unwrap_or(entry);
+        match *name.trim_start_matches(['<', '>', '|', '=']).as_bytes() {
+            [kind @ (b'b' | b'i' | b'u'), size @ b'1']
+            | [kind @ (b'b' | b'i' | b'u' | b'f'), size @ (b'2' | b'4' | b'8')] => Ok(Self {
+                kind,
+                bytes: usize::from(size - b'0'),
+                is_big_endian: name.starts_with('>'),
+            }),
+            _ => Err(Error::invalid(format!(
                 "its type {} is not bool, or an integer or float of up to 8 bytes; save `array != 0` instead",
                 quote(name)
-            )));
+            ))),
         }
-    };
-    // A float's sign bit is ignored, so that negative zero is dead.
-    let sign = if name.starts_with('>') { 7 } else { 8 * bytes - 1 };
-    Ok(Samples::Numbers { bytes, significant: if kind == b'f' { !(1 << sign) } else { u64::MAX } })
+    }
+
+    /// Turns the bits of a number into those that are stored, or back.
+    fn reorder(self, bits: u64) -> u64 {
+        let unused = 64 - 8 * self.bytes;
+        if self.is_big_endian { (bits << unused).swap_bytes() } else { bits << unused >> unused }
+    }
+
+    /// All bits but a float's sign, so that negative zero is zero.
+    fn magnitude(self) -> u64 {
+        self.reorder(if self.kind == b'f' { !(1 << (8 * self.bytes - 1)) } else { u64::MAX })
+    }
+
+    /// The bits of a float's exponent, before they are reordered.
+    fn exponent(self) -> Option<u64> {
+        (self.kind == b'f').then_some(match self.bytes {
+            2 => 0x7C00,
+            4 => f32::INFINITY.to_bits().into(),
+            _ => f64::INFINITY.to_bits(),
+        })
+    }
+
+    fn test(self, alive: Option<Alive<'_>>) -> Result<Test> {
+        let Some(alive) = alive else {
+            return Ok(Test { significant: self.magnitude(), live: None });
+        };
+        let number = alive.number()?;
+        let Some(bits) = self.encode(number) else {
+            return Err(Error::invalid(format!("no value of its type can be {alive}")));
+        };
+        Ok(match number == 0.0 {
+            true => Test { significant: self.magnitude(), live: Some(0) },
+            false => Test { significant: u64::MAX, live: Some(self.reorder(bits)) },
+        })
+    }
+
+    /// The bits of `number`, if the type can hold it.
+    fn encode(self, number: f64) -> Option<u64> {
+        let half = |bits: &u64| {
+            let exponent = (bits >> 10) as i32;
+            let significand = bits & 0x3FF | u64::from(exponent > 0) << 10;
+            significand as f64 * 2f64.powi(exponent.max(1) - 25) == number.abs()
+        };
+        let range = 2f64.powi(8 * self.bytes as i32);
+        let least = if self.kind == b'i' { -range / 2.0 } else { 0.0 };
+        match (self.kind, self.bytes) {
+            (b'f', 2) => (0..0x7C00).find(half).map(|bits| bits | u64::from(number < 0.0) << 15),
+            (b'f', 4) => Some((number as f32).to_bits().into()),
+            (b'f', _) => Some(number.to_bits()),
+            _ => (number.fract() == 0.0 && (least..least + range).contains(&number))
+                .then_some(number as i128 as u64),
+        }
+    }
+}
+
+/// What is worth knowing of the values besides which are alive.
+struct Values {
+    dtype: Dtype,
+    first: Option<u64>,
+    has_zero: bool,
+    /// Whether they differ. This is known only if none is zero.
+    is_varied: bool,
+    /// The first stored row that has NaN.
+    missing: Option<usize>,
+}
+
+impl Values {
+    /// Takes some `numbers` of a row, which have no bits but `bits`.
+    fn add(&mut self, row: usize, numbers: &[u8], bits: u64) {
+        let dtype = self.dtype;
+        let magnitude = dtype.magnitude();
+        let numbers = numbers
+            .chunks_exact(dtype.bytes)
+            .map(|number| number.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)));
+        if let Some(exponent) = dtype.exponent().filter(|&all| dtype.reorder(bits) & all == all)
+            && numbers.clone().any(|number| dtype.reorder(number & magnitude) > exponent)
+        {
+            self.missing.get_or_insert(row);
+        }
+        for number in numbers {
+            if self.has_zero {
+                break;
+            }
+            self.has_zero = number & magnitude == 0;
+            self.is_varied |= *self.first.get_or_insert(number) != number;
+        }
+    }
 }
 
 fn dimensions(entry: &str) -> Result<(u64, u64)> {
@@ -105,7 +218,13 @@ fn dimensions(entry: &str) -> Result<(u64, u64)> {
         .filter(|side| !side.is_empty())
         .map(|side| side.trim_end_matches('L').parse());
     match sides.collect::<Result<Vec<u64>, _>>().as_deref() {
-        Ok(&[rows, columns] | &[rows, columns, 1]) => Ok((rows, columns)),
+        Ok(
+            &[rows, columns]
+            | &[rows, columns, 1]
+            | &[1, rows, columns]
+            | &[1, 1, rows, columns]
+            | &[1, rows, columns, 1],
+        ) => Ok((rows, columns)),
         _ => Err(Error::invalid(format!(
             "its shape is {}, but a board has two dimensions",
             quote(shape)
@@ -135,5 +254,5 @@ fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     out.write_all(MAGIC)?;
     out.write_all(&[1, 0, 118, 0])?;
     writeln!(out, "{header:117}")?;
-    raster::write_bytes(&universe.cells, [0, 1], out)
+    raster::write_bytes(&universe.cells, [[0], [1]], out)
 }

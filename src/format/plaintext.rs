@@ -4,10 +4,13 @@ use std::io::Write;
 
 use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
 use super::drawing::Drawing;
+use super::preamble::Skipped;
 use super::raster::CellEncoder;
-use super::scanner::{Scanner, WINDOW};
-use super::text::{has_gaps, is_blank, is_pictorial, lines, trim};
-use crate::error::{Error, Remedy, Result};
+use super::scanner::{LINE_AHEAD, Scanner, WINDOW};
+use super::text::{is_blank, is_pictorial, trim};
+use super::value::Alive;
+use crate::board::bits;
+use crate::error::{ErrorKind, Remedy, Result, WarningKind};
 use crate::universe::{Note, Universe};
 
 pub(super) const CODEC: Codec = Codec {
@@ -39,56 +42,164 @@ pub(super) fn is_hash_row(line: &[u8]) -> bool {
         && trim(line).iter().all(|byte| b"#. ".contains(byte))
 }
 
-/// Whether a line is words, and not a row with a typing mistake in it.
-fn is_prose(line: &[u8]) -> bool {
-    !is_row(line)
-        && !is_pictorial(line)
-        && 2 * line.iter().filter(|&&byte| is_cell(byte)).count() < trim(line).len()
+/// How the characters of a row are read.
+pub(super) struct Signs {
+    /// The caller's sign for a live cell.
+    alive: Option<u8>,
+    /// Whether spaces stand between the cells. Otherwise each is a dead cell, as in Golly.
+    is_spaced: bool,
+}
+
+impl Signs {
+    pub fn new(alive: Option<Alive<'_>>) -> Result<Self> {
+        Ok(Self { alive: alive.map(Alive::byte).transpose()?, is_spaced: false })
+    }
+
+    fn is_cell(&self, byte: u8) -> bool {
+        is_cell(byte) || self.alive == Some(byte)
+    }
+
+    /// Whether a line is words, and not a row with a typing mistake in it.
+    fn is_prose(&self, line: &[u8]) -> bool {
+        let cells = line.iter().filter(|&&byte| self.is_cell(byte)).count();
+        let others = line.iter().filter(|&&byte| !self.is_cell(byte) && !is_blank(byte)).count();
+        others > 0 && !is_row(line) && !is_pictorial(line) && 2 * cells < trim(line).len()
+    }
+
+    /// Draws the rest of the line from (`x`, `y`), and returns its number of cells up to the last
+    /// that is not a space.
+    pub fn read_row(
+        &self,
+        input: &mut Scanner<'_>,
+        drawing: &mut Drawing,
+        x: i64,
+        y: i64,
+    ) -> Result<u64> {
+        let live = self.alive.unwrap_or(b'O');
+        let mut cells = 0u64;
+        while let Some(word) = input.ahead(64)?.first_chunk().and_then(|row| plain_word(row, live))
+        {
+            drawing.or_word(x.saturating_add_unsigned(cells), y, word)?;
+            input.advance(64);
+            cells += 64;
+        }
+        let mut length = cells;
+        let mut word = 0;
+        while let Some(byte) = input.peek()?.filter(|&byte| byte != b'\n') {
+            // The second is the end of a no-break space.
+            let is_space = matches!(byte, b' ' | 0xA0) && !self.is_spaced;
+            if self.is_cell(byte) {
+                let is_live = self.alive.map_or(byte != b'.', |alive| byte == alive);
+                word |= u64::from(is_live) << (cells % 64);
+                length = cells + 1;
+            } else if !is_blank(byte) {
+                break;
+            }
+            input.advance(1);
+            if self.is_cell(byte) || is_space {
+                cells += 1;
+                if cells.is_multiple_of(64) {
+                    drawing.or_word(
+                        x.saturating_add_unsigned(cells - 64),
+                        y,
+                        std::mem::take(&mut word),
+                    )?;
+                }
+            }
+        }
+        if !matches!(input.peek()?, None | Some(b'\n' | b'!' | b'#')) {
+            return Err(input.unexpected("`.` for a dead cell, or `O` or `*` for a live one"));
+        }
+        input.line(&mut Vec::new())?;
+        drawing.or_word(x.saturating_add_unsigned(cells / 64 * 64), y, word)?;
+        Ok(length)
+    }
+}
+
+/// The cells of 64 characters, if each is a dot or `live`.
+#[inline]
+fn plain_word(characters: &[u8; 64], live: u8) -> Option<u64> {
+    let is_plain =
+        characters.iter().fold(true, |all, &byte| all & ((byte == b'.') | (byte == live)));
+    is_plain.then(|| bits::from_flags(characters.map(|byte| u8::from(byte == live))))
+}
+
+/// The rows in the first window of a file, without comments and the blanks at their right.
+fn first_rows(start: &[u8]) -> Vec<&[u8]> {
+    let rows = start.split(|&byte| byte == b'\n').filter(|line| is_row(line));
+    let cells = rows.filter_map(|row| row.split(|byte| b"!#".contains(byte)).next());
+    cells.map(<[u8]>::trim_ascii_end).collect()
+}
+
+/// Whether there are dots, and one space between any two cells.
+fn are_spaced(rows: &[&[u8]]) -> bool {
+    let alternates = |row: &[u8]| row.split(|&byte| byte == b' ').all(|cell| cell.len() == 1);
+    rows.iter().all(|row| alternates(trim(row)))
+        && rows.iter().any(|row| row.contains(&b'.') && trim(row).len() > 1)
+}
+
+/// Whether the rows would be a full rectangle, but for spaces before some of them.
+fn are_indented(rows: &[&[u8]]) -> bool {
+    rows.iter().all(|row| trim(row).len() == trim(rows[0]).len())
+        && rows.iter().any(|row| row.len() != rows[0].len())
+        && rows.iter().any(|row| trim(row).starts_with(b"."))
 }
 
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
-    let start = input.ahead(WINDOW)?;
-    if has_gaps(start, is_row) && !lines(start).any(|line| is_row(line) && line.contains(&b'.')) {
-        return Err(Error::invalid(
-            "its rows have spaces and no dots, so a space may or may not be a dead cell; write dead cells as `.`",
-        ));
+    let rows = first_rows(input.ahead(WINDOW)?);
+    let signs = Signs { is_spaced: are_spaced(&rows), ..Signs::new(source.alive)? };
+    let mut drawing = Drawing::new(source, Facts::default())?;
+    if !signs.is_spaced && are_indented(&rows) {
+        let cause = "some rows start with spaces, which are read as dead cells";
+        drawing.facts.warn(WarningKind::Ambiguous, cause);
     }
 
-    let mut drawing = Drawing::new(source, Facts::default())?;
     let mut line = Vec::new();
+    let mut skipped = Skipped::default();
     let mut width = 0;
     let mut height = 0;
     // This runs ahead of `height` over blank lines, which are rows only if another row follows.
     let mut next_y = 0;
     // Text below the rows is a footer, unless another row follows it.
     let mut error_if_more_rows = None;
-    while let Some(first) = input.skip(|byte| is_blank(byte) && byte != b'\n')? {
-        if first == b'\n' {
-            input.advance(1);
+    while input.peek()?.is_some() {
+        let ahead = input.line_ahead()?;
+        let first = trim(ahead).first().copied();
+        let is_comment = matches!(first, Some(b'!' | b'#')) && first != signs.alive;
+        if first.is_none() && ahead.len() < LINE_AHEAD {
+            input.line(&mut line)?;
             next_y += 1;
-        } else if is_hash_row(input.line_ahead()?) {
+        } else if is_hash_row(ahead) && signs.alive != Some(b'#') {
             return Err(input
                 .fault("in this format `#` starts a comment")
                 .with_remedy(Remedy::ReadAsText));
-        } else if first == b'!' || first == b'#' || is_prose(input.line_ahead()?) {
+        } else if is_comment || signs.is_prose(ahead) {
             input.line(&mut line)?;
             if height == 0 {
                 next_y = 0;
-            } else if !matches!(first, b'!' | b'#') && error_if_more_rows.is_none() {
+            } else if !is_comment && error_if_more_rows.is_none() {
                 error_if_more_rows =
                     Some(input.fault("this text is among the rows; start it with `!`"));
             }
-            let (kind, text) =
-                note(line.strip_prefix(b"!").or(line.strip_prefix(b"#")).unwrap_or(&line));
+            if !is_comment {
+                skipped.add(&line, || input.last_line_number());
+            }
+            let (kind, text) = note(&trim(&line)[usize::from(is_comment)..]);
             drawing.facts.notes.add(kind, text)?;
         } else if let Some(error) = error_if_more_rows {
             return Err(error);
         } else {
-            width = width.max(read_row(input, &mut drawing, 0, next_y as i64)?);
+            let length =
+                signs.read_row(input, &mut drawing, 0, next_y as i64).map_err(|error| {
+                    let is_sign = error.kind() == ErrorKind::Invalid && source.alive.is_none();
+                    if is_sign { error.with_remedy(Remedy::NameAlive) } else { error }
+                })?;
+            width = width.max(length);
             next_y += 1;
             height = next_y;
         }
     }
+    drawing.facts.warnings.extend(skipped.into_warnings());
     drawing.facts.extent = Some((width, height));
     drawing.finish()
 }
@@ -101,34 +212,6 @@ fn note(text: &[u8]) -> (Note, &[u8]) {
         }
     }
     (Note::Comment, text.strip_prefix(b" ").unwrap_or(text))
-}
-
-/// Draws the rest of the line from (`x`, `y`), and returns its number of cells.
-pub(super) fn read_row(
-    input: &mut Scanner<'_>,
-    drawing: &mut Drawing,
-    x: i64,
-    y: i64,
-) -> Result<u64> {
-    let mut cells = 0u64;
-    let mut word = 0;
-    while let Some(byte) =
-        input.skip(|byte| is_blank(byte) && byte != b'\n')?.filter(|&byte| is_cell(byte))
-    {
-        input.advance(1);
-        word |= u64::from(byte != b'.') << (cells % 64);
-        cells += 1;
-        if cells.is_multiple_of(64) {
-            drawing.or_word(x.saturating_add_unsigned(cells - 64), y, word)?;
-            word = 0;
-        }
-    }
-    if !matches!(input.peek()?, None | Some(b'\n' | b'!' | b'#')) {
-        return Err(input.unexpected("`.` for a dead cell, or `O` or `*` for a live one"));
-    }
-    input.line(&mut Vec::new())?;
-    drawing.or_word(x.saturating_add_unsigned(cells / 64 * 64), y, word)?;
-    Ok(cells)
 }
 
 /// A board is written whole, so that it goes back to the same place on a board of its size.

@@ -7,6 +7,8 @@ use crate::error::{Error, Result, bytes};
 
 /// The furthest that a reader may look ahead.
 pub(super) const WINDOW: usize = 1 << 17;
+/// The most of a line that [`Scanner::line_ahead`] shows.
+pub(super) const LINE_AHEAD: usize = 256;
 /// The limit on lines that are read whole: headers, comments and the like. Rows have none.
 const LONGEST_LINE: usize = 16 << 20;
 
@@ -107,7 +109,7 @@ impl<'a> Scanner<'a> {
 
     /// Replaces `token` by the bytes that are `wanted`.
     #[inline]
-    pub fn token(&mut self, token: &mut Vec<u8>, wanted: impl Fn(u8) -> bool) -> Result<()> {
+    pub fn token(&mut self, token: &mut Vec<u8>, mut wanted: impl FnMut(u8) -> bool) -> Result<()> {
         token.clear();
         while let Some(byte) = self.peek()?.filter(|&byte| wanted(byte)) {
             if token.len() == LONGEST_LINE {
@@ -141,8 +143,9 @@ impl<'a> Scanner<'a> {
 
     /// The start of the rest of this line, which stays unread.
     pub fn line_ahead(&mut self) -> Result<&[u8]> {
-        let ahead = self.ahead(256)?;
-        Ok(ahead[..ahead.len().min(256)].split(|&byte| byte == b'\n').next().unwrap_or_default())
+        let ahead = self.ahead(LINE_AHEAD)?;
+        let ahead = &ahead[..ahead.len().min(LINE_AHEAD)];
+        Ok(&ahead[..memchr::memchr(b'\n', ahead).unwrap_or(ahead.len())])
     }
 
     /// Fills `bytes`, or returns how many there were.
@@ -171,6 +174,16 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// The line, from 1, of the next byte.
+    pub fn line_number(&self) -> u64 {
+        self.position().0 + 1
+    }
+
+    /// The number of the line that was just read whole.
+    pub fn last_line_number(&self) -> u64 {
+        self.line_number() - u64::from(self.after_line == Some(self.start))
+    }
+
     /// The line that was just read whole, or else the line and column of the next byte.
     pub fn place(&self) -> String {
         let (line, column) = self.position();
@@ -190,14 +203,14 @@ impl<'a> Scanner<'a> {
         self.locate(Error::invalid(cause))
     }
 
-    /// An error at the start of the token of `length` bytes that was just taken.
-    pub fn fault_behind(&self, length: usize, cause: impl Display) -> Error {
+    /// Says that `error` is at the start of the `length` bytes that were just taken.
+    pub fn locate_behind(&self, length: usize, error: Error) -> Error {
         let (line, column) = self.position();
-        Error::invalid(cause).at(format_args!(
-            "line {}, column {}",
-            line + 1,
-            column.saturating_sub(length as u64) + 1
-        ))
+        match column.checked_sub(length as u64) {
+            Some(column) => error.at(format_args!("line {}, column {}", line + 1, column + 1)),
+            // They were a line end.
+            None => error.at(format_args!("line {line}")),
+        }
     }
 
     /// An error at the next character, which is not what was `expected`.

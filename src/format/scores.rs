@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::scanner::Scanner;
 use super::text::{self, is_blank};
-use crate::error::{Result, quote};
+use crate::error::{Error, Result, quote};
 
 /// Reads whole numbers separated by blanks, commas or semicolons, with or without brackets. A `#`
 /// starts a comment.
@@ -32,7 +32,7 @@ pub fn read_scores(reader: impl Read) -> Result<Vec<i64>> {
                 scores.len() + 1,
                 quote(&token)
             );
-            return Err(input.fault_behind(token.len(), cause));
+            return Err(input.locate_behind(token.len(), Error::invalid(cause)));
         };
         scores.push(score);
     }

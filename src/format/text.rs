@@ -99,17 +99,24 @@ pub(super) fn is_pictorial(line: &[u8]) -> bool {
         && kinds.iter().all(|byte| b".-_*#@+01OoXx".contains(byte))
 }
 
-/// Whether spaces in the `rows` of some text may stand for dead cells: they lie between cells, or
-/// indent some rows more than others.
-pub(super) fn has_gaps(text: &[u8], mut is_row: impl FnMut(&[u8]) -> bool) -> bool {
-    let mut first_indent = None;
-    for row in text.split(|&byte| byte == b'\n').filter(|line| is_row(line)) {
-        let indent = row.iter().take_while(|&&byte| byte == b' ').count();
-        if trim(row).contains(&b' ') || indent != *first_indent.get_or_insert(indent) {
-            return true;
-        }
+/// The characters of UTF-8 text. The bytes that continue one stay with its first byte.
+pub(super) fn characters(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.chunk_by(|_, next| next & 0xC0 == 0x80)
+}
+
+/// A field without the blanks and quotes at its ends.
+#[inline]
+pub(super) fn unquote(mut field: &[u8]) -> &[u8] {
+    // Nearly every field of a large table is a number.
+    if let [b'0'..=b'9'] | [b'0'..=b'9', .., b'0'..=b'9'] = field {
+        return field;
     }
-    false
+    loop {
+        field = match trim(field) {
+            [b'"' | b'\'', rest @ ..] | [rest @ .., b'"' | b'\''] => rest,
+            bare => return bare,
+        };
+    }
 }
 
 /// A whole number, which a spreadsheet may have written as `3.0` or `3e0`.
@@ -135,21 +142,4 @@ pub(super) fn pair(text: &[u8]) -> Option<(i64, i64)> {
     let mut tokens = str::from_utf8(text).ok()?.split(separator).filter(|token| !token.is_empty());
     let pair = (integer(tokens.next()?)?, integer(tokens.next()?)?);
     tokens.next().is_none().then_some(pair)
-}
-
-/// The number or truth value in a matrix's cell.
-#[inline]
-pub(super) fn value(token: &[u8]) -> Option<f64> {
-    if let [digit @ b'0'..=b'9'] = token {
-        return Some(f64::from(digit - b'0'));
-    }
-    let token =
-        str::from_utf8(trim(token)).ok()?.trim_matches(['"', '\'']).trim().to_ascii_lowercase();
-    match token.as_str() {
-        "true" | "t" | "yes" | "y" | "on" | "alive" | "live" | "wahr" | "vrai" | "verdadero" => {
-            Some(1.0)
-        }
-        "false" | "f" | "no" | "n" | "off" | "dead" | "falsch" | "faux" | "falso" => Some(0.0),
-        number => number.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite()),
-    }
 }

@@ -10,10 +10,16 @@ fn expected() -> serde_json::Map<String, Value> {
         .unwrap()
 }
 
+fn flags(case: &Value) -> Vec<&str> {
+    case["flags"].as_array().into_iter().flatten().map(|flag| flag.as_str().unwrap()).collect()
+}
+
 #[track_caller]
 fn check(sandbox: &Sandbox, name: &str, case: &Value, variant: &str) {
-    let output = sandbox
-        .output(&format!("run {name} -g {} -o result.lgrid --quiet", case["generations"]), "");
+    let generations = &case["generations"];
+    let flags = flags(case).join(" ");
+    let output =
+        sandbox.output(&format!("run {name} -g {generations} {flags} -o result.lgrid --quiet"), "");
     if let Some(mentions) = case["mentions"].as_array() {
         return assert_failure(
             &output,

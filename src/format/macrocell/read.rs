@@ -5,8 +5,9 @@ use super::lines::{Line, Lines};
 use crate::board::tree::{BLOCK_LEVEL, Id, LOWEST_ROOT, Nodes, Root, Tree, bounding_box};
 use crate::board::{Cells, Rect};
 use crate::error::{Error, Result, WarningKind, quote};
-use crate::format::codec::{Contents, Facts, Placement, Source};
+use crate::format::codec::{Contents, Facts, Source};
 use crate::format::drawing::{Drawing, generation};
+use crate::format::placement::Placement;
 use crate::format::rle;
 use crate::format::scanner::Scanner;
 use crate::format::text::{is_blank, trim};
@@ -50,7 +51,7 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
 
 fn place(lines: &Lines<'_>, root: Root, source: &Source<'_>, facts: Facts) -> Result<Contents> {
     let extent = (root.level >= LOWEST_ROOT).then(|| bounding_box(lines, root)).flatten();
-    let stays = matches!((source.place)(&facts)?, Placement { shape: None, offset: (0, 0) });
+    let stays = matches!((source.place)(&facts)?, Placement { shape: None, offset: (0, 0), .. });
     let mut outgrown = None;
     if stays && extent.is_some_and(|extent| Rect::EVERYWHERE.contains(extent)) {
         match Nodes::import(lines, root, Tree::memory(source.workspace)) {

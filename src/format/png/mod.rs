@@ -18,5 +18,7 @@ pub(super) const CODEC: Codec = Codec {
 
 /// Deflate cannot expand its input more than this.
 pub(crate) const GREATEST_EXPANSION: u64 = 1032;
+/// The keyword and text that mark a PNG as a board, however much of it is white.
+const SOFTWARE: (&str, &str) = ("Software", "lifegrid");
 const KEYWORDS: [(Note, &str); 3] =
     [(Note::Name, "Title"), (Note::Author, "Author"), (Note::Comment, "Comment")];

@@ -4,10 +4,11 @@ use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 use png::{BitDepth, ColorType, Decoder, DecodingError, Limits, Transformations};
 
-use super::{GREATEST_EXPANSION, KEYWORDS};
+use super::{GREATEST_EXPANSION, KEYWORDS, SOFTWARE};
 use crate::board::Size;
-use crate::error::{Error, Remedy, Result, WarningKind, bytes};
+use crate::error::{Error, Remedy, Result, bytes};
 use crate::format::codec::{Contents, Facts, Source};
+use crate::format::image::{self, Pixels};
 use crate::format::raster::{self, Samples};
 use crate::format::scanner::Scanner;
 use crate::universe::Notes;
@@ -28,7 +29,9 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
             "the file is cut short: it is too small for {size} pixels"
         )));
     }
-    let bitmap = (info.color_type, info.bit_depth) == (ColorType::Grayscale, BitDepth::One);
+    let is_one_bit = (info.color_type, info.bit_depth) == (ColorType::Grayscale, BitDepth::One);
+    let bitmap = is_one_bit && source.alive.is_none();
+    let live_grey = live_grey(info, source)?;
     decoder.set_transformations(if bitmap {
         Transformations::IDENTITY
     } else {
@@ -62,15 +65,16 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
     if interlaced {
         reader.next_frame(&mut pixels).map_err(unreadable)?;
     }
-    let sample = (depth as usize).div_ceil(8);
-    let pixel = colours.samples() * sample;
-    let alpha = if colours.samples() % 2 == 0 { sample } else { 0 };
-    let samples =
-        if bitmap { Samples::Bits } else { Samples::Numbers { bytes: 1, significant: 1 } };
+    let format = Pixels {
+        samples: colours.samples(),
+        sample_bytes: (depth as usize).div_ceil(8),
+        live_grey,
+    };
+    let samples = if bitmap { Samples::Bits } else { Samples::FLAGS };
+    let hides_white = reader.info().trns.as_ref().is_some_and(|grey| grey.last() == Some(&1));
     let mut row = None;
     let mut at = 0;
-    let mut seen = [false; 2];
-    let board = raster::read_with(size, samples, source.workspace, |y, cells| {
+    let board = raster::read(size, samples, source.workspace, |y, cells| {
         if row != Some(y) {
             row = Some(y);
             at = if interlaced { y * row_bytes } else { 0 };
@@ -78,38 +82,32 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
                 return Err(Error::invalid(format!("the image ends before row {}", y + 1)));
             }
         }
-        if bitmap {
-            cells.copy_from_slice(&pixels[at..][..cells.len()]);
-        } else {
-            for (cell, pixel) in cells.iter_mut().zip(pixels[at..].chunks_exact(pixel)) {
-                let (colour, opacity) = pixel.split_at(pixel.len() - alpha);
-                let [bright, visible] = [colour, opacity]
-                    .map(|bytes| bytes.is_empty() || bytes.iter().any(|&byte| byte != 0));
-                *cell = u8::from(bright && visible);
-                seen[usize::from(bright && visible)] = true;
-            }
+        match (bitmap, hides_white) {
+            (true, true) => cells.fill(0),
+            (true, false) => cells.copy_from_slice(&pixels[at..][..cells.len()]),
+            (false, _) => format.to_cells(&pixels[at..], cells),
         }
-        at += cells.len() * pixel;
+        at += cells.len() * format.bytes();
         Ok(())
     })?;
     reader.finish().map_err(unreadable)?;
 
     let mut facts = Facts { notes: notes(reader.info())?, ..Facts::default() };
-    if let Some(cause) = ambiguity(seen, alpha > 0) {
-        facts.warn(WarningKind::Ambiguous, cause);
+    let mut texts = reader.info().uncompressed_latin1_text.iter();
+    let is_own = bitmap && texts.any(|chunk| (&*chunk.keyword, &*chunk.text) == SOFTWARE);
+    if !is_own && source.alive.is_none() {
+        image::warn_of_ink(&board, format.has_alpha(), &mut facts);
     }
     Ok(Contents::of_board(board, facts))
 }
 
-/// Why the image may not mean what it is read as, given whether dead and live pixels were `seen`.
-fn ambiguity(seen: [bool; 2], has_alpha: bool) -> Option<&'static str> {
-    match seen {
-        [false, true] => Some("no pixel is pure black or transparent, so every cell is alive"),
-        [true, false] if has_alpha => {
-            Some("every pixel is black or transparent, so every cell is dead")
-        }
-        _ => None,
-    }
+/// The grey that the caller has named, as the decoder gives it. That spreads greys of fewer bits
+/// over a byte, and they may be named either way.
+fn live_grey(info: &png::Info<'_>, source: &Source<'_>) -> Result<Option<u16>> {
+    let stored = (u32::MAX >> (32 - info.bit_depth as u32)) as u16;
+    let is_spread = info.color_type == ColorType::Grayscale && stored < 255;
+    let grey = image::live_grey(source.alive, stored.max(255))?;
+    Ok(grey.map(|grey| if is_spread && grey <= stored { grey * (255 / stored) } else { grey }))
 }
 
 fn notes(info: &png::Info<'_>) -> Result<Notes> {

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 use png::{BitDepth, Encoder, EncodingError, Writer};
 
-use super::{GREATEST_EXPANSION, KEYWORDS};
+use super::{GREATEST_EXPANSION, KEYWORDS, SOFTWARE};
 use crate::board::Size;
 use crate::error::{Error, Remedy, Result};
 use crate::format::raster;
@@ -45,6 +45,7 @@ pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let (width, height) = sides(universe.cells.matrix_size()?)?;
     let mut encoder = Encoder::new(out, width, height);
     encoder.set_depth(BitDepth::One);
+    encoder.add_text_chunk(SOFTWARE.0.into(), SOFTWARE.1.into()).map_err(unwritable)?;
     for (kind, keyword) in KEYWORDS {
         let lines: Vec<_> = universe.notes.lines(kind).collect();
         if !lines.is_empty() {

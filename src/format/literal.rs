@@ -1,0 +1,360 @@
+//! Rows in brackets, as JSON and the literals of Python, NumPy, MATLAB and C write them.
+
+use super::preamble::{Skipped, is_comment};
+use super::scanner::{Scanner, WINDOW};
+use super::text::{characters, is_blank, lines, trim};
+use super::value::Value;
+use crate::error::{Error, Result};
+
+/// Takes the fields of an array, row by row.
+pub(super) trait Rows {
+    fn field(&mut self, field: &[u8]) -> Result<()>;
+    fn end_row(&mut self) -> Result<()>;
+}
+
+fn is_opening(byte: u8) -> bool {
+    matches!(byte, b'[' | b'{' | b'(')
+}
+
+fn is_closing(byte: u8) -> bool {
+    matches!(byte, b']' | b'}' | b')')
+}
+
+fn is_in_token(byte: u8) -> bool {
+    !is_blank(byte) && !b",;:[]{}()/%\"'".contains(&byte)
+}
+
+/// The line of `text` on which a literal starts, if only words and comments are above it.
+pub(super) fn first_line(text: &[u8]) -> Option<&[u8]> {
+    let is_above = |line: &[u8]| {
+        is_comment(line)
+            || matches!(line, [b'/', b'*', ..] | [b'*', ..])
+            || line.iter().any(u8::is_ascii_alphabetic)
+    };
+    let line = lines(text).take(1000).find(|line| start(line).is_some() || !is_above(line))?;
+    start(line).map(|_| line)
+}
+
+/// Where on a line a literal starts, after any assignment and calls such as `a = np.array(`.
+pub(super) fn start(line: &[u8]) -> Option<usize> {
+    if is_comment(trim(line)) {
+        return None;
+    }
+    let after_assignment = line.iter().position(|&byte| byte == b'=').map(|at| at + 1);
+    [Some(0), after_assignment].into_iter().flatten().find_map(|from| {
+        let mut rest = line[from..].trim_ascii_start();
+        if rest.starts_with(b"new ") {
+            rest = &rest[memchr::memchr(b'{', rest)?..];
+        }
+        let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
+        while let name @ 1.. = rest.iter().take_while(is_in_name).count() {
+            rest = rest[name..].strip_prefix(b"(")?.trim_ascii_start();
+        }
+        let is_bare = trim(&line[..line.len() - rest.len()]).is_empty();
+        is_array(rest, is_bare).then_some(line.len() - rest.len())
+    })
+}
+
+/// Whether text starts with rows in brackets, and not with a title or a label that has brackets.
+fn is_array(text: &[u8], is_bare: bool) -> bool {
+    let Some((&opening, inside)) = text.split_first().filter(|(first, _)| is_opening(**first))
+    else {
+        return false;
+    };
+    let inside = inside.trim_ascii_start();
+    let token = &inside[..inside.iter().take_while(|&&byte| is_in_token(byte)).count()];
+    let Some(&first) = inside.first() else { return true };
+    if is_opening(first) || b"\"'/%#".contains(&first) || opening == b'{' && is_bare {
+        return true;
+    }
+    if first == b',' || !token.is_empty() && Value::of(token) == Value::Word {
+        return false;
+    }
+    match inside.iter().position(|&byte| is_closing(byte) || byte == b';') {
+        Some(end) if inside[end] != b';' => {
+            let after = trim(&inside[end + 1..]);
+            is_bare && after.first().is_none_or(|&byte| !is_in_token(byte) || byte == b'#')
+        }
+        _ => true,
+    }
+}
+
+pub(super) struct Parser<'a, 'b> {
+    pub input: &'a mut Scanner<'b>,
+    /// The last token or string.
+    pub token: Vec<u8>,
+    skipped: Skipped,
+    /// The parentheses that the calls before the literal have opened.
+    calls: usize,
+}
+
+impl<'a, 'b> Parser<'a, 'b> {
+    /// Passes over all that comes before the literal, and returns the text before it on its line.
+    pub fn open(input: &'a mut Scanner<'b>, skipped: Skipped) -> Result<(Self, Vec<u8>)> {
+        let mut parser = Self { input, token: Vec::new(), skipped, calls: 0 };
+        while let Some(first) = parser.next()? {
+            let ahead = parser.input.ahead(WINDOW)?;
+            let line = &ahead[..memchr::memchr(b'\n', ahead).unwrap_or(ahead.len())];
+            if let Some(length) = start(line) {
+                let prefix = line[..length].to_vec();
+                let call = prefix.rsplit(|&byte| byte == b'=').next().unwrap_or_default();
+                parser.calls = memchr::memchr_iter(b'(', call).count();
+                parser.input.advance(length);
+                return Ok((parser, prefix));
+            }
+            if is_opening(first) || !line.iter().any(u8::is_ascii_alphabetic) {
+                break;
+            }
+            parser.skip_line()?;
+        }
+        Ok((parser, Vec::new()))
+    }
+
+    /// Whether the literal starts with two square brackets.
+    pub fn is_json_array(&mut self) -> Result<bool> {
+        let mut ahead = self.input.ahead(WINDOW)?.iter().filter(|&&byte| !is_blank(byte));
+        Ok(ahead.next() == Some(&b'[') && ahead.next().is_some_and(|byte| b"[/#".contains(byte)))
+    }
+
+    fn skip_line(&mut self) -> Result<()> {
+        self.input.line(&mut self.token)?;
+        self.skipped.add(&self.token, || self.input.last_line_number());
+        Ok(())
+    }
+
+    /// Passes over all that follows the literal. More cells there are an error.
+    pub fn close(mut self) -> Result<Skipped> {
+        while self.calls > 0 {
+            match self.input.skip(|byte| !is_opening(byte) && byte != b')')? {
+                Some(b')') => self.calls -= 1,
+                _ => return Err(self.input.unexpected("`)`")),
+            }
+            self.input.advance(1);
+        }
+        self.input.skip(|byte| byte == b';' || is_blank(byte) && byte != b'\n')?;
+        let mut is_new_line = self.next_on_line()? == Some(b'\n');
+        while let Some(first) = self.next()? {
+            if first == b';' {
+                self.input.advance(1);
+                continue;
+            }
+            if !is_new_line || first.is_ascii_digit() || start(self.input.line_ahead()?).is_some() {
+                return Err(self.input.unexpected("nothing after the matrix"));
+            }
+            self.skip_line()?;
+            is_new_line = true;
+        }
+        Ok(self.skipped)
+    }
+
+    /// Peeks at the next byte that is not blank or in a comment.
+    #[inline]
+    pub fn next(&mut self) -> Result<Option<u8>> {
+        while self.next_on_line()? == Some(b'\n') {
+            self.input.advance(1);
+        }
+        self.input.peek()
+    }
+
+    /// Like [`next`](Self::next), but a line end is not blank.
+    #[inline]
+    fn next_on_line(&mut self) -> Result<Option<u8>> {
+        loop {
+            let next = self.input.skip(|byte| is_blank(byte) && byte != b'\n')?;
+            if !matches!(next, Some(b'#' | b'%' | b'/')) {
+                return Ok(next);
+            }
+            match self.input.ahead(2)? {
+                [b'/', b'*', ..] => self.skip_block_comment()?,
+                [b'/', b'/', ..] | [b'#' | b'%', ..] => {
+                    self.input.skip(|byte| byte != b'\n')?;
+                }
+                _ => return Ok(next),
+            }
+        }
+    }
+
+    fn skip_block_comment(&mut self) -> Result<()> {
+        self.input.advance(2);
+        while self.input.skip(|byte| byte != b'*')?.is_some() {
+            self.input.advance(1);
+            if self.input.accept(b'/')? {
+                return Ok(());
+            }
+        }
+        Err(self.input.unexpected("`*/`"))
+    }
+
+    /// Reads a string or a bare word into [`token`](Self::token), and says whether it was a string.
+    #[inline]
+    pub fn scalar(&mut self, expected: &str) -> Result<bool> {
+        let Some(quote @ (b'"' | b'\'')) = self.next()? else {
+            self.input.token(&mut self.token, |byte| is_in_token(byte) && byte != b'#')?;
+            return if self.token.is_empty() {
+                Err(self.input.unexpected(expected))
+            } else {
+                Ok(false)
+            };
+        };
+        self.input.advance(1);
+        let mut is_escaped = false;
+        self.input.token(&mut self.token, |byte| {
+            let is_inside = byte != b'\n' && (is_escaped || byte != quote);
+            is_escaped = !is_escaped && byte == b'\\';
+            is_inside
+        })?;
+        if !self.input.accept(quote)? {
+            return Err(self.input.unexpected("the end of the string"));
+        }
+        Ok(true)
+    }
+
+    /// Passes over an opening bracket, and returns the one that closes it.
+    fn open_bracket(&mut self, expected: &str) -> Result<u8> {
+        let closing = match self.next()? {
+            Some(b'[') => b']',
+            Some(b'{') => b'}',
+            Some(b'(') => b')',
+            _ => return Err(self.input.unexpected(expected)),
+        };
+        self.input.advance(1);
+        Ok(closing)
+    }
+
+    /// Passes over any comma after an item, and then over the `closing` bracket if it is next.
+    fn close_after_item(&mut self, closing: u8) -> Result<bool> {
+        if self.next()? == Some(b',') {
+            self.input.advance(1);
+            self.next()?;
+        }
+        self.input.accept(closing)
+    }
+
+    /// Reads an array of rows, an array of one such array, or one array whose rows end at line ends
+    /// or semicolons. If `may_repeat` is set, each row may also be an array by itself.
+    pub fn rows(&mut self, rows: &mut impl Rows, may_repeat: bool) -> Result<()> {
+        const ROW: &str = "`[`, the start of a row";
+        let outer = self.open_bracket("`[`, the start of an array of rows")?;
+        if !self.next()?.is_some_and(is_opening) {
+            return self.flat_rows(rows, outer, may_repeat);
+        }
+        let mut list = outer;
+        let mut row = self.open_bracket(ROW)?;
+        let is_batch = self.next()?.is_some_and(is_opening);
+        if is_batch {
+            list = row;
+            row = self.open_bracket(ROW)?;
+        }
+        loop {
+            self.fields(rows, row, false)?;
+            if self.close_after_item(list)? {
+                break;
+            }
+            row = self.open_bracket(ROW)?;
+        }
+        if is_batch && !self.close_after_item(outer)? {
+            return Err(self
+                .input
+                .unexpected("the end: an array of three dimensions must hold one board"));
+        }
+        Ok(())
+    }
+
+    fn flat_rows(&mut self, rows: &mut impl Rows, closing: u8, may_repeat: bool) -> Result<()> {
+        let (mut count, fields) = self.fields(rows, closing, true)?;
+        let is_one_row = count == 1;
+        while is_one_row && may_repeat && self.is_array_next()? {
+            let closing = self.open_bracket("a row")?;
+            count += self.fields(rows, closing, false)?.0;
+        }
+        if count == 1 || count > 1 && !is_one_row && fields == count {
+            return Err(self.input.fault("it is a flat list of values, and not an array of rows"));
+        }
+        Ok(())
+    }
+
+    /// Passes over any comma, and says whether an array follows it.
+    fn is_array_next(&mut self) -> Result<bool> {
+        if self.calls == 0 && self.next_on_line()? == Some(b',') {
+            self.input.advance(1);
+        }
+        let ahead = self.input.ahead(WINDOW)?;
+        Ok(self.calls == 0
+            && lines(ahead).find(|line| !is_comment(line)).is_some_and(|line| is_opening(line[0])))
+    }
+
+    /// Reads up to the `closing` bracket, and returns the numbers of rows and of fields. These are
+    /// one row, unless the array `is_flat`.
+    fn fields(&mut self, rows: &mut impl Rows, closing: u8, is_flat: bool) -> Result<(u64, u64)> {
+        let mut count = 0;
+        let mut fields = 0;
+        let mut row_start = 0;
+        let mut is_after_item = false;
+        loop {
+            let digits = self.digits(rows)?;
+            fields += digits;
+            is_after_item &= digits == 0;
+            let next = if is_flat { self.next_on_line()? } else { self.next()? };
+            let mut ends_row =
+                next == Some(closing) || is_flat && matches!(next, Some(b'\n' | b';'));
+            if ends_row || is_after_item && next == Some(b',') {
+                self.input.advance(1);
+                is_after_item = false;
+            } else {
+                let is_string = self.scalar(cell_or(closing))?;
+                // In a flat array, a string of several characters is a row.
+                ends_row = is_string && is_flat && characters(&self.token).count() > 1;
+                let length = self.token.len();
+                let at_start = |error: Error| self.input.locate_behind(length, error);
+                if ends_row {
+                    characters(&self.token)
+                        .try_for_each(|sign| rows.field(sign))
+                        .map_err(at_start)?;
+                } else {
+                    rows.field(&self.token).map_err(at_start)?;
+                }
+                fields += if ends_row { length as u64 } else { 1 };
+                is_after_item = true;
+            }
+            if ends_row && (fields > row_start || !is_flat) {
+                rows.end_row().map_err(|error| self.input.locate_behind(1, error))?;
+                row_start = fields;
+                count += 1;
+            }
+            if next == Some(closing) {
+                return Ok((count, fields));
+            }
+        }
+    }
+
+    /// Reads the digits that are next, each with a comma after it, and returns their number. Nearly
+    /// all of a large array is such.
+    #[inline]
+    fn digits(&mut self, rows: &mut impl Rows) -> Result<u64> {
+        let ahead = self.input.ahead(1)?;
+        let mut rest = ahead;
+        let mut count = 0;
+        let mut result = Ok(());
+        while let [digit @ b'0'..=b'9', b',', after @ ..]
+        | [b' ', digit @ b'0'..=b'9', b',', after @ ..] = rest
+        {
+            result = rows.field(std::slice::from_ref(digit));
+            if result.is_err() {
+                break;
+            }
+            count += 1;
+            rest = after;
+        }
+        let length = ahead.len() - rest.len();
+        self.input.advance(length);
+        result.map(|()| count).map_err(|error| self.input.locate(error))
+    }
+}
+
+fn cell_or(closing: u8) -> &'static str {
+    match closing {
+        b']' => "a cell or `]`",
+        b'}' => "a cell or `}`",
+        _ => "a cell or `)`",
+    }
+}

@@ -1,0 +1,179 @@
+//! A JSON object that holds an array of rows among its values.
+
+use super::codec::Facts;
+use super::drawing::generation;
+use super::literal::{Parser, Rows};
+use super::preamble::Numbers;
+use super::scanner::WINDOW;
+use super::text::{characters, trim};
+use super::value::Value;
+use crate::error::{Result, WarningKind, quote};
+use crate::universe::Note;
+
+const SIZE_KEYS: [&str; 12] = [
+    "width", "height", "w", "h", "rows", "cols", "columns", "nrows", "ncols", "size", "shape", "n",
+];
+/// Under these keys, an array of any strings is rows of signs.
+const GRID_KEYS: [&str; 6] = ["grid", "board", "cells", "rows", "pattern", "state"];
+
+/// Reads the rows of a literal, which may be within an object. Returns the size that it states.
+pub(super) fn read(
+    parser: &mut Parser<'_, '_>,
+    rows: &mut impl Rows,
+    facts: &mut Facts,
+) -> Result<Numbers> {
+    if !is_object(parser.input.ahead(WINDOW)?) {
+        parser.rows(rows, true)?;
+        return Ok(Numbers::default());
+    }
+    let mut object = Object { parser, facts, numbers: Numbers::default(), ignored: Vec::new() };
+    object.members(rows)?;
+    if !object.ignored.is_empty() {
+        let keys = object.ignored.join(", ");
+        object.facts.warn(WarningKind::Ignored, format!("these keys are not read: {keys}"));
+    }
+    Ok(object.numbers)
+}
+
+/// Whether text starts with a brace and a key.
+fn is_object(text: &[u8]) -> bool {
+    let Some(inside) = text.strip_prefix(b"{") else { return false };
+    inside.iter().find(|byte| b":,[{(}".contains(byte)) == Some(&b':')
+}
+
+struct Object<'a, 'b, 'c> {
+    parser: &'a mut Parser<'b, 'c>,
+    facts: &'a mut Facts,
+    numbers: Numbers,
+    /// The first few keys whose values were passed over, quoted.
+    ignored: Vec<String>,
+}
+
+impl Object<'_, '_, '_> {
+    /// The rows may be in an inner object, but only the outer one states facts.
+    fn members(&mut self, rows: &mut impl Rows) -> Result<()> {
+        let mut rows_key = None;
+        let mut depth = 1u64;
+        self.parser.input.advance(1);
+        while depth > 0 {
+            if let Some(byte @ (b',' | b'}')) = self.parser.next()? {
+                self.parser.input.advance(1);
+                depth -= u64::from(byte == b'}');
+                continue;
+            }
+            self.parser.scalar("a key or `}`")?;
+            let key = String::from_utf8_lossy(&self.parser.token).to_ascii_lowercase();
+            self.parser.next()?;
+            if !self.parser.input.accept(b':')? {
+                return Err(self.parser.input.unexpected("`:`"));
+            }
+            if self.parser.next()? == Some(b'{') {
+                self.parser.input.advance(1);
+                depth += 1;
+            } else if !self.has_rows(&key)? {
+                self.value(&key, depth == 1)?;
+            } else if let Some(first) = rows_key.replace(quote(&key)) {
+                let cause = format!("both {first} and {} hold rows; keep only one", quote(&key));
+                return Err(self.parser.input.fault(cause));
+            } else {
+                self.parser.rows(rows, false)?;
+            }
+        }
+        match rows_key {
+            Some(_) => Ok(()),
+            None => Err(self.parser.input.fault("this JSON object holds no array of rows")),
+        }
+    }
+
+    /// Whether the next value is an array of arrays, or of strings of signs.
+    fn has_rows(&mut self, key: &str) -> Result<bool> {
+        let Some(inside) = self.parser.input.ahead(WINDOW)?.strip_prefix(b"[") else {
+            return Ok(false);
+        };
+        let is_sign = |sign| Value::of(sign).is_sign() || matches!(sign, b"0" | b"1");
+        Ok(match trim(inside) {
+            [b'[' | b'(', ..] => true,
+            [quote @ (b'"' | b'\''), rest @ ..] => {
+                let row = rest.split(|byte| byte == quote).next().unwrap_or_default();
+                GRID_KEYS.contains(&key) || row.len() > 1 && characters(row).all(is_sign)
+            }
+            _ => false,
+        })
+    }
+
+    /// Reads a value that has no rows, and takes any fact from it if `may_state` is set.
+    fn value(&mut self, key: &str, may_state: bool) -> Result<()> {
+        let mut depth = 0u64;
+        let mut is_read = may_state;
+        loop {
+            match self.parser.next()? {
+                Some(byte @ (b'[' | b'(' | b'{' | b']' | b')' | b'}' | b',' | b':'))
+                    if depth > 0 || b"[(".contains(&byte) =>
+                {
+                    self.parser.input.advance(1);
+                    depth += u64::from(b"[({".contains(&byte));
+                    depth -= u64::from(b"])}".contains(&byte));
+                }
+                _ => {
+                    self.parser.scalar("a value")?;
+                    is_read = is_read && self.state(key)?;
+                }
+            }
+            if depth == 0 {
+                break;
+            }
+        }
+        if !is_read && self.ignored.len() < 8 {
+            self.ignored.push(quote(key));
+        }
+        Ok(())
+    }
+
+    /// Takes the last scalar as the value of `key`, and says whether that is a known fact.
+    fn state(&mut self, key: &str) -> Result<bool> {
+        let text = unescape(&String::from_utf8_lossy(&self.parser.token));
+        let input = &self.parser.input;
+        let note = match (key, text.parse()) {
+            ("name" | "title", _) => Note::Name,
+            ("author", _) => Note::Author,
+            ("comment" | "comments" | "description", _) => Note::Comment,
+            ("rule", _) => {
+                self.facts.state_rule(text);
+                self.facts.locate_rule(input);
+                return Ok(true);
+            }
+            ("generation", _) => {
+                self.facts.generation = generation(&text).map_err(|error| input.locate(error))?;
+                return Ok(true);
+            }
+            (_, Ok(side))
+                if SIZE_KEYS.contains(&key) && self.numbers.values.len() < Numbers::MOST =>
+            {
+                self.numbers.values.push(side);
+                return Ok(true);
+            }
+            _ => return Ok(false),
+        };
+        self.facts.notes.add(note, text.as_bytes())?;
+        Ok(true)
+    }
+}
+
+/// The text of a string on one line, without its backslashes.
+fn unescape(string: &str) -> String {
+    let mut text = String::new();
+    let mut characters = string.chars();
+    while let Some(character) = characters.next() {
+        text.push(match (character == '\\').then(|| characters.next()).flatten() {
+            None => character,
+            Some('u') => {
+                let digits: String = characters.by_ref().take(4).collect();
+                let code = u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32);
+                code.unwrap_or(char::REPLACEMENT_CHARACTER)
+            }
+            Some('b' | 'f' | 'n' | 'r' | 't') => ' ',
+            Some(itself) => itself,
+        });
+    }
+    text
+}

@@ -1,0 +1,139 @@
+//! The values that a grid in text uses for its cells, and whether they are just dead and alive.
+
+use super::value::{Alive, Value};
+use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
+
+/// A value with the way in which the file wrote it.
+struct Spelling {
+    value: Value,
+    text: Vec<u8>,
+}
+
+pub(super) struct Palette<'a> {
+    alive: Option<Alive<'a>>,
+    /// The state of each field of one byte that has been seen.
+    bytes: [Option<bool>; 256],
+    /// The first two different values of each state, dead before live.
+    seen: [Vec<Spelling>; 2],
+    /// Whether a missing value was taken for dead.
+    has_missing: bool,
+}
+
+/// Why a grid may not mean what it is read as.
+pub(super) struct Doubt {
+    cause: String,
+    pub remedies: Vec<Remedy>,
+    /// Whether to read all but 0 as alive is a fair answer to it.
+    pub may_be_ages: bool,
+}
+
+impl<'a> Palette<'a> {
+    pub fn new(alive: Option<Alive<'a>>) -> Self {
+        Self { alive, bytes: [None; 256], seen: Default::default(), has_missing: false }
+    }
+
+    /// Whether a field is a live cell, or `None` if it is no cell.
+    #[inline]
+    pub fn state(&mut self, field: &[u8]) -> Option<bool> {
+        let &[byte] = field else { return self.look_up(field) };
+        if self.bytes[usize::from(byte)].is_none() {
+            self.bytes[usize::from(byte)] = self.look_up(field);
+        }
+        self.bytes[usize::from(byte)]
+    }
+
+    fn look_up(&mut self, field: &[u8]) -> Option<bool> {
+        let has_it = |seen: &Vec<Spelling>| seen.first().is_some_and(|first| first.text == field);
+        if let Some(state) = self.seen.iter().position(has_it) {
+            return Some(state == 1);
+        }
+        let value = Value::of(field);
+        let state = match (self.alive, value) {
+            (Some(alive), _) => alive.matches(field),
+            (None, Value::Missing | Value::Word) => return None,
+            (None, _) => value.is_live(),
+        };
+        self.has_missing |= value == Value::Missing && !state;
+        let seen = &mut self.seen[usize::from(state)];
+        if seen.len() < 2 && seen.iter().all(|known| known.value != value) {
+            seen.push(Spelling { value, text: field.to_vec() });
+        }
+        Some(state)
+    }
+
+    /// The bytes of a dead and a live cell. While only one has been seen, it stands for both.
+    pub fn symbols(&self) -> Option<([u8; 2], bool)> {
+        let byte = |state: usize| match self.seen[state].first()?.text[..] {
+            [byte] => Some(byte),
+            _ => None,
+        };
+        let dead = byte(0)?;
+        Some(([dead, byte(1).unwrap_or(dead)], byte(1).is_some()))
+    }
+
+    pub fn has_dead(&self) -> bool {
+        !self.seen[0].is_empty()
+    }
+
+    /// What is doubtful in the cells so far, which are `width` to a row.
+    pub fn doubt(&self, width: u64) -> Option<Doubt> {
+        if self.alive.is_some() {
+            return None;
+        }
+        let [dead, live] = &self.seen;
+        let is_number = |spelling: &Spelling| matches!(spelling.value, Value::Number(_));
+        let may_be_pairs = width == 2 && dead.iter().chain(live).all(is_number);
+        let both = |first: &Spelling, second: &Spelling| {
+            format!("it has both {} and {}", quote(&first.text), quote(&second.text))
+        };
+        let (cause, may_be_ages) = match (&dead[..], &live[..]) {
+            ([], [first, second]) => {
+                (format!("{}, and neither means dead", both(first, second)), false)
+            }
+            ([first, second], []) => {
+                (format!("{}, and neither means alive", both(first, second)), false)
+            }
+            (_, [first, second]) if !first.text.eq_ignore_ascii_case(&second.text) => {
+                (format!("{}, so several values may be alive", both(first, second)), true)
+            }
+            (_, [only]) if may_be_pairs && only.value != Value::Number(1.0) => {
+                ("it has two columns, with values other than 0 and 1".into(), true)
+            }
+            _ => return None,
+        };
+        let coordinates = may_be_pairs.then_some(Remedy::ReadAsCoordinates);
+        let remedies = coordinates.into_iter().chain([Remedy::NameAlive]).collect();
+        Some(Doubt { cause, remedies, may_be_ages })
+    }
+
+    /// The warning that missing values were read as dead, if any were.
+    pub fn warning(&self) -> Option<Warning> {
+        self.has_missing.then(missing_values)
+    }
+}
+
+pub(super) fn missing_values() -> Warning {
+    Warning::new(WarningKind::Ambiguous, "it has missing values, which are read as dead")
+}
+
+impl Doubt {
+    pub fn into_error(self) -> Error {
+        self.remedies.into_iter().fold(Error::invalid(self.cause), Error::with_remedy)
+    }
+
+    pub fn into_warning(self) -> Warning {
+        let cause = format!("{}, but it is read as a grid in which all but 0 is alive", self.cause);
+        let warning = Warning::new(WarningKind::Ambiguous, cause);
+        self.remedies.into_iter().fold(warning, Warning::with_remedy)
+    }
+}
+
+/// The error for a `field` that [`Palette::state`] has refused. `place` completes its name.
+pub(super) fn not_a_cell<T>(field: &[u8], place: &str) -> Result<T> {
+    let fault = match Value::of(field) {
+        Value::Missing => "is a missing value, and not a cell",
+        _ => "is not a cell",
+    };
+    let cause = format!("{}{place} {fault}; use 0 and 1", quote(field));
+    Err(Error::invalid(cause).with_remedy(Remedy::NameAlive))
+}

@@ -1,0 +1,113 @@
+//! One line of a table as packed cells.
+
+use super::layout::Layout;
+use super::syntax::{Separator, Syntax};
+use crate::board::bits;
+use crate::error::{Error, Remedy, Result};
+use crate::format::palette::{Palette, not_a_cell};
+
+#[derive(Default)]
+pub(super) struct Row {
+    pub words: Vec<u64>,
+    pub cells: u64,
+}
+
+impl Row {
+    /// Reads the commonest kind of row, 64 cells at a time, and says whether `line` is one. Its
+    /// cells are one byte each and have been seen before, with nothing or one separator between.
+    pub fn read_plain(&mut self, line: &[u8], separator: Separator, palette: &Palette<'_>) -> bool {
+        let Some(symbols) = palette.symbols() else { return false };
+        let line = line.trim_ascii_end();
+        self.words.clear();
+        match separator {
+            Separator::None => self.pack::<1, 64>(line, symbols, 0),
+            Separator::Spaces => self.pack::<2, 128>(line, symbols, b' '),
+            Separator::Byte(byte) => self.pack::<2, 128>(line, symbols, byte),
+        }
+    }
+
+    /// A cell and any separator take `STRIDE` bytes, and 64 of them take `CHUNK`.
+    fn pack<const STRIDE: usize, const CHUNK: usize>(
+        &mut self,
+        line: &[u8],
+        ([dead, live], has_live): ([u8; 2], bool),
+        separator: u8,
+    ) -> bool {
+        let (chunks, rest) = line.as_chunks::<CHUNK>();
+        let mut last: [u8; CHUNK] =
+            std::array::from_fn(|at| if at % STRIDE == 0 { dead } else { separator });
+        last[..rest.len()].copy_from_slice(rest);
+        for chunk in chunks.iter().chain((!rest.is_empty()).then_some(&last)) {
+            let mut flags = [0; 64];
+            let mut is_plain = true;
+            for (flag, field) in flags.iter_mut().zip(chunk.as_chunks::<STRIDE>().0) {
+                *flag = u8::from((field[0] == live) & has_live);
+                is_plain &= (field[0] == live) | (field[0] == dead);
+                is_plain &= (STRIDE == 1) | (field[STRIDE - 1] == separator);
+            }
+            if !is_plain {
+                return false;
+            }
+            self.words.push(bits::from_flags(flags));
+        }
+        self.cells = line.len().div_ceil(STRIDE) as u64;
+        self.cells > 0
+    }
+
+    /// Reads any row.
+    pub fn read(
+        &mut self,
+        line: &[u8],
+        syntax: &mut Syntax<'_>,
+        layout: &Layout,
+        palette: &mut Palette<'_>,
+    ) -> Result<()> {
+        self.words.clear();
+        let blanks_are_dead = syntax.blanks_are_dead;
+        let mut column = 0;
+        let mut cells = 0u64;
+        let mut word = 0;
+        // Empty fields may end a row, but anywhere else they might be meant as dead cells.
+        let mut gap = None;
+        syntax.fields(line, |field| {
+            column += 1;
+            let is_label = layout.has_labels && column == layout.margin;
+            let state = match (field, gap) {
+                _ if column <= layout.margin && (field.is_empty() || is_label) => return Ok(()),
+                ([] | b" ", _) if blanks_are_dead => false,
+                ([], _) => {
+                    gap.get_or_insert(column);
+                    return Ok(());
+                }
+                (_, None) if column > layout.margin => match palette.state(field) {
+                    Some(state) => state,
+                    None => return not_a_cell(field, &format!(" in column {column}")),
+                },
+                _ => return Err(uneven_gap(gap.unwrap_or(column), palette)),
+            };
+            word |= u64::from(state) << (cells % 64);
+            cells += 1;
+            if cells.is_multiple_of(64) {
+                self.words.push(std::mem::take(&mut word));
+            }
+            Ok(())
+        })?;
+        if !cells.is_multiple_of(64) {
+            self.words.push(word);
+        }
+        self.cells = cells;
+        Ok(())
+    }
+
+    /// Whether it has live cells, and dead ones after the last of them.
+    pub fn ends_in_dead(&self) -> bool {
+        self.words.iter().any(|&word| word != 0) && !bits::get(&self.words, self.cells as usize - 1)
+    }
+}
+
+fn uneven_gap(column: usize, palette: &Palette<'_>) -> Error {
+    let error = Error::invalid(format!(
+        "column {column} is empty in some rows and not in others; write dead cells as 0"
+    ));
+    if palette.has_dead() { error } else { error.with_remedy(Remedy::NameAlive) }
+}

@@ -1,0 +1,318 @@
+//! Splitting the lines of a table into fields, and telling a row from any other line.
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+
+use super::separated::Splitter;
+use crate::format::preamble::is_comment;
+use crate::format::text::{characters, is_blank, trim, unquote};
+use crate::format::value::{Alive, Value, starts_with_error_value};
+
+/// A line is judged by this many of its first fields.
+const HEAD: usize = 16;
+/// The signs of a table are gathered from this many fields of each line.
+const SAMPLED_FIELDS: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Separator {
+    Byte(u8),
+    Spaces,
+    /// Each character is a field.
+    None,
+}
+
+/// In the order in which a line is tried with them.
+const SEPARATORS: [Separator; 6] = [
+    Separator::Byte(b';'),
+    Separator::Byte(b'\t'),
+    Separator::Byte(b'|'),
+    Separator::Byte(b','),
+    Separator::Spaces,
+    Separator::None,
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    /// Nothing but blanks and separators.
+    Empty,
+    Comment,
+    /// A line of dashes or the like.
+    Border,
+    Text,
+    /// A row, if perhaps a faulty one.
+    Row,
+}
+
+pub(super) struct Syntax<'a> {
+    pub separator: Separator,
+    pub alive: Option<Alive<'a>>,
+    /// Whether a space or an empty field is a dead cell.
+    pub blanks_are_dead: bool,
+    /// The values of the rows. They decide whether `###` and `---` are rows.
+    pub values: Vec<Value>,
+    /// Common fields that are dead only because the caller has named the live one.
+    other_dead: Vec<Vec<u8>>,
+    splitter: Splitter,
+}
+
+impl<'a> Syntax<'a> {
+    pub fn new(alive: Option<Alive<'a>>) -> Self {
+        Self {
+            separator: Separator::None,
+            alive,
+            blanks_are_dead: false,
+            values: Vec::new(),
+            other_dead: Vec::new(),
+            splitter: Splitter::default(),
+        }
+    }
+
+    /// The first separator with which a line looks like a row.
+    pub fn separator_of(&mut self, line: &[u8]) -> Option<Separator> {
+        let line = trim(line);
+        let start = &line[..line.len().min(1 << 12)];
+        SEPARATORS.into_iter().find(|&separator| {
+            self.separator = separator;
+            let applies = match separator {
+                Separator::Byte(byte) => start.contains(&byte),
+                Separator::Spaces => !is_unseparated(start),
+                Separator::None => true,
+            };
+            let has_alive = |fields: &[Vec<u8>], alive: Alive<'_>| {
+                fields.len() > 1 && fields.iter().any(|field| alive.matches(field))
+            };
+            applies && {
+                let fields = self.filled(start);
+                self.is_row(&fields) || self.alive.is_some_and(|alive| has_alive(&fields, alive))
+            }
+        })
+    }
+
+    /// Takes the `separator`, and learns the signs that `lines` use with it.
+    pub fn adopt(&mut self, separator: Separator, lines: &[&[u8]]) {
+        self.separator = separator;
+        self.values.clear();
+        self.other_dead.clear();
+        if self.alive.is_some() {
+            self.other_dead = self.common_fields(lines);
+        }
+        // A line that may be a comment or a border counts only while the signs are in doubt.
+        let doubt = |line: &[u8]| if is_border(line) { 2 } else { u8::from(is_comment(line)) };
+        for level in 0..3 {
+            if self.knows_values() {
+                break;
+            }
+            for line in lines.iter().filter(|line| doubt(trim(line)) == level) {
+                self.learn_values(line);
+            }
+        }
+    }
+
+    /// The fields that are each a tenth or more of all in `lines`.
+    fn common_fields(&mut self, lines: &[&[u8]]) -> Vec<Vec<u8>> {
+        let mut counts = BTreeMap::<_, usize>::new();
+        for line in lines {
+            for field in self.filled(line) {
+                *counts.entry(field).or_default() += 1;
+            }
+        }
+        let least = (counts.values().sum::<usize>() / 10).max(2);
+        counts.into_iter().filter(|&(_, count)| count >= least).map(|(field, _)| field).collect()
+    }
+
+    fn learn_values(&mut self, line: &[u8]) {
+        if self.values.len() >= HEAD || self.kind_among(line, None) != Kind::Row {
+            return;
+        }
+        let mut values = std::mem::take(&mut self.values);
+        let mut seen = [false; 256];
+        self.first_fields(line, SAMPLED_FIELDS, |field| match field {
+            [] => {}
+            &[byte] if std::mem::replace(&mut seen[usize::from(byte)], true) => {}
+            _ => {
+                let value = Value::of(field);
+                if !values.contains(&value) {
+                    values.push(value);
+                }
+            }
+        });
+        self.values = values;
+    }
+
+    fn knows_values(&self) -> bool {
+        self.values.len() > 1 || matches!(self.values[..], [Value::Number(_)])
+    }
+
+    /// Whether the rows are signs side by side, so that they may end early.
+    pub fn is_drawing(&self) -> bool {
+        let is_number = |value: &Value| matches!(value, Value::Number(_) | Value::Missing);
+        match self.separator {
+            Separator::Byte(_) => false,
+            Separator::Spaces => self.values.iter().all(|value| value.is_sign()),
+            Separator::None => !self.values.iter().all(is_number),
+        }
+    }
+
+    pub fn kind(&mut self, line: &[u8]) -> Kind {
+        let values = std::mem::take(&mut self.values);
+        let known = values.len() > 1 || matches!(values[..], [Value::Number(_)]);
+        let kind = self.kind_among(line, known.then_some(&values));
+        self.values = values;
+        kind
+    }
+
+    /// `values` are those of the table's cells, if they are known.
+    fn kind_among(&mut self, line: &[u8], values: Option<&[Value]>) -> Kind {
+        let line = trim(line);
+        let fields = self.filled(line);
+        let is_ours = |field: &[u8]| match values {
+            Some(values) => self.is_cell(field) && values.contains(&Value::of(field)),
+            None => self.is_cell(field),
+        };
+        let is_comment = is_comment(line) && !starts_with_error_value(line);
+        if fields.is_empty() {
+            Kind::Empty
+        } else if is_comment && !(is_ours(&fields[0]) && self.is_row(&fields)) {
+            Kind::Comment
+        } else if is_border(line) && !fields.iter().all(|field| is_ours(field)) {
+            if is_comment { Kind::Comment } else { Kind::Border }
+        } else if self.is_row(&fields) {
+            Kind::Row
+        } else {
+            Kind::Text
+        }
+    }
+
+    /// Whether most of a line's filled `fields` are cells, or half of them with the first.
+    fn is_row(&self, fields: &[Vec<u8>]) -> bool {
+        let cells = fields.iter().filter(|field| self.is_cell(field)).count();
+        let tie = match (self.separator, fields.first()) {
+            (_, None) => return false,
+            (Separator::None, _) if fields.iter().all(|field| field[0].is_ascii_digit()) => {
+                return true;
+            }
+            (Separator::None, _) => false,
+            (_, Some(first)) => self.is_cell(first),
+        };
+        2 * cells + usize::from(tie) > fields.len()
+    }
+
+    /// Whether a field has the place of a cell, as a missing value does too.
+    pub fn is_cell(&self, field: &[u8]) -> bool {
+        let known = match Value::of(field) {
+            Value::Word => false,
+            // A letter among others is no truth value, and most digits are as likely a date.
+            value if self.separator == Separator::None => {
+                value.is_sign() || matches!(field, b"0" | b"1")
+            }
+            _ => true,
+        };
+        known
+            || self.alive.is_some_and(|alive| alive.matches(field))
+            || self.other_dead.iter().any(|dead| dead == field)
+    }
+
+    /// The first fields of a line, with the empty ones.
+    pub fn head(&mut self, line: &[u8]) -> Vec<Vec<u8>> {
+        let mut fields = Vec::new();
+        self.first_fields(line, 4 * HEAD, |field| fields.push(field.to_vec()));
+        fields
+    }
+
+    /// The first fields of a line that are not blank.
+    pub fn filled(&mut self, line: &[u8]) -> Vec<Vec<u8>> {
+        let mut fields = Vec::new();
+        let _ = self.fields(line, |field| {
+            if !trim(field).is_empty() {
+                fields.push(field.to_vec());
+            }
+            if fields.len() < HEAD { Ok(()) } else { Err(()) }
+        });
+        fields
+    }
+
+    /// The number of fields of a line, and how many of those are not empty.
+    pub fn count(&mut self, line: &[u8]) -> (u64, u64) {
+        let mut all = 0;
+        let mut filled = 0;
+        let Ok(()) = self.fields::<Infallible>(line, |field| {
+            all += 1;
+            filled += u64::from(!field.is_empty());
+            Ok(())
+        });
+        (all, filled)
+    }
+
+    fn first_fields(&mut self, line: &[u8], mut most: usize, mut visit: impl FnMut(&[u8])) {
+        let _ = self.fields(line, |field| {
+            visit(field);
+            most -= 1;
+            if most > 0 { Ok(()) } else { Err(()) }
+        });
+    }
+
+    /// Calls `visit` with each field of a line, without its quotes. Only a separator of one byte
+    /// gives empty fields.
+    #[inline]
+    pub fn fields<E>(
+        &mut self,
+        line: &[u8],
+        mut visit: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let line = without_comment(line);
+        let mut visit_filled = |field: &[u8]| match unquote(field) {
+            [] => Ok(()),
+            field => visit(field),
+        };
+        match self.separator {
+            Separator::Spaces if memchr::memchr(b'"', line).is_some() => {
+                self.splitter.split(line, b' ', visit_filled)
+            }
+            Separator::Spaces => line.split(u8::is_ascii_whitespace).try_for_each(visit_filled),
+            Separator::None if self.blanks_are_dead => characters(without_frame(line))
+                .try_for_each(|sign| visit(if trim(sign).is_empty() { b" " } else { sign })),
+            Separator::None => characters(without_frame(line)).try_for_each(|sign| {
+                if trim(sign).is_empty() { Ok(()) } else { visit_filled(sign) }
+            }),
+            Separator::Byte(byte) => self.splitter.split(line, byte, |field| visit(unquote(field))),
+        }
+    }
+}
+
+/// Whether a line is a run of cells that could pass for one number, as `0110` and `.11` could.
+fn is_unseparated(line: &[u8]) -> bool {
+    let line = unquote(line);
+    let has_only = |bytes: &[u8]| line.iter().all(|byte| bytes.contains(byte));
+    let is_padded = |word: &[u8]| matches!(word, [b'0', b'0'..=b'9', ..]);
+    match line {
+        [byte] => !byte.is_ascii_digit(),
+        _ => has_only(b"01") || has_only(b".1") || line.split(|&byte| byte == b' ').any(is_padded),
+    }
+}
+
+/// Whether a trimmed line has only the characters that borders are drawn with.
+pub(super) fn is_border(line: &[u8]) -> bool {
+    line.iter().all(|&byte| b"-=+*#_|:~".contains(&byte) || is_blank(byte))
+}
+
+/// A line up to a `#` that has a space before it and words after it, unless it is a cell.
+#[inline]
+fn without_comment(line: &[u8]) -> &[u8] {
+    let Some(at) = memchr::memchr(b'#', line) else { return line };
+    let (before, after) = line.split_at(at);
+    let is_comment = !trim(before).is_empty()
+        && before.last().is_some_and(u8::is_ascii_whitespace)
+        && !matches!(after.get(1), Some(b',' | b';' | b'|' | b'\t'))
+        && !starts_with_error_value(after)
+        && after.iter().any(|byte| byte.is_ascii_alphabetic() && !b"OoXx".contains(byte));
+    if is_comment { before } else { line }
+}
+
+/// A row of a drawing without the quotes or bars around it, and any comma after them.
+fn without_frame(line: &[u8]) -> &[u8] {
+    let framed = trim(line);
+    match framed.strip_suffix(b",").unwrap_or(framed) {
+        [first @ (b'"' | b'\'' | b'|'), inside @ .., last] if first == last => inside,
+        _ => line,
+    }
+}
