@@ -2,10 +2,8 @@
 
 use std::io::{self, Read};
 
-use flate2::bufread::MultiGzDecoder;
-
 use super::scanner::{Scanner, WINDOW};
-use super::{Contents, Format, Source, detect, png, text};
+use super::{Contents, Format, Source, detect, gzip, png, text};
 use crate::error::{Error, Result};
 
 /// Reads a stream to its end. `label` is the format that the caller has named, if `source` says
@@ -18,7 +16,7 @@ pub(crate) fn read(
     let mut input = Scanner::new(reader);
     let compressed = input.ahead(2)?.starts_with(detect::GZIP);
     if compressed {
-        input = Scanner::new(MultiGzDecoder::new(input));
+        input = Scanner::new(gzip::Decoder::new(input));
         source.file = None;
         source.length = source.length.map(|length| length.saturating_mul(png::GREATEST_EXPANSION));
     }

@@ -7,6 +7,7 @@ mod codec;
 mod coordinates;
 mod detect;
 mod drawing;
+mod gzip;
 mod image;
 mod input;
 mod json;
