@@ -220,16 +220,26 @@ struct Side {
     shift: i64,
 }
 
+impl Side {
+    /// The shift without its whole turns around the board.
+    fn net_shift(self) -> i64 {
+        let length = i64::try_from(self.length).ok();
+        length.and_then(|length| self.shift.checked_rem(length)).unwrap_or(self.shift)
+    }
+}
+
+/// A number that is left out is 0, as in Golly.
 fn parse_side(text: &str) -> Result<Side> {
     let (length, marks) =
         text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
     let shift = marks.strip_prefix('*').unwrap_or(marks);
-    let shift = match shift.as_bytes().first() {
-        None => Some(0),
-        Some(b'+' | b'-') => shift.parse().ok(),
-        Some(_) => None,
+    let shift = match shift.as_bytes() {
+        [] | [b'+' | b'-'] => Some(0),
+        [b'+' | b'-', ..] => shift.parse().ok(),
+        _ => None,
     };
-    match (length.parse(), shift) {
+    let length = if length.is_empty() { Ok(0) } else { length.parse() };
+    match (length, shift) {
         (Ok(length), Some(shift)) => Ok(Side { length, twisted: marks.starts_with('*'), shift }),
         _ => Err(Error::invalid(format!("{} is not a side such as 30, 30+5 or 30*", quote(text)))),
     }
@@ -245,12 +255,15 @@ fn parse_suffix(suffix: &str) -> Result<Option<Shape>> {
             "it must start with P (plane), T (torus), K (Klein bottle), C (cross-surface) or S (sphere)",
         ));
     }
-    let (across, down) = match characters.as_str().split_once(',') {
-        Some((across, down)) => (parse_side(across)?, parse_side(down)?),
-        None => {
-            let side = parse_side(characters.as_str())?;
-            (side, Side { twisted: false, shift: 0, ..side })
-        }
+    let sides = characters.as_str();
+    if sides.is_empty() {
+        return Ok(None);
+    }
+    let (across, down) = sides.split_once(',').unwrap_or((sides, ""));
+    let across = parse_side(across)?;
+    let down = match down {
+        "" => Side { twisted: false, shift: 0, ..across },
+        down => parse_side(down)?,
     };
     let topology = topology_of(letter, across, down).map_err(Error::invalid)?;
     match (across.length, down.length) {
@@ -267,11 +280,12 @@ fn topology_of(letter: char, across: Side, down: Side) -> Result<Topology, &'sta
         ('K', ..) if across.twisted && down.twisted => {
             Err("a Klein bottle has one twisted pair of edges; with two it is a cross-surface (C)")
         }
-        ('K', shift, 0) if across.twisted => {
-            Ok(Topology::KleinBottle { twisted: Edges::Horizontal, shifted: shift != 0 })
-        }
-        ('K', 0, shift) if !across.twisted => {
-            Ok(Topology::KleinBottle { twisted: Edges::Vertical, shifted: shift != 0 })
+        ('K', _, 0) if across.twisted => Ok(Topology::KleinBottle {
+            twisted: Edges::Horizontal,
+            shifted: across.net_shift() != 0,
+        }),
+        ('K', 0, _) if !across.twisted => {
+            Ok(Topology::KleinBottle { twisted: Edges::Vertical, shifted: down.net_shift() != 0 })
         }
         ('K', ..) => Err("a Klein bottle can be shifted only on its twisted edges"),
         _ if across.twisted || down.twisted => Err("only a Klein bottle (K) takes a `*`"),
@@ -280,7 +294,9 @@ fn topology_of(letter: char, across: Side, down: Side) -> Result<Topology, &'sta
         ('C', 0, 0) => Ok(Topology::CrossSurface),
         ('S', 0, 0) => Ok(Topology::Sphere),
         ('T', shift, 0) => Ok(Topology::ShiftedTorus { edges: Edges::Horizontal, shift }),
-        ('T', 0, shift) => Ok(Topology::ShiftedTorus { edges: Edges::Vertical, shift }),
+        ('T', _, shift) if across.net_shift() == 0 => {
+            Ok(Topology::ShiftedTorus { edges: Edges::Vertical, shift })
+        }
         ('T', ..) => Err("a torus can be shifted on one pair of edges, not both"),
         _ => Err("only a torus or a Klein bottle can be shifted"),
     }
@@ -305,12 +321,20 @@ mod tests {
             ("K30,20", "K30,20*"),
             ("K30*+3,20", "K30*+1,20"),
             ("K31*+1,20", "K31*,20"),
+            ("K30*+30,20", "K30*,20"),
+            ("K30,20*-40", "K30,20*"),
+            ("K30,20*+30", "K30,20*+1"),
+            ("T30+30,20+1", "T30,20+1"),
+            ("T30+,20", "T30,20"),
+            ("T30,", "T30,30"),
             ("C3,4", "C3,4"),
             ("S30", "S30"),
         ] {
             assert_eq!(shape(given).to_string(), canonical);
         }
-        assert_eq!(Shape::from_suffix("T0,0").unwrap(), None);
+        for unbounded in ["", "T0,0", "P0", "T,", "T", "p", "K", "C", "S"] {
+            assert_eq!(Shape::from_suffix(unbounded).unwrap(), None, "{unbounded}");
+        }
     }
 
     #[test]
@@ -318,6 +342,8 @@ mod tests {
         for (given, cause) in [
             ("Q3,3", "must start with"),
             ("T0,68", "infinite"),
+            ("T,68", "infinite"),
+            ("Torus", "`orus` is not a side"),
             ("T3,x", "`x` is not a side"),
             ("T3,3,3", "`3,3` is not a side"),
             ("T3+1,3+1", "not both"),
