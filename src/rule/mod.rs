@@ -2,6 +2,7 @@
 
 mod circuit;
 mod counts;
+mod generations;
 mod letters;
 mod map;
 mod names;
@@ -15,6 +16,7 @@ use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
 pub(crate) use self::circuit::{Basis, Circuit, Effort, neighbourhood};
+pub(crate) use self::map::from_reading_order;
 pub(crate) use self::netlist::{Gate, INPUTS, Netlist, Signal};
 pub(crate) use self::synthesis::synthesise;
 use crate::board::Shape;
@@ -170,8 +172,6 @@ impl FromStr for Rule {
         let compact = text.replace(char::is_whitespace, "");
         let rule = if let Some(notation) = names::look_up(&compact) {
             counts::parse(notation)
-        } else if let Some(cause) = names::unsupported(&compact) {
-            Err(cause.into())
         } else if let Some(digits) = strip_prefix(&compact, "MAP") {
             map::parse(digits)
         } else if let Some(number) =
@@ -179,7 +179,11 @@ impl FromStr for Rule {
         {
             wolfram(number)
         } else {
-            counts::parse(&compact)
+            let plain = generations::without_states(&compact);
+            counts::parse(plain.as_deref().unwrap_or(&compact)).map_err(|cause| {
+                let other_family = names::unsupported(&compact).filter(|_| plain.is_none());
+                other_family.map_or(cause, String::from)
+            })
         };
         rule.map_err(|cause| Error::invalid(format!("in the rule {}: {cause}", quote(text.trim()))))
     }
@@ -235,6 +239,16 @@ mod tests {
             ("B13/S012V", "B13/S012V"),
             ("mapARYXfw==", "MAPARYXfw"),
             ("w110", "W110"),
+            ("bs23", "B/S23"),
+            ("SB3", "B3/S"),
+            ("bsH", "B/SH"),
+            ("23/3/2", "B3/S23"),
+            ("B3/S23/C2", "B3/S23"),
+            ("34/2/02H", "B2/S34H"),
+            ("12_2-a_2", "B2-a/S12"),
+            ("MAPARYXfw/2", "MAPARYXfw"),
+            ("MAPARYXfw==/2", "MAPARYXfw"),
+            ("MAPARYX/2", "MAPARYX/2"),
             (LIFE_MAP, LIFE_MAP),
         ] {
             assert_eq!(given.parse::<Rule>().unwrap().to_string(), canonical);
@@ -265,6 +279,10 @@ mod tests {
             ("Lfie", "not a known name"),
             ("345/2/4", "multi-state"),
             ("B2/S/C3", "multi-state"),
+            ("23/3/22", "multi-state"),
+            ("MAPARYXfw/3", "multi-state"),
+            ("23/39/2", "`9` at character 5"),
+            ("bs29", "`9` at character 4"),
             ("g3b2s", "multi-state"),
             ("WireWorld", "multi-state"),
             ("R5,C0,M1,S34..58,B34..45,NM", "larger-range"),

@@ -1,5 +1,7 @@
 //! Rules known by name, and the families that lifegrid does not run.
 
+use super::generations::MULTI_STATE;
+
 const NAMES: [(&str, &str); 27] = [
     ("life", "B3/S23"),
     ("conway", "B3/S23"),
@@ -36,23 +38,21 @@ pub(super) fn look_up(name: &str) -> Option<&'static str> {
     NAMES.iter().find(|(known, _)| *known == plain).map(|(_, notation)| *notation)
 }
 
-/// Why this cannot be run, if it is a rule of another family.
+/// Why text that is no birth and survival rule cannot be run, if it is a rule of another family.
 pub(super) fn unsupported(rule: &str) -> Option<&'static str> {
     let rule = rule.to_ascii_lowercase();
-    let numbered = |letter| {
-        rule.strip_prefix(letter)
+    let numbered = |prefix| {
+        rule.strip_prefix(prefix)
             .is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
     let word = rule.len() > 2 && rule.bytes().take(2).all(|byte| byte.is_ascii_alphabetic());
-    if rule.starts_with("map") {
-        None
-    } else if numbered('r') || rule.split(',').count() == 5 {
+    if numbered("r") || rule.split(',').count() == 5 {
         Some(
             "it is a larger-range rule (Larger than Life); only rules on the 3x3 neighbourhood run",
         )
-    } else if numbered('g') || rule.matches('/').count() == 2 {
-        Some("it is a multi-state rule (Generations); only two-state rules run")
-    } else if word && !rule.contains('/') {
+    } else if numbered("g") || rule.matches('/').count() == 2 {
+        Some(MULTI_STATE)
+    } else if word && !rule.contains('/') && !numbered("bs") && !numbered("sb") {
         Some(
             "it is not a known name: if it names a multi-state rule or a rule table, it cannot run; otherwise write it as in B3/S23",
         )
