@@ -2,6 +2,7 @@
 //!
 //! A node of level n is 2^n cells square. The root's south-east quarter starts at (0, 1).
 
+mod cuts;
 mod lines;
 mod numbering;
 mod read;

@@ -1,9 +1,10 @@
 //! Reading a tree. It stays one on the unbounded plane, and is drawn on a board once it is known to fit.
 
 use super::LEAF;
+use super::cuts::{self, Ending};
 use super::lines::{Line, Lines};
 use crate::board::tree::{BLOCK_LEVEL, Id, LOWEST_ROOT, Nodes, Root, Tree, bounding_box};
-use crate::board::{Cells, Rect};
+use crate::board::{Cells, Rect, Workspace};
 use crate::error::{Error, Result, WarningKind, quote};
 use crate::format::codec::{Contents, Facts, Source};
 use crate::format::drawing::{Drawing, generation};
@@ -16,28 +17,39 @@ use crate::format::text::{is_blank, trim};
 const HIGHEST_LEVEL: u32 = 126;
 
 pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
-    let mut tree =
-        Parser { lines: Lines::new(source.workspace), history: false, highest: 0, is_root: true };
+    let mut tree = Parser::new(source.workspace);
     let mut facts = Facts::at_origin();
     let mut line = Vec::new();
     let mut error_if_more_nodes = None;
+    let mut first_lost = None;
     while let Some(first) = input.skip(is_blank)? {
+        let is_node = starts_node(first);
+        let has_nodes = tree.lines.last() > 0;
+        if is_node || !has_nodes {
+            tree.ending.is_open = cuts::ends_within_line(input)?;
+        }
         input.line(&mut line)?;
         let read = match first {
-            b'[' => Ok(()),
-            b'#' => tree.comment(&line, &mut facts),
-            b'.' | b'*' | b'$' | b'0'..=b'9' => match error_if_more_nodes.take() {
+            _ if is_node => match error_if_more_nodes.take() {
                 Some(error) => return Err(error),
                 None if first.is_ascii_digit() => tree.add_branch(trim(&line)),
                 None => tree.add_leaf(trim(&line)),
             },
+            b'#' => tree.comment(&line, &mut facts),
+            b'[' if !has_nodes && is_first_line(&line) => {
+                tree.promised_level = cuts::promised_level(trim(&line));
+                Ok(())
+            }
+            b'[' if !is_first_line(&line) && !resembles_node(&line) => Ok(()),
             // Text may come before the nodes or after them. Between them it may be a damaged node,
             // and passing over that would give every later node the wrong number.
-            _ if tree.lines.last() == 0 => Ok(()),
             _ => {
-                if error_if_more_nodes.is_none() {
-                    error_if_more_nodes =
-                        Some(input.fault(format_args!("{} is not a node", quote(&line))));
+                let fault = || input.fault(format_args!("{} is not a node", quote(&line)));
+                if has_nodes {
+                    error_if_more_nodes.get_or_insert_with(fault);
+                }
+                if resembles_node(&line) {
+                    first_lost.get_or_insert_with(fault);
                 }
                 Ok(())
             }
@@ -45,8 +57,28 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
         read.map_err(|error| tree.lines.check().err().unwrap_or_else(|| input.locate(error)))?;
         facts.locate_rule(input);
     }
-    let contents = place(&tree.lines, tree.root()?, source, facts);
+    let root = tree.root().map_err(|error| input.locate(error))?;
+    if let Some(lost) = first_lost {
+        facts.warn(WarningKind::Ignored, format_args!("{lost}, and is passed over"));
+    } else if let Some(doubt) = tree.ending.doubt(&tree.lines, facts.rule.is_some()) {
+        facts.warn(WarningKind::Truncated, format_args!("{doubt}, so the file may be cut short"));
+    }
+    let contents = place(&tree.lines, root, source, facts);
     tree.lines.check().and(contents)
+}
+
+fn is_first_line(line: &[u8]) -> bool {
+    line.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"[M2]"))
+}
+
+fn starts_node(byte: u8) -> bool {
+    matches!(byte, b'.' | b'*' | b'$' | b'0'..=b'9')
+}
+
+/// Whether most of a line is the signs of nodes, or the zero bytes that a failed write leaves.
+fn resembles_node(line: &[u8]) -> bool {
+    let signs = line.iter().filter(|&&byte| starts_node(byte) || byte == 0).count();
+    2 * signs > line.iter().filter(|&&byte| !is_blank(byte)).count()
 }
 
 fn place(lines: &Lines<'_>, root: Root, source: &Source<'_>, facts: Facts) -> Result<Contents> {
@@ -97,10 +129,29 @@ struct Parser<'a> {
     /// The highest level so far, and whether the last node is the only one to have it.
     highest: u32,
     is_root: bool,
+    /// The level that the first line gives for the root.
+    promised_level: Option<u32>,
+    ending: Ending,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(workspace: &'a Workspace) -> Self {
+        Self {
+            lines: Lines::new(workspace),
+            history: false,
+            highest: 0,
+            is_root: true,
+            promised_level: None,
+            ending: Ending::default(),
+        }
+    }
+
     fn root(&self) -> Result<Root> {
+        if let Some(level) = self.promised_level.filter(|&level| level > self.highest) {
+            return Err(Error::invalid(format!(
+                "the file is cut short: it ends before the root of level {level} that its first line promises"
+            )));
+        }
         if !self.is_root {
             return Err(Error::invalid(
                 "its last node is not the one root of the tree: the file is cut short, or is a timeline",
@@ -161,6 +212,7 @@ impl Parser<'_> {
                 }
             }
         }
+        self.ending.quarters = None;
         self.push(Line::small(LEAF, cells))
     }
 
@@ -183,6 +235,7 @@ impl Parser<'_> {
                     if level <= BLOCK_LEVEL { 1 } else { node.blocks.saturating_add(child.blocks) };
             }
         }
+        self.ending.quarters = (level > 1).then_some(children);
         self.push(node)
     }
 

@@ -15,10 +15,15 @@ const STRIP_LEVEL: u32 = 18;
 /// With less life than one cell in this many, rows of nodes are short however wide the board is.
 const SPARSEST_IN_STRIPS: u128 = 1 << 14;
 
-/// Writes the nodes of `cells`, which have the bounding box `bounds`.
-pub(super) fn write(cells: &Cells, bounds: Rect, numbering: Numbering<'_>) -> Result<()> {
-    let left = i128::from(cells.origin().0);
-    let top = i128::from(cells.origin().1) - 1;
+/// Where the cell (0, 0) of `cells` is, counted from the middle of the root.
+fn corner(cells: &Cells) -> (i128, i128) {
+    let (x, y) = cells.origin();
+    (i128::from(x), i128::from(y) - 1)
+}
+
+/// The level of the least root that holds `cells`, which have the bounding box `bounds`.
+pub(super) fn root_level(cells: &Cells, bounds: Rect) -> u32 {
+    let (left, top) = corner(cells);
     let ends = [
         left + i128::from(bounds.x),
         left + i128::from(bounds.right()),
@@ -26,8 +31,15 @@ pub(super) fn write(cells: &Cells, bounds: Rect, numbering: Numbering<'_>) -> Re
         top + i128::from(bounds.bottom()),
     ];
     let farthest = ends.map(i128::unsigned_abs).into_iter().fold(1 << LEAF, u128::max);
-    let half = farthest.next_power_of_two() as i128;
-    let levels = (LEAF..=half.ilog2() + 1).map(|_| Level::default()).collect();
+    farthest.next_power_of_two().ilog2() + 1
+}
+
+/// Writes the nodes of `cells`, which have the bounding box `bounds`.
+pub(super) fn write(cells: &Cells, bounds: Rect, numbering: Numbering<'_>) -> Result<()> {
+    let (left, top) = corner(cells);
+    let root_level = root_level(cells, bounds);
+    let half = 1 << (root_level - 1);
+    let levels = (LEAF..=root_level).map(|_| Level::default()).collect();
     let mut rows = Rows {
         numbering,
         levels,

@@ -6,7 +6,7 @@
 use std::io::Write;
 
 use super::numbering::Numbering;
-use super::{LEAF, rows};
+use super::{LEAF, cuts, rows};
 use crate::board::tree::{Id, LEAF_LEVEL, Leaf, Nodes, Quadtree, Root};
 use crate::error::Result;
 use crate::format::rle;
@@ -17,30 +17,35 @@ const MOST_IN_ROWS: u64 = 1 << 20;
 
 pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let cells = &universe.cells;
-    writeln!(out, "[M2] (lifegrid {})", env!("CARGO_PKG_VERSION"))?;
-    writeln!(out, "#R {}", universe.rule.with_suffix(cells.shape()))?;
-    if universe.generation > 0 {
-        writeln!(out, "#G {}", universe.generation)?;
-    }
-    rle::write_notes(&universe.notes, out)?;
-    let Some(bounds) = cells.bounding_box() else { return Ok(()) };
-    let numbering = Numbering::new(out);
+    let Some(bounds) = cells.bounding_box() else { return write_header(universe, None, out) };
     if cells.shape().is_some() || cells.population() <= MOST_IN_ROWS {
-        return rows::write(cells, bounds, numbering);
+        write_header(universe, Some(rows::root_level(cells, bounds)), out)?;
+        return rows::write(cells, bounds, Numbering::new(out));
     }
     match cells.as_tree() {
-        Some(tree) => write_nodes(tree.nodes(), tree.root(), numbering),
+        Some(tree) => write_tree(universe, tree.nodes(), tree.root(), out),
         None => {
             let (mut nodes, root) = Nodes::of_layout(cells.layout(), u64::MAX)?;
             let root = nodes.trim(root);
             nodes.drop_indexes();
-            write_nodes(&nodes, root, numbering)
+            write_tree(universe, &nodes, root, out)
         }
     }
 }
 
-fn write_nodes(nodes: &Nodes, root: Root, numbering: Numbering<'_>) -> Result<()> {
+fn write_header(universe: &Universe, root_level: Option<u32>, out: &mut dyn Write) -> Result<()> {
+    cuts::write_first_line(root_level, out)?;
+    writeln!(out, "#R {}", universe.rule.with_suffix(universe.cells.shape()))?;
+    if universe.generation > 0 {
+        writeln!(out, "#G {}", universe.generation)?;
+    }
+    rle::write_notes(&universe.notes, out)
+}
+
+fn write_tree(universe: &Universe, nodes: &Nodes, root: Root, out: &mut dyn Write) -> Result<()> {
+    write_header(universe, Some(root.level), out)?;
     let numbers = (LEAF_LEVEL..=root.level).map(|level| vec![0; nodes.count(level)]).collect();
+    let numbering = Numbering::new(out);
     Descent { nodes, numbers, numbering }.node(root.level, root.id).map(drop)
 }
 
