@@ -4,6 +4,7 @@
 //! gives masks and factors that make one formula right for digits, blanks and both kinds of cell.
 
 use super::header::{States, add_note};
+use super::tags::Notation;
 use crate::board::bits::low_bits;
 use crate::error::Result;
 use crate::format::drawing::Drawing;
@@ -32,15 +33,11 @@ const ALIVE: Meaning = Meaning { alive: u64::MAX, ..DEAD };
 /// Any other byte. Its digit makes the count large, which ends the inner loop with no extra test.
 const OTHER: Meaning = Meaning { digit: LARGE_COUNT, ..BLANK };
 
-fn meanings(states: States) -> [Meaning; 256] {
-    std::array::from_fn(|byte| match (byte as u8, states) {
-        (digit @ b'0'..=b'9', _) => Meaning { factor: 10, digit: u64::from(digit - b'0'), ..BLANK },
-        (b'b' | b'.', _) | (b'B', States::Two | States::History) | (b'D', States::History) => DEAD,
-        // Old files highlight some live cells as x, y or z.
-        (b'o' | b'A', _) | (b'O' | b'x'..=b'z', States::Two) | (b'C' | b'E', States::History) => {
-            ALIVE
-        }
-        (byte, _) if is_blank(byte) => BLANK,
+/// Each tag counts as [`OTHER`] until it is first met, so that it can be checked at no cost.
+fn meanings_without_tags() -> [Meaning; 256] {
+    std::array::from_fn(|byte| match byte as u8 {
+        digit @ b'0'..=b'9' => Meaning { factor: 10, digit: u64::from(digit - b'0'), ..BLANK },
+        byte if is_blank(byte) => BLANK,
         _ => OTHER,
     })
 }
@@ -110,14 +107,15 @@ impl Cursor {
 
 /// Draws the runs, and says whether they ended with `!`.
 pub(super) fn runs(input: &mut Scanner<'_>, drawing: &mut Drawing, states: States) -> Result<bool> {
-    let meanings = meanings(states);
+    let mut meanings = meanings_without_tags();
+    let mut notation = Notation::new(states);
     let mut cursor = Cursor::default();
     let mut line = Vec::new();
     loop {
         let bytes = input.ahead(1)?;
         if bytes.is_empty() {
             cursor.flush(drawing)?;
-            return Ok(false);
+            return notation.finish().map(|()| false);
         }
         let consumed = cursor.read_within_word(bytes, &meanings);
         let stopped_at = bytes.get(consumed).copied();
@@ -145,11 +143,16 @@ pub(super) fn runs(input: &mut Scanner<'_>, drawing: &mut Drawing, states: State
             b'!' => {
                 input.advance(1);
                 cursor.flush(drawing)?;
-                return Ok(true);
+                return notation.finish().map(|()| true);
             }
             b'#' => {
                 input.line(&mut line)?;
                 add_note(&mut drawing.facts.notes, &line).map_err(|error| input.locate(error))?;
+                continue;
+            }
+            _ if notation.has_tag(byte) => {
+                let is_alive = notation.admit(byte, input)?;
+                meanings[usize::from(byte)] = if is_alive { ALIVE } else { DEAD };
                 continue;
             }
             b'F' if states == States::History => {

@@ -1,11 +1,12 @@
 //! The lines before an RLE's runs.
 
+use crate::board::{Shape, Size};
 use crate::error::{Error, Result, WarningKind, quote};
-use crate::format::codec::Facts;
+use crate::format::codec::{Facts, Source};
 use crate::format::drawing::generation;
 use crate::format::scanner::{Scanner, WINDOW};
-use crate::format::text::{integer, is_blank, pair, trim};
-use crate::rule::Rule;
+use crate::format::text::{integer, is_blank, lines, pair, trim};
+use crate::rule::{Rule, from_reading_order};
 use crate::universe::{Note, Notes};
 
 /// How the file's rule makes its tags read.
@@ -35,10 +36,17 @@ pub(crate) fn is_runs(line: &[u8]) -> bool {
             .all(|&byte| byte.is_ascii_digit() || b"boBO$.A".contains(&byte) || is_blank(byte))
 }
 
-pub(super) fn read(input: &mut Scanner<'_>) -> Result<(Facts, States)> {
+/// Whether `text` is rows such as `2.3O`, which end with their lines and would here run together.
+fn is_dblife(text: &[u8]) -> bool {
+    let rows = || lines(text).filter(|line| !line.starts_with(b"!"));
+    rows().nth(1).is_some() && rows().flatten().all(|byte| b"0123456789.O".contains(byte))
+}
+
+pub(super) fn read(input: &mut Scanner<'_>) -> Result<Header> {
     let mut header = Header { facts: Facts::default(), states: States::Two, sized: false };
     let mut line = Vec::new();
     let mut has_title = false;
+    let mut has_bang_comment = false;
     while let Some(first) = input.skip(is_blank)? {
         if first == b'#' {
             input.line(&mut line)?;
@@ -54,6 +62,17 @@ pub(super) fn read(input: &mut Scanner<'_>) -> Result<(Facts, States)> {
             if !this_line.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"rule")) {
                 break;
             }
+        } else if first == b'!' {
+            // A bare `!` with no pattern below it is an empty pattern.
+            has_bang_comment = has_bang_comment
+                || trim(this_line) != b"!"
+                || lines.any(|line| is_header(line) || is_runs(line));
+            if !has_bang_comment {
+                break;
+            }
+            input.line(&mut line)?;
+            header.facts.notes.add(Note::Comment, trim(&line[1..]))?;
+            continue;
         } else if !is_header(this_line) {
             // Text above the header is a title.
             let mut before_runs = lines.take_while(|line| !is_runs(line));
@@ -77,7 +96,12 @@ pub(super) fn read(input: &mut Scanner<'_>) -> Result<(Facts, States)> {
     if !header.sized && input.peek()?.is_none() {
         return Err(Error::invalid("it has only comments, and no header or cells"));
     }
-    Ok((header.facts, header.states))
+    if !header.sized && has_bang_comment && is_dblife(input.ahead(WINDOW)?) {
+        return Err(
+            input.fault("its rows do not end in `$`; if it is dblife, save it as RLE in Golly")
+        );
+    }
+    Ok(header)
 }
 
 /// How much of a header's line is header. Runs follow on it when line ends were lost in a paste.
@@ -92,20 +116,46 @@ fn header_length(line: &[u8]) -> usize {
     end.filter(|&end| line[end..].iter().any(|byte| b"$!".contains(byte))).unwrap_or(line.len())
 }
 
-struct Header {
-    facts: Facts,
-    states: States,
+pub(super) struct Header {
+    pub facts: Facts,
+    pub states: States,
     /// Whether the line with `x = ` has been read.
     sized: bool,
 }
 
 impl Header {
+    /// On the file's own board, Golly centres a pattern only if the header gives a size that fits.
+    /// It starts any other at the top left cell, which is where a pattern of the board's size goes.
+    pub fn settle_extent(&mut self, source: &Source<'_>) -> Result<()> {
+        let Some(board) = self.board().filter(|_| self.sized) else { return Ok(()) };
+        let stated = self.facts.extent;
+        if stated.is_some_and(|(width, height)| width <= board.width() && height <= board.height())
+        {
+            return Ok(());
+        }
+        self.facts.extent = Some((board.width(), board.height()));
+        if (source.place)(&self.facts)?.shape.map(Shape::size) != Some(board) {
+            self.facts.extent = stated;
+        }
+        Ok(())
+    }
+
+    /// The size that the rule's suffix gives. The loader reports any fault in it.
+    fn board(&self) -> Option<Size> {
+        let (_, suffix) = self.facts.rule.as_ref()?.text.split_once(':')?;
+        Shape::from_suffix(suffix).ok()?.map(Shape::size)
+    }
+
     fn comment(&mut self, line: &[u8]) -> Result<()> {
         if line.get(..6).is_some_and(|start| start.eq_ignore_ascii_case(b"#CXRLE")) {
             return self.extension(&String::from_utf8_lossy(&line[6..]));
         }
         match line {
-            [_, b'P' | b'p' | b'R' | b'r', rest @ ..] if pair(rest).is_some() => {
+            // XLife meant a position by this, but in Golly it is a comment.
+            [_, b'R' | b'r', rest @ ..] if pair(rest).is_some() => {
+                add_note(&mut self.facts.notes, line)
+            }
+            [_, b'P' | b'p', rest @ ..] if pair(rest).is_some() => {
                 // `#CXRLE` wins, wherever it stands.
                 self.facts.position = self.facts.position.or(pair(rest));
                 Ok(())
@@ -189,7 +239,7 @@ impl Header {
     }
 }
 
-/// A rule such as `LifeHistory:T30,20` without its `History`, and whether it had that ending.
+/// The two-state rule within one such as `LifeHistory:T30,20`, and whether it had that `History`.
 pub(crate) fn without_history(text: &str) -> (String, bool) {
     let text = text.trim().trim_matches(['"', '\'']);
     let (name, suffix) = text.split_at(text.find(':').unwrap_or(text.len()));
@@ -198,7 +248,8 @@ pub(crate) fn without_history(text: &str) -> (String, bool) {
         .trim_end()
         .strip_suffix("history")
         .map(|base| &name[..base.len()]);
-    (format!("{}{suffix}", base.unwrap_or(name)), base.is_some())
+    let rule = base.map_or_else(|| name.into(), from_reading_order);
+    (format!("{rule}{suffix}"), base.is_some())
 }
 
 /// The `key = value` pairs of a line, with keys in lower case. A value runs up to the next key.

@@ -2,16 +2,17 @@
 
 mod decode;
 mod encode;
+mod footer;
 mod header;
+mod tags;
 
 pub(super) use encode::write_notes;
 pub(super) use header::{add_note, is_header, is_runs, without_history};
 
-use self::header::States;
+use self::header::{Header, States};
 use super::codec::{Codec, Contents, Kind, Source};
 use super::drawing::Drawing;
 use super::scanner::Scanner;
-use super::text::trim;
 use crate::error::{Result, WarningKind};
 
 pub(super) const CODEC: Codec = Codec {
@@ -27,7 +28,9 @@ pub(super) const HISTORY_WARNING: &str =
     "it is read as two states, so its history marks are dropped";
 
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
-    let (facts, states) = header::read(input)?;
+    let mut header = header::read(input)?;
+    header.settle_extent(source)?;
+    let Header { facts, states, .. } = header;
     let mut drawing = Drawing::new(source, facts)?;
     let closed = decode::runs(input, &mut drawing, states)?;
 
@@ -38,16 +41,6 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     if states == States::History {
         facts.warn(WarningKind::Ignored, HISTORY_WARNING);
     }
-    let mut line = Vec::new();
-    while input.line(&mut line)? {
-        if trim(&line).starts_with(b"#") {
-            add_note(&mut facts.notes, line.trim_ascii_start())
-                .map_err(|error| input.locate(error))?;
-        } else if is_header(&line) {
-            let cause = "it holds more than one pattern, and only the first is read";
-            facts.warn(WarningKind::Ignored, cause);
-            break;
-        }
-    }
+    footer::read(input, facts)?;
     drawing.finish()
 }
