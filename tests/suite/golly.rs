@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use lifegrid::{Engine, Loader, Simulation, Size, Universe};
 
-use crate::support::{Sandbox, cells, stderr};
+use crate::support::{Sandbox, assert_success, cells, stderr};
 
 const PATTERNS: &str = "/usr/share/golly/Patterns";
 
@@ -172,6 +172,53 @@ fn every_two_state_pattern() {
         }
     }
     assert!(compared >= 170, "only {compared} patterns were compared");
+}
+
+/// A macrocell from bgolly keeps the cells' places.
+#[test]
+#[ignore = "needs Debian's golly"]
+fn headers_and_spellings() {
+    let sandbox = Sandbox::new();
+    for (algorithm, header) in [
+        ("HashLife", "x = 0, y = 0, rule = B3/S23:T9,6"),
+        ("HashLife", "x = 4, y = 0, rule = B3/S23:P9,6"),
+        ("HashLife", "x = 10, y = 3, rule = B3/S23:T9,6"),
+        ("HashLife", "x = 4, y = 7, rule = B3/S23:T9,6"),
+        ("HashLife", "#R -2 1\nx = 4, y = 3, rule = B3/S23:T9,6"),
+        ("HashLife", "#R -2 1\nx = 4, y = 3"),
+        ("HashLife", "x = 0, y = 0, rule = B3/S23:K6*+6,6"),
+        ("HashLife", "x = 0, y = 0, rule = B3/S23:K6,8*-16"),
+        ("HashLife", "x = 0, y = 0, rule = B3/S23:K6,8*+6"),
+        ("HashLife", "x = 0, y = 0, rule = B3/S23:T6+6,6+1"),
+        ("HashLife", "x = 4, y = 3, rule = B3/S23:T"),
+        ("HashLife", "x = 4, y = 3, rule = bs23:K"),
+        ("Generations", "x = 4, y = 3, rule = 23/3/2"),
+        ("Generations", "x = 4, y = 3, rule = 34/2/2H"),
+        ("Generations", "x = 4, y = 3, rule = MAPGRYXfw/2"),
+        ("Generations", "x = 4, y = 3, rule = MAPEgFoaxJ2Fmh+6GiAaIDogA/2"),
+    ] {
+        sandbox.write("start.rle", format!("{header}\n4o$2o$bo!\n"));
+        for generations in [0, 3] {
+            let line = format!("-q -q -a {algorithm} -m {generations} -o golly.mc start.rle");
+            assert_success(&sandbox.program("bgolly", &line).output().unwrap());
+            let mut ours = sandbox.load("start.rle");
+            ours.step(generations).unwrap();
+            let theirs = sandbox.load("golly.mc");
+            assert_eq!(ours, theirs, "{header}");
+            assert!(theirs.warnings().is_empty(), "{header}: {:?}", theirs.warnings());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Debian's golly"]
+fn sound_patterns_are_not_taken_for_damaged() {
+    for path in files_under(Path::new(PATTERNS)) {
+        let Ok(pattern) = Universe::load(&path) else { continue };
+        let damage = ["cut short", "is not a node", "after the closing"];
+        let is_damage = |warning: &String| damage.iter().any(|cause| warning.contains(cause));
+        assert!(!pattern.warnings().iter().any(is_damage), "{}", path.display());
+    }
 }
 
 /// bgolly reads each result back too, which checks the writer of trees.

@@ -15,6 +15,7 @@ mod library;
 mod memory;
 mod native;
 mod outputs;
+mod patterns;
 mod pictures;
 mod puzzles;
 mod python;
