@@ -29,6 +29,7 @@
 //! | continue after a kill | [`Checkpoint`] |
 //! | record a run | [`Statistics`], [`Snapshots`], [`Animation`], [`Progress`], or your own [`Observer`] |
 //! | claim a file before a long run | [`Output`] |
+//! | learn what a file would leave out | [`Format::omissions`], [`Format::golly_warnings`] |
 //! | draw a universe | [`Picture`] |
 //! | spread a board over MPI | [`Ranks`] |
 //!
@@ -63,7 +64,7 @@ pub use bitvec;
 pub use board::{Edges, Rect, Shape, Size, Topology, Workspace, parse_count};
 pub use engine::{Control, Engine, Simulation};
 pub use error::{Error, ErrorKind, Remedy, Result, Warning, WarningKind};
-pub use file::{Loaded, Loader, Output};
+pub use file::{Loaded, Loader, Omission, Output};
 pub use format::Format;
 pub use kernel::{Backend, KernelKind};
 /// The crate of the thread pool that [`Run::pool`] takes.

@@ -8,6 +8,7 @@ use lifegrid::{Format, Ranks};
 use super::failure::Outcome;
 use super::input::Input;
 use super::messages::format_names;
+use super::omissions::Detail;
 use super::outputs::Outputs;
 
 /// Write a file in another format
@@ -33,6 +34,6 @@ impl Convert {
         let format = loaded.format();
         let universe = loaded.into_universe();
         outputs.prepare(&universe, format, self.input.invert)?;
-        outputs.save(&universe)
+        outputs.save(&universe, Detail::Brief.unless(self.input.quiet))
     }
 }

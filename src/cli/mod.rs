@@ -13,6 +13,7 @@ mod figures;
 mod info;
 mod input;
 mod messages;
+mod omissions;
 mod outputs;
 mod random;
 mod resources;

@@ -7,6 +7,7 @@ use lifegrid::{Format, Output, Ranks, Result, Universe};
 
 use super::failure::{self, Failure, Outcome};
 use super::messages::{format_names, say};
+use super::omissions::{self, Detail};
 
 pub(super) struct Outputs {
     files: Vec<File>,
@@ -18,7 +19,7 @@ struct File {
     output: Output,
     /// `None` is the input's format.
     format: Option<Format>,
-    is_stdout: bool,
+    path: PathBuf,
 }
 
 pub(super) fn is_stdout(path: &Path) -> bool {
@@ -65,7 +66,7 @@ impl Outputs {
             }
             // A cluster's output must be named as .lgrid. A single process can write any format.
             output.check(format.unwrap_or(Format::Rle), ranks)?;
-            files.push(File { output, format, is_stdout: is_stdout(path) });
+            files.push(File { output, format, path: path.clone() });
         }
         Ok(Self { files, input_format: Format::Rle, invert: false })
     }
@@ -90,7 +91,7 @@ impl Outputs {
         }
         Output::reserve(formats().map(|(file, format)| (&file.output, format)), universe)?;
         for (file, format) in formats() {
-            if file.is_stdout && format.is_binary() && io::stdout().is_terminal() {
+            if is_stdout(&file.path) && format.is_binary() && io::stdout().is_terminal() {
                 return Err(Failure::Usage(format!(
                     "{format} is binary, and standard output is a terminal; redirect it, or use --to rle"
                 )));
@@ -99,24 +100,46 @@ impl Outputs {
         Ok(())
     }
 
-    pub fn save(mut self, universe: &Universe) -> Outcome {
+    /// Writes each output, and says in this `detail` what it leaves out.
+    pub fn save(mut self, universe: &Universe, detail: Detail) -> Outcome {
         // Files come first, since the reader of a pipe may keep us waiting.
         self.files.sort_by_key(|file| file.output.target().is_none());
         let mut status = 0;
         let mut has_failed = false;
-        for File { output, format, .. } in self.files {
+        for File { output, format, path } in self.files {
             let format = format.unwrap_or(self.input_format);
-            let saved = if self.invert && format.is_matrix() {
+            let is_inverted = self.invert && format.is_matrix();
+            let saved = if is_inverted {
                 universe.inverted().and_then(|inverted| output.save(&inverted, format))
             } else {
                 output.save(universe, format)
             };
-            if let Err(error) = saved {
-                status = status.max(failure::report_error(&error));
-                has_failed |= !error.is_closed_pipe();
+            match saved {
+                Ok(()) => describe(&path, format, is_inverted, universe, detail),
+                Err(error) => {
+                    status = status.max(failure::report_error(&error));
+                    has_failed |= !error.is_closed_pipe();
+                }
             }
         }
         // In a cluster every rank stops here, also those that have no status of their own.
         if has_failed { Err(Failure::Reported(status)) } else { Ok(()) }
     }
+}
+
+/// Says how the file at `path` differs from the `universe` that was saved to it.
+fn describe(path: &Path, format: Format, is_inverted: bool, universe: &Universe, detail: Detail) {
+    let name = if is_stdout(path) { "standard output".into() } else { path.to_string_lossy() };
+    for warning in format.golly_warnings(universe) {
+        omissions::warn_of_golly(&name, &warning);
+    }
+    let left_out = format.omissions(universe);
+    let mut flags: Vec<_> =
+        left_out.iter().filter_map(|&fact| omissions::restoring_flag(fact, universe)).collect();
+    // Whoever pastes the flags expects the same cells, so they must be all that it takes.
+    if !flags.is_empty() {
+        flags.extend(omissions::format_flag(path, format));
+        flags.extend(is_inverted.then(|| "--invert".into()));
+    }
+    omissions::say_left_out(&name, &left_out, &flags, detail);
 }

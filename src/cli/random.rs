@@ -8,6 +8,7 @@ use lifegrid::{Format, Ranks, Shape, Universe, parse_count};
 use super::board::BoardFlags;
 use super::failure::{Failure, Outcome};
 use super::messages::{describe, format_names};
+use super::omissions::Detail;
 use super::outputs::Outputs;
 use super::resources::Resources;
 use super::{cluster, values};
@@ -36,8 +37,8 @@ pub(super) struct Random {
     #[arg(long)]
     mpi: bool,
 
-    /// Accepted for symmetry with run; this command prints only errors
-    #[arg(short, long, hide = true)]
+    /// No summary
+    #[arg(short, long)]
     quiet: bool,
 
     #[command(flatten)]
@@ -67,6 +68,6 @@ impl Random {
         soup.set_rule(board.rule.unwrap_or_default());
         outputs.prepare(&soup, Format::Rle, false)?;
         soup.randomize(self.density, self.seed)?;
-        outputs.save(&soup)
+        outputs.save(&soup, Detail::Brief.unless(self.quiet))
     }
 }

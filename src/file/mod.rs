@@ -1,5 +1,6 @@
 //! Universes from and to files: the loader's options, and output that appears whole or not at all.
 
+mod fidelity;
 mod loader;
 mod output;
 mod sink;
@@ -7,6 +8,7 @@ mod sink;
 use std::io::Write;
 use std::path::Path;
 
+pub use self::fidelity::Omission;
 pub(crate) use self::loader::open;
 pub use self::loader::{Loaded, Loader};
 pub use self::output::Output;

@@ -3,6 +3,7 @@
 mod commentary;
 mod progress;
 mod recording;
+mod snapshots;
 mod summary;
 mod waiting;
 
@@ -17,6 +18,7 @@ use self::recording::{Recording, is_gif};
 use super::failure::{self, Failure, Outcome};
 use super::input::Input;
 use super::messages::{format_names, say};
+use super::omissions::Detail;
 use super::outputs::{self, Outputs, is_stdout};
 use super::{cluster, figures, signals, values};
 
@@ -92,7 +94,9 @@ impl RunCommand {
         // All that can be refused without the input is refused before it is read.
         self.engine.check(ranks)?;
         let mut outputs = Outputs::open(&files, self.to, ranks)?;
-        let run = self.recording.add_to(self.plan(ranks)?, &gifs, &self.input.path, ranks)?;
+        let detail = Detail::Full.unless(self.input.quiet);
+        let run = self.plan(ranks)?;
+        let run = self.recording.add_to(run, &gifs, &self.input.path, detail, ranks)?;
         run.check(ranks)?;
 
         let main_file = self.checkpoint.as_deref().or(outputs.main_target());
@@ -117,7 +121,7 @@ impl RunCommand {
             ));
         }
         let universe = simulation.into_universe()?;
-        outputs.save(&universe)?;
+        outputs.save(&universe, detail)?;
         if self.json {
             summary::print_as_json(universe, &report, self.mpi.then_some(ranks))?;
         } else if !self.input.quiet {

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use lifegrid::{Animation, Ranks, Rect, Result, Run, Snapshots, Statistics};
+use lifegrid::{Animation, Ranks, Rect, Result, Run, Statistics};
 
+use super::snapshots::SnapshotName;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::omissions::Detail;
 use crate::cli::outputs::{self, is_same_file};
 use crate::cli::values;
 
@@ -21,8 +23,8 @@ pub(super) struct Recording {
     pub stats: Option<PathBuf>,
 
     /// Save snapshots under this name, with the generation in place of {} or {:06}
-    #[arg(long, value_name = "NAME", value_parser = Snapshots::new)]
-    snapshots: Option<Snapshots>,
+    #[arg(long, value_name = "NAME", value_parser = SnapshotName::parse)]
+    snapshots: Option<SnapshotName>,
 
     /// The cells that a GIF shows. On a board, 0,0 is the top left [default: all]
     #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
@@ -65,6 +67,7 @@ impl Recording {
         mut run: Run<'a>,
         gifs: &[PathBuf],
         input: &Path,
+        detail: Detail,
         ranks: &Ranks,
     ) -> Result<Run<'a>> {
         let every = self.every.unwrap_or(1);
@@ -80,7 +83,7 @@ impl Recording {
             run = run.observer(Statistics::new(outputs::open(path, ranks)?)?.every(every));
         }
         if let Some(snapshots) = &self.snapshots {
-            run = run.observer(snapshots.clone().every(every).sparing(input));
+            run = run.observer(snapshots.observer(every, input, detail));
         }
         Ok(run)
     }
