@@ -1,8 +1,9 @@
 //! The flags for the rule and the board.
 
 use clap::Args;
-use lifegrid::{Rule, Size, Topology};
+use lifegrid::{Rule, Shape, Size, Topology};
 
+use super::messages::warn;
 use super::values::{self, BoardChoice};
 
 #[derive(Args)]
@@ -52,5 +53,59 @@ impl BoardFlags {
             overrides.unbounded = false;
         }
         overrides
+    }
+
+    /// Whether the unbounded plane is asked for, even if `--size` is given too.
+    pub fn names_unbounded(&self) -> bool {
+        matches!(self.topology.or(self.suffix()), Some(BoardChoice::Unbounded))
+    }
+
+    /// Whether `--rule` is given, and sets no board.
+    pub fn has_bare_rule(&self) -> bool {
+        matches!(self.rule, Some((_, None)))
+    }
+
+    /// Whether `--topology` is given, and says only how the edges join.
+    pub fn has_bare_topology(&self) -> bool {
+        matches!(self.topology, Some(BoardChoice::Topology(_)))
+    }
+
+    fn suffix(&self) -> Option<BoardChoice> {
+        self.rule.as_ref().and_then(|(_, suffix)| *suffix)
+    }
+
+    /// Warns of each flag that has lost to a more specific one, when they have given `outcome`.
+    pub fn warn_of_overridden(&self, outcome: &Overrides) {
+        for (flag, choice) in
+            [("the suffix of --rule", self.suffix()), ("--topology", self.topology)]
+        {
+            let asked = match choice {
+                Some(BoardChoice::Unbounded) if !outcome.unbounded => "the unbounded plane".into(),
+                Some(BoardChoice::Shape(shape)) if !outcome.allows(shape) => shape.to_string(),
+                _ => continue,
+            };
+            warn(format_args!(
+                "{flag} asks for {asked}, but a more specific flag makes it {}",
+                outcome.board()
+            ));
+        }
+    }
+}
+
+impl Overrides {
+    /// Whether they keep the size and the topology of `shape`.
+    fn allows(&self, shape: Shape) -> bool {
+        let is_same = self.size == Some(shape.size()) && self.topology == Some(shape.topology());
+        is_same && !self.unbounded
+    }
+
+    /// What they say of the board, in words. A file may say the rest.
+    fn board(&self) -> String {
+        let topology = self.topology.map_or("board".into(), |topology| topology.to_string());
+        match self.size {
+            _ if self.unbounded => "the unbounded plane".into(),
+            Some(size) => format!("the {size} {topology}"),
+            None => format!("a {topology}"),
+        }
     }
 }

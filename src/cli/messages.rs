@@ -27,6 +27,11 @@ pub(super) fn say(message: impl Display) {
     }
 }
 
+/// Writes a warning, which `--quiet` does not silence.
+pub(super) fn warn(message: impl Display) {
+    say(format_args!("warning: {message}"));
+}
+
 /// Whether `error` is a copy of one that another rank has met, and will report.
 pub(super) fn is_from_elsewhere(error: &Error) -> bool {
     error.rank().is_some_and(|origin| origin != rank())

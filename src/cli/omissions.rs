@@ -4,7 +4,7 @@ use std::path::Path;
 
 use lifegrid::{Format, Omission, Shape, Universe, Warning};
 
-use super::messages::{say, wording};
+use super::messages::{say, warn, wording};
 
 /// How much a command says of what its outputs leave out.
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ pub(super) fn say_left_out(name: &str, omissions: &[Omission], flags: &[String],
 }
 
 pub(super) fn warn_of_golly(name: &str, warning: &Warning) {
-    say(format_args!("warning: {name}: {}", warning.describe(wording)));
+    warn(format_args!("{name}: {}", warning.describe(wording)));
 }
 
 fn noun(omission: Omission) -> &'static str {
