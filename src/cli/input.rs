@@ -42,7 +42,7 @@ pub(super) struct Input {
     pub quiet: bool,
 
     #[command(flatten)]
-    board: BoardFlags,
+    pub board: BoardFlags,
 
     #[command(flatten)]
     pub resources: Resources,
@@ -83,6 +83,7 @@ impl Input {
 
     fn loader(&self) -> Loader {
         let overrides = self.board.overrides();
+        self.board.warn_of_overridden(&overrides);
         let mut loader = Loader::new().invert(self.invert).skip_lines(self.skip_lines.unwrap_or(0));
         if let Some(sign) = &self.alive {
             loader = loader.alive(sign);
