@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer};
 
 use super::failure::Outcome;
 use super::input;
-use super::messages::print_json;
+use super::messages::{print_json, warn};
 
 /// Solve the candy game
 ///
@@ -58,6 +58,9 @@ impl Candy {
             Some(MethodName::Dp) => Method::Dp,
             Some(MethodName::Linear) => Method::Linear,
         };
+        if self.moves && matches!(method, Method::Dp) {
+            warn("--method dp gives only the totals, so the moves come from the linear method");
+        }
         let totals = candy::solve(&scores, method);
         let moves = self.moves.then_some(Moves(&scores));
         if self.json {

@@ -8,6 +8,7 @@ use super::failure::Outcome;
 use super::figures::{self, UniverseJson, grouped};
 use super::input::Input;
 use super::messages::{print, print_json};
+use super::unused;
 
 /// Check a file and describe it
 #[derive(Args)]
@@ -42,6 +43,7 @@ impl Info {
     pub fn execute(self) -> Outcome {
         let loaded = self.input.load(None)?;
         let format = loaded.format();
+        unused::check_invert(self.input.invert, format);
         let universe = loaded.into_universe();
         if self.json {
             let json = to_json(&universe, format);

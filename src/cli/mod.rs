@@ -20,6 +20,7 @@ mod resources;
 mod run;
 mod show;
 mod signals;
+mod unused;
 mod values;
 
 use std::process::ExitCode;

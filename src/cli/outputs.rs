@@ -30,6 +30,10 @@ pub(super) fn is_same_file(first: &Path, second: &Path) -> bool {
     matches!((first.canonicalize(), second.canonicalize()), (Ok(first), Ok(second)) if first == second)
 }
 
+pub(super) fn all_name_a_format(paths: &[PathBuf]) -> bool {
+    paths.iter().all(|path| Format::from_path(path).is_some())
+}
+
 pub(super) fn open(path: &Path, ranks: &Ranks) -> Result<Output> {
     if is_stdout(path) {
         return Ok(Output::stdout());
@@ -52,7 +56,7 @@ impl Outputs {
         if paths.iter().filter(|path| is_stdout(path)).count() > 1 {
             return Err(Failure::Usage("only one output can be standard output".into()));
         }
-        let overriding = to.filter(|_| paths.iter().all(|path| Format::from_path(path).is_some()));
+        let overriding = to.filter(|_| all_name_a_format(paths));
         let mut files = Vec::new();
         for path in paths {
             let output = open(path, ranks)?;

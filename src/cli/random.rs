@@ -3,15 +3,20 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lifegrid::{Format, Ranks, Shape, Universe, parse_count};
+use lifegrid::{
+    ErrorKind, Format, Loader, Ranks, Result, Shape, Topology, Universe, Workspace, parse_count,
+};
 
 use super::board::BoardFlags;
 use super::failure::{Failure, Outcome};
-use super::messages::{describe, format_names};
+use super::messages::{describe, format_names, warn};
 use super::omissions::Detail;
 use super::outputs::Outputs;
 use super::resources::Resources;
-use super::{cluster, values};
+use super::{cluster, figures, values};
+
+/// A soup is in memory about this many times over while it moves to the unbounded plane.
+const COPIES: u64 = 4;
 
 /// Make a random soup
 #[derive(Args)]
@@ -54,20 +59,60 @@ impl Random {
     }
 
     fn execute_on(&self, ranks: &Ranks) -> Outcome {
-        let board = self.board.overrides();
+        let mut board = self.board.overrides();
         let Some(size) = board.size.filter(|_| !board.unbounded) else {
             return Err(Failure::Usage("a soup needs a board; give one with --size".into()));
         };
         let shape = Shape::new(size, board.topology.unwrap_or_default())
             .map_err(|error| Failure::Usage(describe(&error)))?;
+        // Here `--size` is also the size of a soup that has no board.
+        board.unbounded = self.board.names_unbounded();
+        self.board.warn_of_overridden(&board);
 
         let mut outputs = Outputs::open(&self.outputs, self.to, ranks)?;
         let workspace = self.resources.start(self.mpi.then_some(ranks), outputs.main_target())?;
+        let unbounded =
+            if board.unbounded { self.unbounded_soup(shape, &workspace)? } else { None };
         // A large empty board takes no room, so the outputs are checked before any is taken.
-        let mut soup = Universe::empty_in(shape.size(), shape.topology(), &workspace)?;
+        let mut soup = match unbounded {
+            Some(soup) => soup,
+            None => Universe::empty_in(shape.size(), shape.topology(), &workspace)?,
+        };
         soup.set_rule(board.rule.unwrap_or_default());
         outputs.prepare(&soup, Format::Rle, false)?;
-        soup.randomize(self.density, self.seed)?;
+        if soup.shape().is_some() {
+            soup.randomize(self.density, self.seed)?;
+        }
         outputs.save(&soup, Detail::Brief.unless(self.quiet))
+    }
+
+    /// The soup of `shape` on the unbounded plane, or else a warning of why it keeps its board.
+    fn unbounded_soup(&self, shape: Shape, workspace: &Workspace) -> Result<Option<Universe>> {
+        let obstacle = if self.mpi {
+            "with --mpi a soup needs a board"
+        } else {
+            match self.move_off_board(shape, workspace) {
+                Ok(Some(soup)) => return Ok(Some(soup)),
+                Err(error) if error.kind() != ErrorKind::TooLarge => return Err(error),
+                _ => "the soup is too large for --memory without a board",
+            }
+        };
+        let board = figures::board(Some(shape));
+        warn(format_args!("{obstacle}, so it is written on the {board}, not the unbounded plane"));
+        Ok(None)
+    }
+
+    /// The cells keep the coordinates that they have in a pattern file of the board.
+    fn move_off_board(&self, shape: Shape, workspace: &Workspace) -> Result<Option<Universe>> {
+        let share = workspace.clone().shared_among(COPIES);
+        let mut soup = Universe::empty_in(shape.size(), Topology::Plane, &share)?;
+        if soup.exceeds_memory() {
+            return Ok(None);
+        }
+        soup.randomize(self.density, self.seed)?;
+        let mut file = Vec::new();
+        soup.write(Format::Lgrid, &mut file)?;
+        drop(soup);
+        Loader::new().unbounded().workspace(workspace.clone()).read(&file[..]).map(Some)
     }
 }

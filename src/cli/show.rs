@@ -13,11 +13,13 @@ use lifegrid::{
 use super::failure::{Failure, Outcome};
 use super::figures::{self, grouped};
 use super::input::Input;
-use super::messages::print;
-use super::{outputs, values};
+use super::messages::{describe, print, warn};
+use super::run::progress;
+use super::{outputs, unused, values};
 
 /// The longest side of a PNG.
 const PICTURE_SIDE: u32 = 1024;
+const DELAY: Duration = Duration::from_millis(60);
 
 /// Draw a board or pattern in the terminal, or as a picture
 #[derive(Args)]
@@ -26,7 +28,7 @@ const PICTURE_SIDE: u32 = 1024;
   lifegrid show final.lgrid --region 1000,1000,200x100 -o detail.png")]
 pub(super) struct Show {
     /// Write a PNG for people, or - for standard output. For one pixel a cell, use convert
-    #[arg(short, long, value_name = "FILE.png", conflicts_with = "play")]
+    #[arg(short, long, value_name = "FILE.png", group = "medium")]
     output: Option<PathBuf>,
 
     /// The cells to draw. On a board, 0,0 is the top left [default: all]
@@ -34,20 +36,20 @@ pub(super) struct Show {
     region: Option<Rect>,
 
     /// Animate in the terminal, until Ctrl-C
-    #[arg(long)]
+    #[arg(long, group = "medium")]
     play: bool,
 
-    /// Stop playing after this many generations
-    #[arg(short, long, value_name = "N", value_parser = parse_count, requires = "play")]
+    /// How many generations to play, or to step before drawing the PNG
+    #[arg(short, long, value_name = "N", value_parser = parse_count, requires = "medium")]
     generations: Option<u64>,
 
-    /// Generations a frame
-    #[arg(long, value_name = "N", value_parser = values::positive_count, default_value = "1", requires = "play")]
-    every: u64,
+    /// Generations a frame of --play [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::positive_count, requires = "medium")]
+    every: Option<u64>,
 
-    /// The time that each frame stays
-    #[arg(long, value_name = "TIME", value_parser = values::duration, default_value = "60ms", requires = "play")]
-    delay: Duration,
+    /// The time that each frame stays [default: 60ms]
+    #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "medium")]
+    delay: Option<Duration>,
 
     #[command(flatten)]
     input: Input,
@@ -56,9 +58,16 @@ pub(super) struct Show {
 impl Show {
     pub fn execute(self) -> Outcome {
         self.check()?;
+        self.warn_of_unused_flags();
         let output =
             self.output.as_ref().map(|path| outputs::open(path, &Ranks::default())).transpose()?;
-        let universe = self.input.load(output.as_ref().and_then(Output::target))?.into_universe();
+        let loaded = self.input.load(output.as_ref().and_then(Output::target))?;
+        unused::check_invert(self.input.invert, loaded.format());
+        let mut universe = loaded.into_universe();
+        unused::check_region(self.region, universe.shape());
+        if let Some(generations) = self.generations.filter(|_| !self.play) {
+            universe = self.step(universe, generations)?;
+        }
         let region = self.region.unwrap_or_else(|| Picture::default_region(&universe));
         if let Some(output) = output {
             let picture = Picture::new(&universe, region, PICTURE_SIDE, PICTURE_SIDE)?;
@@ -93,6 +102,52 @@ impl Show {
         Err(Failure::Usage(problem))
     }
 
+    fn warn_of_unused_flags(&self) {
+        if self.play {
+            return;
+        }
+        for (flag, is_given) in
+            [("--every", self.every.is_some()), ("--delay", self.delay.is_some())]
+        {
+            if is_given {
+                warn(format_args!(
+                    "{flag} is for --play, so one still picture is drawn; `lifegrid run` makes GIFs"
+                ));
+            }
+        }
+        if self.generations.is_some() {
+            return;
+        }
+        // In the terminal, the caption names the topology.
+        let hides_topology = self.input.board.has_bare_topology() && self.output.is_some();
+        for (flag, is_unseen) in
+            [("--rule", self.input.board.has_bare_rule()), ("--topology", hides_topology)]
+        {
+            if is_unseen {
+                warn(format_args!(
+                    "{flag} shows only with --play or -g, so the cells are drawn as they were read"
+                ));
+            }
+        }
+    }
+
+    /// Steps as far as it can, since a script may rely on getting a picture in any case.
+    fn step(&self, universe: Universe, generations: u64) -> Result<Universe> {
+        let mut run = Run::new(generations);
+        if !self.input.quiet {
+            run = progress::add_to(run, universe.shape(), &Ranks::default());
+        }
+        let mut simulation = Simulation::new(universe);
+        if let Err(error) = run.execute(&mut simulation) {
+            warn(format_args!(
+                "-g cannot be reached, so generation {} is drawn: {}",
+                grouped(simulation.generation()),
+                describe(&error)
+            ));
+        }
+        simulation.into_universe()
+    }
+
     fn play(&self, universe: Universe, region: Rect) -> Result<()> {
         let generations = self.generations.unwrap_or(u64::MAX - universe.generation());
         let player = Player { show: self, region, last_shown: None };
@@ -109,7 +164,7 @@ struct Player<'a> {
 
 impl Observer for Player<'_> {
     fn sampling(&self) -> Sampling {
-        Sampling::Cells { every: self.show.every }
+        Sampling::Cells { every: self.show.every.unwrap_or(1) }
     }
 
     fn is_essential(&self) -> bool {
@@ -119,7 +174,8 @@ impl Observer for Player<'_> {
     fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
         let universe = sample.universe()?;
         if let Some(shown) = self.last_shown {
-            std::thread::sleep(self.show.delay.saturating_sub(shown.elapsed()));
+            let delay = self.show.delay.unwrap_or(DELAY);
+            std::thread::sleep(delay.saturating_sub(shown.elapsed()));
         }
         let clear = if self.last_shown.is_none() { "\x1b[2J" } else { "" };
         self.last_shown = Some(Instant::now());

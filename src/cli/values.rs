@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lifegrid::{Rule, Shape, Topology, parse_count};
+use lifegrid::{Backend, Rule, Shape, Topology, parse_count};
 
 use super::messages::describe;
 
@@ -77,6 +77,15 @@ pub(super) fn duration(text: &str) -> Parsed<Duration> {
         Some(seconds) if seconds < 1e9 => Ok(Duration::from_secs_f64(seconds)),
         _ => Err("expected a time such as 500ms, 30s, 10m or 2h".into()),
     }
+}
+
+/// What `--backend` asks for. `auto` asks for nothing.
+#[derive(Clone, Copy)]
+pub(super) struct BackendChoice(pub Option<Backend>);
+
+pub(super) fn backend(text: &str) -> Parsed<BackendChoice> {
+    let backend = text.parse().map_err(|error| describe(&error))?;
+    Ok(BackendChoice((!text.eq_ignore_ascii_case("auto")).then_some(backend)))
 }
 
 /// What `--topology`, or the suffix of `--rule`, asks for.

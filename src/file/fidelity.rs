@@ -8,7 +8,7 @@ use crate::universe::Universe;
 /// Golly cuts a longer side of a board down to this.
 const GOLLY_SIDE: u64 = 2_000_000_000;
 
-/// The cells that Golly reads in their place from RLE or Life 1.06. The row -2^31 is not among them.
+/// Golly reads coordinates in RLE and Life 1.06 as 32 bits, and also misplaces the row -2^31.
 const GOLLY_REACH: Rect =
     Rect { x: -(1 << 31), y: 1 - (1 << 31), width: 1 << 32, height: (1 << 32) - 1 };
 

@@ -6,6 +6,7 @@ mod cases;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod commands;
+mod flags;
 mod formats;
 mod golly;
 mod hashlife;

@@ -1,7 +1,7 @@
 //! `lifegrid run`: flags in, a [`Run`] executed, and its report out.
 
 mod commentary;
-mod progress;
+pub(super) mod progress;
 mod recording;
 mod snapshots;
 mod summary;
@@ -11,16 +11,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use lifegrid::{Backend, Checkpoint, Engine, Format, Ranks, Report, Run, Simulation, parse_count};
+use lifegrid::{Checkpoint, Engine, Format, Ranks, Report, Run, Simulation, parse_count};
 
 use self::commentary::{CONTINUE, Commentary};
 use self::recording::{Recording, is_gif};
 use super::failure::{self, Failure, Outcome};
 use super::input::Input;
-use super::messages::{format_names, say};
+use super::messages::{format_names, say, warn};
 use super::omissions::Detail;
 use super::outputs::{self, Outputs, is_stdout};
-use super::{cluster, figures, signals, values};
+use super::values::{self, BackendChoice};
+use super::{cluster, figures, signals, unused};
 
 const NO_CHECKPOINT: &str = "Files that were complete stay, and the others are as they were. \
     With --checkpoint FILE, the same command continues a stopped run.";
@@ -70,8 +71,8 @@ pub(super) struct RunCommand {
     engine: Engine,
 
     /// Vector instructions: auto, scalar, sse2, avx2, avx512 or neon
-    #[arg(long, default_value = "auto")]
-    backend: Backend,
+    #[arg(long, default_value = "auto", value_parser = values::backend)]
+    backend: BackendChoice,
 
     #[command(flatten)]
     input: Input,
@@ -98,6 +99,7 @@ impl RunCommand {
         let run = self.plan(ranks)?;
         let run = self.recording.add_to(run, &gifs, &self.input.path, detail, ranks)?;
         run.check(ranks)?;
+        self.warn_of_unused_flags(&files);
 
         let main_file = self.checkpoint.as_deref().or(outputs.main_target());
         let workspace = self
@@ -109,8 +111,13 @@ impl RunCommand {
         let format = loaded.format();
         let universe = loaded.into_universe();
         outputs.prepare(&universe, format, self.input.invert)?;
+        unused::check_region(self.recording.region, universe.shape());
+        if self.input.invert && !format.is_matrix() {
+            self.recording.warn_of_invert(!gifs.is_empty());
+        }
 
-        let mut simulation = Simulation::new(universe).engine(self.engine).backend(self.backend);
+        let backend = self.backend.0.unwrap_or_default();
+        let mut simulation = Simulation::new(universe).engine(self.engine).backend(backend);
         let (report, status) = self.step(run, &mut simulation, ranks)?;
         if ![Engine::Auto, report.engine()].contains(&self.engine) && report.stepped() > 0 {
             say(format_args!(
@@ -143,6 +150,45 @@ impl RunCommand {
             return Err(Failure::Usage("a checkpoint must be a file, not standard output".into()));
         }
         self.recording.check(&self.input.path, has_gifs)
+    }
+
+    /// `files` are the outputs that are not GIFs.
+    fn warn_of_unused_flags(&self, files: &[PathBuf]) {
+        if let Some(to) = self.to {
+            self.warn_of_unused_format(to, files);
+        }
+        if let (Engine::Reference, Some(backend)) = (self.engine, self.backend.0) {
+            warn(format_args!(
+                "--backend {backend} is not used: the reference engine steps cell by cell"
+            ));
+        }
+        if let Some(path) = &self.checkpoint
+            && let Some(named) = Format::from_path(path).filter(|&named| named != Format::Lgrid)
+        {
+            warn(format_args!("{}: --checkpoint writes lgrid, not {named}", path.display()));
+        }
+        self.recording.warn_of_stats_name();
+    }
+
+    fn warn_of_unused_format(&self, to: Format, files: &[PathBuf]) {
+        // With an output that names no format, `--to` is plainly meant for that one.
+        if !outputs::all_name_a_format(files) {
+            return;
+        }
+        match self.recording.snapshot_format() {
+            Some(format) if format != to => warn(format_args!(
+                "--to {to} is for -o, so the snapshots are written as {format}, as their name says"
+            )),
+            None if self.outputs.is_empty() => {
+                warn(format_args!(
+                    "--to {to} is for -o, and there is none, so no cells are written"
+                ));
+            }
+            None if files.is_empty() => {
+                warn(format_args!("--to {to} is not for animations, so a GIF is written"));
+            }
+            _ => {}
+        }
     }
 
     /// The run with its goal, stop condition and checkpoint.

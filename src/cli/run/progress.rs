@@ -17,7 +17,7 @@ const FIRST_LINE: Duration = Duration::from_secs(10);
 const SLOWING: f64 = 1.5;
 
 /// Adds the report of its progress to a `run` on a board of `shape`.
-pub(super) fn add_to<'a>(run: Run<'a>, shape: Option<Shape>, ranks: &Ranks) -> Run<'a> {
+pub(in crate::cli) fn add_to<'a>(run: Run<'a>, shape: Option<Shape>, ranks: &Ranks) -> Run<'a> {
     // Every rank must have the same observers, but only the leader's lines are written.
     let progress = if ranks.is_leader() && io::stderr().is_terminal() {
         Progress::new(TICK, bar(shape))

@@ -3,13 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use lifegrid::{Animation, Ranks, Rect, Result, Run, Statistics};
+use lifegrid::{Animation, Format, Ranks, Rect, Result, Run, Statistics};
 
 use super::snapshots::SnapshotName;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::messages::warn;
 use crate::cli::omissions::Detail;
 use crate::cli::outputs::{self, is_same_file};
 use crate::cli::values;
+
+/// Extensions that promise something other than CSV, besides those of the formats for cells.
+const NOT_CSV: [&str; 16] = [
+    "gif", "h5", "html", "jpg", "jsonl", "mat", "ndjson", "npz", "parquet", "pdf", "svg", "tsv",
+    "xls", "xlsx", "xml", "yaml",
+];
 
 #[derive(Args)]
 #[command(next_help_heading = "Along the way")]
@@ -28,7 +35,7 @@ pub(super) struct Recording {
 
     /// The cells that a GIF shows. On a board, 0,0 is the top left [default: all]
     #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
-    region: Option<Rect>,
+    pub region: Option<Rect>,
 }
 
 pub(super) fn is_gif(path: &Path) -> bool {
@@ -39,6 +46,33 @@ impl Recording {
     /// Whether these flags name any files besides the statistics.
     pub fn has_other_files(&self) -> bool {
         self.snapshots.is_some()
+    }
+
+    pub fn snapshot_format(&self) -> Option<Format> {
+        self.snapshots.as_ref().map(|snapshots| snapshots.format)
+    }
+
+    /// Warns if the name of the statistics promises another format than they have.
+    pub fn warn_of_stats_name(&self) {
+        let Some(path) = &self.stats else { return };
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_other = match Format::from_path(path) {
+            Some(format) => !matches!(format, Format::Csv | Format::Text),
+            None => NOT_CSV.contains(&extension.as_str()),
+        };
+        if is_other {
+            warn(format_args!("{}: --stats writes CSV, not {extension}", path.display()));
+        }
+    }
+
+    /// Warns of the images and tables that `--invert` does not reach when it is for the outputs.
+    pub fn warn_of_invert(&self, has_gifs: bool) {
+        if self.snapshot_format().is_some_and(Format::is_matrix) {
+            warn("--invert is not for snapshots, so they are written as they are");
+        }
+        if has_gifs {
+            warn("--invert is not for animations, so the GIF is drawn as it is");
+        }
     }
 
     /// The file for statistics, if it does not exist yet.
