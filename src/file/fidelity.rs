@@ -96,7 +96,7 @@ fn b0_rule(universe: &Universe, format: Format) -> Option<Warning> {
     let difference = if stays_full {
         "Golly takes live cells for dead and dead for live, so it will run this file differently"
     } else if format == Format::Macrocell {
-        "Golly's HashLife refuses the rule, so it will not open this file"
+        "Golly's HashLife refuses to open this file"
     } else {
         "Golly swaps live and dead in odd generations, so it will show other cells"
     };

@@ -328,7 +328,7 @@ fn golly_differs_as_the_warnings_say() {
         assert_eq!(sandbox.json("run a.rle -g 1")["population"], 16);
         assert_success(&golly("-m 1 -o golly.rle a.rle"));
         assert_eq!(sandbox.load("golly.rle").population(), 0);
-        assert_eq!(!stderr(&golly("-h -m 0 a.mc")).contains("not allowed"), opens_as_macrocell);
+        assert_eq!(golly("-h -m 0 a.mc").status.success(), opens_as_macrocell);
     }
 
     sandbox.write("long.rle", "#CXRLE Pos=0,0\nx = 1, y = 1, rule = B3/S23:T2000000001,8\no!");
