@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lifegrid::{
-    ErrorKind, Format, Loader, Ranks, Result, Shape, Topology, Universe, Workspace, parse_count,
-};
+use lifegrid::{ErrorKind, Format, Ranks, Result, Shape, Universe, parse_count};
 
 use super::board::BoardFlags;
 use super::failure::{Failure, Outcome};
@@ -14,9 +12,6 @@ use super::omissions::Detail;
 use super::outputs::Outputs;
 use super::resources::Resources;
 use super::{cluster, figures, values};
-
-/// A soup is in memory about this many times over while it moves to the unbounded plane.
-const COPIES: u64 = 4;
 
 /// Make a random soup
 #[derive(Args)]
@@ -71,48 +66,28 @@ impl Random {
 
         let mut outputs = Outputs::open(&self.outputs, self.to, ranks)?;
         let workspace = self.resources.start(self.mpi.then_some(ranks), outputs.main_target())?;
-        let unbounded =
-            if board.unbounded { self.unbounded_soup(shape, &workspace)? } else { None };
         // A large empty board takes no room, so the outputs are checked before any is taken.
-        let mut soup = match unbounded {
-            Some(soup) => soup,
-            None => Universe::empty_in(shape.size(), shape.topology(), &workspace)?,
-        };
+        let mut soup = Universe::empty_in(shape.size(), shape.topology(), &workspace)?;
         soup.set_rule(board.rule.unwrap_or_default());
         outputs.prepare(&soup, Format::Rle, false)?;
-        if soup.shape().is_some() {
-            soup.randomize(self.density, self.seed)?;
+        soup.randomize(self.density, self.seed)?;
+        if board.unbounded {
+            soup = without_board(soup)?;
         }
         outputs.save(&soup, Detail::Brief.unless(self.quiet))
     }
+}
 
-    /// The soup of `shape` on the unbounded plane, or else a warning of why it keeps its board.
-    fn unbounded_soup(&self, shape: Shape, workspace: &Workspace) -> Result<Option<Universe>> {
-        let obstacle = if self.mpi {
-            "with --mpi a soup needs a board"
-        } else {
-            match self.move_off_board(shape, workspace) {
-                Ok(Some(soup)) => return Ok(Some(soup)),
-                Err(error) if error.kind() != ErrorKind::TooLarge => return Err(error),
-                _ => "the soup is too large for --memory without a board",
-            }
-        };
-        let board = figures::board(Some(shape));
-        warn(format_args!("{obstacle}, so it is written on the {board}, not the unbounded plane"));
-        Ok(None)
-    }
-
-    /// The cells keep the coordinates that they have in a pattern file of the board.
-    fn move_off_board(&self, shape: Shape, workspace: &Workspace) -> Result<Option<Universe>> {
-        let share = workspace.clone().shared_among(COPIES);
-        let mut soup = Universe::empty_in(shape.size(), Topology::Plane, &share)?;
-        if soup.exceeds_memory() {
-            return Ok(None);
+/// The soup on the unbounded plane, or else a warning of why it keeps its board.
+fn without_board(soup: Universe) -> Result<Universe> {
+    let obstacle = match soup.to_unbounded() {
+        Err(error) if error.kind() == ErrorKind::Unsupported => "with --mpi a soup needs a board",
+        Err(error) if error.kind() == ErrorKind::TooLarge => {
+            "the soup is too large for --memory without a board"
         }
-        soup.randomize(self.density, self.seed)?;
-        let mut file = Vec::new();
-        soup.write(Format::Lgrid, &mut file)?;
-        drop(soup);
-        Loader::new().unbounded().workspace(workspace.clone()).read(&file[..]).map(Some)
-    }
+        moved => return moved,
+    };
+    let board = figures::board(soup.shape());
+    warn(format_args!("{obstacle}, so it is written on the {board}, not the unbounded plane"));
+    Ok(soup)
 }

@@ -146,6 +146,23 @@ impl Universe {
         Ok(self.with_cells(cells, &self.workspace))
     }
 
+    /// A copy on the unbounded plane. A board's cells go where they are in a pattern file of it,
+    /// around the origin.
+    ///
+    /// ```
+    /// let board = lifegrid::Universe::from_words("3x1".parse()?, Default::default(), &[0b101])?;
+    /// assert_eq!(board.to_unbounded()?.to_cells()?, [(-1, 0), (1, 0)]);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn to_unbounded(&self) -> Result<Self> {
+        self.ranks().refuse("the unbounded plane")?;
+        if self.shape().is_none() {
+            return self.try_clone();
+        }
+        let cells = self.cells.moved(self.cells.origin(), None, &self.workspace)?;
+        Ok(self.with_cells(cells, &self.workspace))
+    }
+
     /// The board's size and topology, or `None` on the unbounded plane.
     pub fn shape(&self) -> Option<Shape> {
         self.cells.shape()

@@ -1,9 +1,9 @@
 //! Files as people really save them: those in tests/cases, and more of each kind.
 
-use lifegrid::{Format, Loader};
+use lifegrid::{Format, Loader, Remedy, Universe};
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, assert_failure, cells, in_repository, stderr};
+use crate::support::{Sandbox, assert_failure, cells, in_repository, loader_with, stderr};
 
 fn expected() -> serde_json::Map<String, Value> {
     serde_json::from_slice(&std::fs::read(in_repository("tests/cases/expected.json")).unwrap())
@@ -38,17 +38,15 @@ fn check(sandbox: &Sandbox, name: &str, case: &Value, variant: &str) {
         "{name}, {variant}: {}",
         stderr(&output)
     );
-    let result = sandbox.load("result.lgrid");
-    assert_eq!(json!(cells(&result)), case["cells"], "{name}, {variant}");
-    assert_eq!(
-        json!(result.size().map(|size| [size.width(), size.height()])),
-        case["size"],
-        "{name}, {variant}"
-    );
-    assert!(
-        case["rule"].as_str().is_none_or(|rule| rule == result.rule().to_string()),
-        "{name}, {variant}"
-    );
+    assert_result(&sandbox.load("result.lgrid"), case, &format!("{name}, {variant}"));
+}
+
+#[track_caller]
+fn assert_result(result: &Universe, case: &Value, name: &str) {
+    assert_eq!(json!(cells(result)), case["cells"], "{name}");
+    let size = result.size().map(|size| [size.width(), size.height()]);
+    assert_eq!(json!(size), case["size"], "{name}");
+    assert!(case["rule"].as_str().is_none_or(|rule| rule == result.rule().to_string()), "{name}");
 }
 
 #[test]
@@ -59,16 +57,27 @@ fn each_case_in_every_encoding() {
         sandbox.write(&name, &bytes);
         check(&sandbox, &name, &case, "as it is");
 
-        let Some(text) = str::from_utf8(&bytes).ok().filter(|text| !text.starts_with("P5")) else {
+        let Some(text) = str::from_utf8(&bytes)
+            .ok()
+            .filter(|text| !text.starts_with("P5") && !text.contains('\0'))
+        else {
             continue;
         };
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let marked = format!("\u{feff}{text}");
+        // In these a space is a cell.
+        let is_drawn =
+            name.ends_with(".cells") || name.contains("105") || name.contains("ragged-d");
+        let stray = match name.as_str() {
+            "ones-and-spaces.txt" => "\n",
+            _ if is_drawn => " \t\n",
+            _ => " \t\n ",
+        };
         for (variant, bytes) in [
             ("CR LF", text.replace('\n', "\r\n").into_bytes()),
             ("CR", text.replace('\n', "\r").into_bytes()),
             ("CR CR LF", text.replace('\n', "\r\r\n").into_bytes()),
-            ("stray spaces", text.replace('\n', " \t\n ").into_bytes()),
+            ("stray spaces", text.replace('\n', stray).into_bytes()),
             ("no last line end", text.trim_end().into()),
             ("blank lines at the end", format!("{text}\n\n\x1a").into_bytes()),
             ("byte-order mark", marked.clone().into_bytes()),
@@ -83,6 +92,34 @@ fn each_case_in_every_encoding() {
                 .write(&name, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
             sandbox.refuses(&format!("info {name}"), 1, &[&name, "byte-order mark"]);
         }
+    }
+}
+
+#[test]
+fn each_case_from_the_library() {
+    for (name, case) in expected() {
+        let path = in_repository("tests/cases").join(&name);
+        let loaded = loader_with(&flags(&case)).load(path);
+        if let Some(mentions) = case["mentions"].as_array() {
+            let error = loaded.expect_err(&name);
+            let message = error.to_string();
+            let message = message.split_once(&name).unwrap().1;
+            for mention in mentions.iter().map(|mention| mention.as_str().unwrap()) {
+                let is_offered = |remedy: &Remedy| match remedy {
+                    Remedy::ReadAsCoordinates => mention == "--from",
+                    Remedy::PlaceAt { x: 0, y: 0 } => mention == "--at",
+                    Remedy::NameAlive => mention == "--alive",
+                    _ => false,
+                };
+                let is_offered = error.remedies().iter().any(is_offered);
+                assert!(is_offered != message.contains(mention), "{error}");
+            }
+            continue;
+        }
+        let mut universe = loaded.unwrap();
+        assert_eq!(universe.warnings().len(), usize::from(case["warning"].is_string()), "{name}");
+        universe.step(case["generations"].as_u64().unwrap()).unwrap();
+        assert_result(&universe, &case, &name);
     }
 }
 
@@ -142,22 +179,19 @@ fn what_is_doubtful_is_refused_with_its_cause() {
     for (bytes, cause) in [
         (&b"x,y\n0,1\n1,1\n"[..], "--from coords"),
         (b"0 5\n5 0\n", "--from coords"),
-        (b"3,4,1\n5,6,1\n", "--from coords"),
+        (b"3,4,1\n5,6,1\n", "--alive"),
         (b"1,,1\n1,1,1\n", "column 2 is empty"),
         (b"1,0,1\n1,0\n", "row 2 has 2 cells where row 1 has 3"),
         (b"1,0,z\n1,0,1\n", "`z` in column 3"),
         (b"#DIV/0!,0,1\n1,0,1\n", "`#DIV/0!` in column 1"),
         (b"1,0,1\nwords\n1,0,1\n", "line 2"),
-        (b"!Name: g\n O\n  O\nOOO\n", "dead cell"),
         (b"##\n ##\n", "dead cell"),
         (b"!Name: g\n.O.\n..O\n000\n", "line 4"),
-        (b"111\n1..\n.1.\n", "is not a cell"),
-        (b"###\n# my board\n###\n.#.\n", "among the rows"),
+        (b"###\nmy board\n###\n.#.\n", "among the rows"),
         (b"#N Glider x = 3, y = 3 bo$2bo$3o!", "only comments"),
         (b"O O\n O\n", "dead cell"),
         (b"..O\n.?O\n", "line 2, column 2"),
-        (b"{\"grid\": [[1]]}", "JSON object"),
-        (b"[[[1]]]", "line 1, column 3"),
+        (b"[[[[1]]]]", "line 1, column 4"),
         (b"[[1],[0]", "end of the file"),
         (b"[]", "no cells"),
         (b"x = 2, y = 1, rule = LifeHistory\nAF!", "boundary"),
@@ -172,7 +206,6 @@ fn what_is_doubtful_is_refused_with_its_cause() {
         (bomb.as_bytes(), "does not fit"),
         (b"P4\n16 2\nabc", "cut short"),
         (b"P5 1 1 255\nab", "more data"),
-        (b"P6 1 1 255\nabc", "colour"),
         (b"PK\x03\x04", "zip"),
         (b"\x1f\x8b\x08\0\0\0\0\0\0\x03", "cannot read"),
         (b"Dear reader,", "--from"),

@@ -179,20 +179,12 @@ fn the_summary_names_what_an_output_leaves_out() {
 #[track_caller]
 fn assert_runs_on(sandbox: &Sandbox, file: &str, message: &str, saved: &Universe) {
     let flags = message.split_once("read it back with ").map_or("", |(_, flags)| flags.trim());
-    // The position is put back by hand.
-    let words: Vec<_> = flags.split([' ', '=']).collect();
-    let at = words.iter().position(|&word| word == "--at");
-    let corner = at.and_then(|at| words[at + 1].split_once(','));
-    let (right, down) = corner.map_or((0, 0), |(x, y)| (x.parse().unwrap(), y.parse().unwrap()));
-    let flags = at.map_or(flags.into(), |at| [&words[..at], &words[at + 2..]].concat().join(" "));
-
     assert_success(&sandbox.shell(&format!("\"$0\" run {file} {flags} -g 9 -o back.lgrid")));
     let back = sandbox.load("back.lgrid");
-    let moved: Vec<_> = cells(&back).iter().map(|(x, y)| (x + right, y + down)).collect();
     let mut expected = saved.try_clone().unwrap();
     expected.step(9).unwrap();
     assert_eq!((back.shape(), back.rule()), (expected.shape(), expected.rule()), "{message}");
-    assert_eq!(moved, cells(&expected), "{message}");
+    assert_eq!(cells(&back), cells(&expected), "{message}");
 }
 
 /// What really differs between `saved` and its file when that was read `back` with no options.

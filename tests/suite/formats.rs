@@ -9,7 +9,7 @@ use crate::support::{Sandbox, cells, seeded};
 
 const WHOLE: [Format; 3] = [Format::Lgrid, Format::Rle, Format::Macrocell];
 const PLACED: [Format; 2] = [Format::Life, Format::Coords];
-const GRIDS: [Format; 8] = [
+const GRIDS: [Format; 10] = [
     Format::Cells,
     Format::Text,
     Format::Csv,
@@ -18,6 +18,8 @@ const GRIDS: [Format; 8] = [
     Format::Pgm,
     Format::Png,
     Format::Npy,
+    Format::Ppm,
+    Format::Pam,
 ];
 
 fn bytes(universe: &Universe, format: Format) -> Vec<u8> {
@@ -51,7 +53,11 @@ proptest! {
         for format in every_format() {
             let sized = PLACED.contains(&format) || format == Format::Cells;
             let read = if sized { loader(format).size(size) } else { loader(format) }.read(&bytes(&board, format)[..]).unwrap();
-            prop_assert_eq!((cells(&read), read.size(), read.warnings()), (cells(&board), Some(size), &[][..]), "{}", format);
+            prop_assert_eq!((cells(&read), read.size()), (cells(&board), Some(size)), "{}", format);
+            // These have no place for a mark that tells a full board from ink on white.
+            let is_mostly_white = 3 * board.population() > 2 * width * height;
+            let may_be_ink = is_mostly_white && [Format::Pgm, Format::Ppm, Format::Pam].contains(&format);
+            prop_assert_eq!(read.warnings().len(), usize::from(may_be_ink), "{}", format);
             prop_assert!(!WHOLE.contains(&format) || bytes(&read, Format::Lgrid) == bytes(&board, Format::Lgrid), "{}", format);
         }
     }
@@ -77,7 +83,7 @@ proptest! {
             let rle = String::from_utf8(bytes(universe, Format::Rle)).unwrap();
             rle.lines().skip(1).filter(|line| line.starts_with('#')).map(|line| line[2..].trim().to_owned()).collect::<Vec<_>>()
         };
-        for format in WHOLE.into_iter().chain([Format::Cells, Format::Pbm, Format::Pgm, Format::Png]) {
+        for format in WHOLE.into_iter().chain([Format::Cells, Format::Pbm, Format::Pgm, Format::Pam, Format::Png]) {
             let read = Loader::new().read(&bytes(&original, format)[..]).unwrap();
             prop_assert_eq!((cells(&read), read.rule(), notes(&read)), (cells(&original), original.rule(), notes(&original)), "{}", format);
         }

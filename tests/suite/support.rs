@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
-use lifegrid::Universe;
+use lifegrid::{Loader, Universe};
 use proptest::test_runner::{Config, RngSeed};
 use rustix::process::Signal;
 use serde_json::Value;
@@ -26,6 +26,29 @@ pub fn cells(universe: &Universe) -> Vec<(i64, i64)> {
     let mut cells = Vec::new();
     universe.for_each_live_cell(|x, y| cells.push((x, y)));
     cells
+}
+
+/// A board as rows of `.` and `#` between slashes.
+pub fn drawn(board: &Universe) -> String {
+    let width = board.size().expect("a board").width() as usize;
+    let signs: Vec<_> =
+        board.to_bytes().unwrap().iter().map(|&cell| b".#"[cell as usize]).collect();
+    String::from_utf8(signs.chunks(width).collect::<Vec<_>>().join(&b'/')).unwrap()
+}
+
+/// The library's form of the command's `flags` for reading, each followed by its value.
+pub fn loader_with(flags: &[&str]) -> Loader {
+    flags.chunks(2).fold(Loader::new(), |loader, flag| match *flag {
+        ["--from", format] => loader.format(format.parse().unwrap()),
+        ["--size", size] => loader.size(size.parse().unwrap()),
+        ["--alive", sign] => loader.alive(sign),
+        ["--skip-lines", count] => loader.skip_lines(count.parse().unwrap()),
+        ["--at", place] => {
+            let (x, y) = place.split_once(',').unwrap();
+            loader.at(x.parse().unwrap(), y.parse().unwrap())
+        }
+        _ => panic!("{flag:?} is no flag for reading"),
+    })
 }
 
 pub fn stderr(output: &Output) -> String {

@@ -106,9 +106,14 @@ impl Cursor {
 }
 
 /// Draws the runs, and says whether they ended with `!`.
-pub(super) fn runs(input: &mut Scanner<'_>, drawing: &mut Drawing, states: States) -> Result<bool> {
+pub(super) fn runs(
+    input: &mut Scanner<'_>,
+    drawing: &mut Drawing,
+    states: States,
+    alive: Option<u8>,
+) -> Result<bool> {
     let mut meanings = meanings_without_tags();
-    let mut notation = Notation::new(states);
+    let mut notation = Notation::new(states, alive);
     let mut cursor = Cursor::default();
     let mut line = Vec::new();
     loop {

@@ -13,6 +13,7 @@ use self::header::{Header, States};
 use super::codec::{Codec, Contents, Kind, Source};
 use super::drawing::Drawing;
 use super::scanner::Scanner;
+use super::value::Alive;
 use crate::error::{Result, WarningKind};
 
 pub(super) const CODEC: Codec = Codec {
@@ -32,7 +33,8 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     header.settle_extent(source)?;
     let Header { facts, states, .. } = header;
     let mut drawing = Drawing::new(source, facts)?;
-    let closed = decode::runs(input, &mut drawing, states)?;
+    let closed =
+        decode::runs(input, &mut drawing, states, source.alive.map(Alive::byte).transpose()?)?;
 
     let facts = &mut drawing.facts;
     if !closed {

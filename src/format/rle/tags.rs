@@ -4,7 +4,7 @@
 //! `.` and `A`, the letters `B`, `O`, `x` and `y` name further states.
 
 use super::header::States;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::format::scanner::Scanner;
 
 /// In a two-state file, the first of each pair is a state if the second occurs too.
@@ -16,26 +16,32 @@ pub(super) struct Notation {
     states: States,
     dead: &'static [u8],
     alive: &'static [u8],
+    /// The one tag that the caller has named as alive. Every other state is then dead.
+    named: Option<u8>,
     /// Each tag so far, with the place where it first stands.
     seen: Vec<(u8, String)>,
 }
 
 impl Notation {
-    pub fn new(states: States) -> Self {
+    pub fn new(states: States, named: Option<u8>) -> Self {
         let (dead, alive): (&[u8], &[u8]) = match states {
             States::Two => (b"b.B", b"oAOxyz"),
             States::History => (b"b.BD", b"oACE"),
             States::Unknown => (b"b.", b"oA"),
         };
-        Self { states, dead, alive, seen: Vec::new() }
+        Self { states, dead, alive, named, seen: Vec::new() }
     }
 
     pub fn has_tag(&self, byte: u8) -> bool {
-        self.dead.contains(&byte) || self.alive.contains(&byte)
+        let is_named_state = self.named.is_some() && matches!(byte, b'A'..=b'X');
+        is_named_state || self.dead.contains(&byte) || self.alive.contains(&byte)
     }
 
     /// Checks a `tag` that is next in `input` for the first time, and says whether it is alive.
     pub fn admit(&mut self, tag: u8, input: &Scanner<'_>) -> Result<bool> {
+        if let Some(named) = self.named {
+            return Ok(tag == named);
+        }
         self.seen.push((tag, input.place()));
         for (letter, other) in CLASHES {
             if self.has_seen(other) {
@@ -63,7 +69,7 @@ impl Notation {
                     "`{letter}` here names a state other than dead and alive; multi-state patterns \
                      cannot run, except under a History rule"
                 );
-                Err(Error::invalid(cause).at(place))
+                Err(Error::invalid(cause).with_remedy(Remedy::NameAlive).at(place))
             }
             _ => Ok(()),
         }
