@@ -1,5 +1,6 @@
 //! Telling formats apart: by content first, and then by extension.
 
+use super::preamble::Numbers;
 use super::text::lines;
 use super::value::Alive;
 use super::{Format, literal, plaintext, rle, table};
@@ -118,5 +119,8 @@ fn is_plaintext(start: &[u8], extension: Option<Format>, has_live_sign: bool) ->
         has_dots || start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).all(is_solid);
     let same_length = rows.iter().all(|row| row.len() == rows[0].len());
     let is_named_table = same_length && matches!(extension, Some(Format::Text | Format::Csv));
-    is_plain && !has_live_sign && !is_named_table && !lines(start).any(is_other_row)
+    is_plain
+        && !has_live_sign
+        && !is_named_table
+        && !lines(start).any(|line| is_other_row(line) || Numbers::of_line(line).is_some())
 }

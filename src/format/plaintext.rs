@@ -39,7 +39,7 @@ pub(super) fn is_row(line: &[u8]) -> bool {
 pub(super) fn is_hash_row(line: &[u8]) -> bool {
     line.contains(&b'#')
         && line.contains(&b'.')
-        && trim(line).iter().all(|byte| b"#. ".contains(byte))
+        && trim(line).iter().all(|byte| b"#. \t".contains(byte))
 }
 
 /// How the characters of a row are read.

@@ -43,7 +43,9 @@ fn check(sandbox: &Sandbox, name: &str, case: &Value, variant: &str) {
 
 #[track_caller]
 fn assert_result(result: &Universe, case: &Value, name: &str) {
-    assert_eq!(json!(cells(result)), case["cells"], "{name}");
+    let mut expected: Vec<(i64, i64)> = serde_json::from_value(case["cells"].clone()).unwrap();
+    expected.sort_by_key(|&(x, y)| (y, x));
+    assert_eq!(cells(result), expected, "{name}");
     let size = result.size().map(|size| [size.width(), size.height()]);
     assert_eq!(json!(size), case["size"], "{name}");
     assert!(case["rule"].as_str().is_none_or(|rule| rule == result.rule().to_string()), "{name}");
@@ -180,7 +182,8 @@ fn what_is_doubtful_is_refused_with_its_cause() {
         (&b"x,y\n0,1\n1,1\n"[..], "--from coords"),
         (b"0 5\n5 0\n", "--from coords"),
         (b"3,4,1\n5,6,1\n", "--alive"),
-        (b"1,,1\n1,1,1\n", "column 2 is empty"),
+        (b"1,,1\n1,1,1\n", "--alive"),
+        (b"1,,1\n1,0,1\n", "column 2 is empty"),
         (b"1,0,1\n1,0\n", "row 2 has 2 cells where row 1 has 3"),
         (b"1,0,z\n1,0,1\n", "`z` in column 3"),
         (b"#DIV/0!,0,1\n1,0,1\n", "`#DIV/0!` in column 1"),

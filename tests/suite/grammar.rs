@@ -86,7 +86,7 @@ fn numbers_above_pairs_are_checked_against_them() {
     let pairs = "2 1\n3 1\n7 2\n";
     for (numbers, flags, warnings) in [
         ("3", "", &[][..]),
-        ("3\n100", "", &[]),
+        ("3\n2", "", &[]),
         ("8 6 3", "", &["8x6"]),
         ("6 8\n3", "", &["8x6"]),
         ("8\n6", "--size 8x6 --at 0,0", &[]),

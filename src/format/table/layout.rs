@@ -202,8 +202,14 @@ impl Survey<'_, '_> {
         let width = self.width(self.rows[0]);
         let is_used = |field: &Vec<u8>| self.syntax.values.contains(&Value::of(field));
         let has_only_cells = fields.iter().all(|field| is_used(field) || is_bit(field));
+        let has_spaces = trim(self.sample.lines[index]).contains(&b' ');
+        if self.syntax.separator == Separator::None && has_spaces && !has_only_cells {
+            return false;
+        }
         if own_width != width {
-            let may_be_short = self.syntax.is_drawing() && fields.iter().all(is_used);
+            let has_one_sign = matches!(self.syntax.values[..], [only] if only.is_live());
+            let may_be_short =
+                (self.syntax.is_drawing() || has_one_sign) && fields.iter().all(is_used);
             let is_size = numbers.values.contains(&width) && width > 1;
             return may_be_short && !is_size || own_width + 1 == width && counts_up(&fields);
         }

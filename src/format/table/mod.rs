@@ -208,7 +208,9 @@ impl<'a> Table<'a> {
         match self.layout.counter {
             Some(Counter::Row) => doubt.remedies = vec![Remedy::ReadAsCsvBelow { lines: count }],
             Some(Counter::Column) => {}
-            None if line == count => doubt.remedies.push(Remedy::SkipLines { count }),
+            None if line == count && doubt.may_be_ages => {
+                doubt.remedies.push(Remedy::SkipLines { count })
+            }
             None => {}
         }
         if self.layout.counter.is_none() && doubt.may_be_ages {

@@ -31,6 +31,8 @@ impl Splitter {
         separator: u8,
         visit: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<(), E> {
+        // The reader takes a quote for one only at the very start of a field.
+        let line = &line[line.iter().take_while(|&&byte| byte == b' ').count()..];
         let quoting = self.has_quoted_fields(line, separator);
         self.read(line, Syntax { separator, quoting }, visit)
     }

@@ -75,7 +75,7 @@ impl<'a> Syntax<'a> {
             self.separator = separator;
             let applies = match separator {
                 Separator::Byte(byte) => start.contains(&byte),
-                Separator::Spaces => !is_unseparated(start),
+                Separator::Spaces => !is_unseparated(start, self.alive),
                 Separator::None => true,
             };
             let has_alive = |fields: &[Vec<u8>], alive: Alive<'_>| {
@@ -280,12 +280,14 @@ impl<'a> Syntax<'a> {
 }
 
 /// Whether a line is a run of cells that could pass for one number, as `0110` and `.11` could.
-fn is_unseparated(line: &[u8]) -> bool {
+fn is_unseparated(line: &[u8], alive: Option<Alive<'_>>) -> bool {
     let line = unquote(line);
     let has_only = |bytes: &[u8]| line.iter().all(|byte| bytes.contains(byte));
     let is_padded = |word: &[u8]| matches!(word, [b'0', b'0'..=b'9', ..]);
     match line {
         [byte] => !byte.is_ascii_digit(),
+        _ if has_only(b"0123456789") && line.len() > 3 => true,
+        _ if has_only(b"0123456789") && alive.is_some_and(|alive| alive.byte().is_ok()) => true,
         _ => has_only(b"01") || has_only(b".1") || line.split(|&byte| byte == b' ').any(is_padded),
     }
 }
