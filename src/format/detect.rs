@@ -103,24 +103,21 @@ fn is_plaintext(start: &[u8], extension: Option<Format>, has_live_sign: bool) ->
     if rows.is_empty() || lines(start).any(plaintext::is_hash_row) {
         return false;
     }
-    if extension == Some(Format::Cells) || lines(start).any(|line| line.starts_with(b"!")) {
-        return true;
-    }
     let is_other_row = |line: &[u8]| {
-        let is_cell = |byte: &u8| b"0123456789,;.-_*@+OoXx \t".contains(byte);
-        line.iter().all(is_cell)
+        line.iter().all(|byte| b"0123456789,;.-_*@+OoXx \t".contains(byte))
             && !plaintext::is_row(line)
             && line.iter().any(|&byte| byte != b'-')
     };
+    let is_table = lines(start).any(|line| is_other_row(line) || Numbers::of_line(line).is_some());
+    let is_commented = lines(start).any(|line| line.starts_with(b"!"));
+    if extension == Some(Format::Cells) || is_commented && (has_live_sign || !is_table) {
+        return true;
+    }
+    // Without dots, a second sign or a space may be a dead cell.
     let has_dots = rows.iter().any(|row| row.contains(&b'.'));
-    let sign = rows[0][0];
-    let is_solid = |line: &[u8]| !plaintext::is_row(line) || line.iter().all(|&byte| byte == sign);
-    let is_plain =
-        has_dots || start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).all(is_solid);
+    let is_solid = |line: &[u8]| line.trim_ascii_end().iter().all(|&byte| byte == rows[0][0]);
+    let mut whole_rows = start.split(|&byte| byte == b'\n').filter(|line| plaintext::is_row(line));
     let same_length = rows.iter().all(|row| row.len() == rows[0].len());
     let is_named_table = same_length && matches!(extension, Some(Format::Text | Format::Csv));
-    is_plain
-        && !has_live_sign
-        && !is_named_table
-        && !lines(start).any(|line| is_other_row(line) || Numbers::of_line(line).is_some())
+    (has_dots || whole_rows.all(is_solid)) && !has_live_sign && !is_named_table && !is_table
 }

@@ -93,6 +93,11 @@ impl<'a> Palette<'a> {
             ([first, second], []) => {
                 (format!("{}, and neither means alive", both(first, second)), false)
             }
+            ([first, second], [Spelling { value: Value::Live(_), .. }, ..])
+                if is_number(first) != is_number(second) =>
+            {
+                (format!("{}, so one of them may be alive", both(first, second)), false)
+            }
             (_, [first, second]) if !first.text.eq_ignore_ascii_case(&second.text) => {
                 (format!("{}, so several values may be alive", both(first, second)), true)
             }

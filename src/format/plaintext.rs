@@ -131,11 +131,14 @@ fn first_rows(start: &[u8]) -> Vec<&[u8]> {
     cells.map(<[u8]>::trim_ascii_end).collect()
 }
 
-/// Whether there are dots, and one space between any two cells.
+/// Whether there are dots, and the same number of spaces between any two cells.
 fn are_spaced(rows: &[&[u8]]) -> bool {
-    let alternates = |row: &[u8]| row.split(|&byte| byte == b' ').all(|cell| cell.len() == 1);
-    rows.iter().all(|row| alternates(trim(row)))
-        && rows.iter().any(|row| row.contains(&b'.') && trim(row).len() > 1)
+    let mut gaps = rows.iter().flat_map(|row| {
+        let row = trim(row);
+        row[1..].split_inclusive(|&byte| is_cell(byte)).map(<[u8]>::len)
+    });
+    let first = gaps.next().unwrap_or(0);
+    first > 1 && gaps.all(|gap| gap == first) && rows.iter().any(|row| row.contains(&b'.'))
 }
 
 /// Whether the rows would be a full rectangle, but for spaces before some of them.

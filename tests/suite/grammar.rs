@@ -25,7 +25,8 @@ fn assert_reads(flags: &str, text: &str, warnings: &[&str]) -> Universe {
 #[track_caller]
 fn assert_gliders(flags: &str, texts: &[&str]) {
     for text in texts {
-        assert_eq!(drawn(&assert_reads(flags, text, &[])), GLIDER, "{text}");
+        let board = assert_reads(flags, text, &[]);
+        assert_eq!(board.size().map(|_| drawn(&board)).as_deref(), Some(GLIDER), "{text}");
     }
 }
 
@@ -70,7 +71,7 @@ fn numbers_above_a_grid_are_checked_against_it() {
         for (numbers, count) in [("7 9", 1), ("4\n4", 2), ("3 5 20", 1), ("20", 1)] {
             let text = format!("{numbers}\n{body}");
             assert_refuses("", &text, "the 3 rows of 4 cells", &[Remedy::SkipLines { count }]);
-            assert_gliders(&format!("--skip-lines {count}"), &[&text]);
+            assert_gliders(&format!("--from txt --skip-lines {count}"), &[&text]);
         }
     }
     assert_eq!(drawn(&assert_reads("", "3 3 9\n0 1 0\n0 1 0\n0 1 0\n", &[])), ".#./.#./.#.");
@@ -177,10 +178,15 @@ fn other_signs() {
 }
 
 #[test]
-fn rows_that_end_early_and_empty_lines() {
+fn rows_and_lines_that_only_look_like_them() {
     for (text, picture, warnings) in [
         (".x\n..x\nxxx\n", ".#./..#/###", &[][..]),
         ("1\n.1\n1\n", "#./.#/#.", &[]),
+        ("0.0,1.0,1.0\n1.0,1.0,0.0\n", ".##/##.", &[]),
+        ("#00\n000\n", "#../...", &[]),
+        ("1,2,3\n-,-,-\n#,-,#\n", ".../#.#", &[]),
+        ("# -----\n-#\n#-\n-----\n# end\n", ".#/#.", &["line 4"]),
+        (".\t#\n#\t.\n", ".#/#.", &[]),
         (". #\n. . #\n", ".#./..#", &[]),
         (".#\n  #\n###\n", ".#./..#/###", &[]),
         (".x\n\nxxx\n", ".#./.../###", &["line 2 is empty"]),
@@ -200,6 +206,7 @@ fn a_space_is_a_dead_cell_in_patterns() {
         "!Name: glider\n O\n  O\nOOO\n",
         ".O \n\u{a0} O\nOOO\n",
         "!\n. O .\n. . O\nO O O\n",
+        ".  O\n.  .  O\nO  O  O\n",
         "#Life 1.05\n#P 0 0\n *\n\n. *\n***\n",
         "#Life 1.05\n#P 0 -1\n  \n.*\n..*\n\n***\n",
     ] {

@@ -65,8 +65,7 @@ impl<'a> Grid<'a> {
         self.empty_lines.1 = self.empty_lines.1.or(may_be_row.then_some(line));
     }
 
-    /// `ends_in_sign` says that the row's last cell is not a blank.
-    pub fn add(&mut self, row: &Row, line: u64, ends_in_sign: bool) -> Result<()> {
+    pub fn add(&mut self, row: &Row, line: u64) -> Result<()> {
         let (empty_lines, empty_line) = std::mem::take(&mut self.empty_lines);
         self.inner_empty_line = self.inner_empty_line.or(empty_line);
         self.width = self.width.max(row.cells);
@@ -77,7 +76,7 @@ impl<'a> Grid<'a> {
             Rows::Even(board) => board.push_row(&row.words, row.cells)?,
             Rows::Ragged(canvas) => {
                 self.height += empty_lines;
-                self.spells_ends |= ends_in_sign && row.ends_in_dead();
+                self.spells_ends |= row.ends_in_dead();
                 for (index, &word) in (0..).zip(&row.words) {
                     canvas.or_word(64 * index, self.height as i64, word)?;
                 }

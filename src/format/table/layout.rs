@@ -1,7 +1,7 @@
 //! Where the cells of a table are, judged from its first lines: below any numbers and header, and
 //! to the right of any labels.
 
-use super::syntax::{Kind, Separator, Syntax, is_border};
+use super::syntax::{Kind, Separator, Syntax, counts_up, is_border};
 use crate::error::{Error, Remedy, Result};
 use crate::format::coordinates::column_order;
 use crate::format::preamble::{Numbers, is_comment};
@@ -79,16 +79,20 @@ fn leading_numbers(lines: &[&[u8]], syntax: &mut Syntax<'_>) -> Vec<(usize, Vec<
 
 /// The separator that the most `lines` use. Those that say little decide only among themselves.
 pub(super) fn vote(lines: &[&[u8]], syntax: &mut Syntax<'_>) -> Option<Separator> {
-    let mut votes = Vec::<(Separator, [usize; 3])>::new();
+    let mut votes = Vec::<(Separator, [usize; 4])>::new();
     for (index, line) in lines.iter().map(|line| trim(line)).enumerate() {
         let Some(separator) = syntax.separator_of(line) else { continue };
-        let is_weak = is_comment(line) || is_border(line) || line.len() == 1;
+        let weakness = if is_comment(line) || is_border(line) {
+            2
+        } else {
+            usize::from(line.len() == 1 || line == b"1.")
+        };
         let at = votes.iter().position(|vote| vote.0 == separator).unwrap_or(votes.len());
         if at == votes.len() {
-            votes.push((separator, [0; 3]));
+            votes.push((separator, [0; 4]));
         }
-        votes[at].1[usize::from(is_weak)] += 1;
-        votes[at].1[2] = index;
+        votes[at].1[weakness] += 1;
+        votes[at].1[3] = index;
     }
     votes.into_iter().max_by_key(|vote| vote.1).map(|vote| vote.0)
 }
@@ -140,12 +144,15 @@ impl Survey<'_, '_> {
         let below = &self.sample.lines[start..];
         let separator = self.syntax.separator;
         if separator == Separator::Spaces {
+            let is_row = |line: &&[u8]| self.syntax.kind(line) == Kind::Row;
+            let rows: Vec<_> = below.iter().copied().filter(is_row).collect();
             self.syntax.adopt(Separator::None, below);
             let is_digit = matches!(self.syntax.values[..], [Value::Number(_)]);
-            let mut widths = below.iter().map(|line| self.syntax.filled(line).len());
-            let is_even = widths.next().is_none_or(|first| widths.all(|n| n == first || n == 0));
-            let may_be_spaced = is_digit && is_even && self.syntax.alive.is_none();
-            if may_be_spaced || !self.has_one_sign(below) {
+            let widths: Vec<_> = rows.iter().map(|row| self.syntax.filled(row).len()).collect();
+            let is_even = widths.iter().all(|&width| width == widths[0]);
+            let is_spaced = is_digit && is_even && self.syntax.alive.is_none()
+                || rows.iter().any(|row| self.syntax.kind(row) != Kind::Row || row.contains(&b'"'));
+            if is_spaced || !self.has_one_sign(below) {
                 self.syntax.adopt(separator, below);
             }
         }
@@ -269,11 +276,12 @@ impl Survey<'_, '_> {
         let numbers = &fields[usize::from(has_corner)..];
         let has_labels = has_corner || self.width(first) + 1 == self.width(second);
         let is_letter = |field: &Vec<u8>| matches!(field[..], [byte] if byte.is_ascii_alphabetic());
+        let is_numeric = self.filled(second).iter().all(|field| field[0].is_ascii_digit());
         let is_header = if !counts_up(numbers) {
-            let is_numeric = self.filled(second).iter().all(|field| field[0].is_ascii_digit());
             is_numeric && fields.iter().all(is_letter) && self.is_list_of_names(&fields)
         } else if has_labels || numbers.len() < 3 {
-            has_labels
+            let has_signs = self.filled(second).iter().all(|field| Value::of(field).is_sign());
+            has_labels || has_signs && self.syntax.separator != Separator::None
         } else {
             let left = usize::from(self.rows_count_up(1));
             let is_doubtful = self.has_several_values(1, left);
@@ -321,7 +329,9 @@ impl Survey<'_, '_> {
     fn rows_count_up(&mut self, top: usize) -> bool {
         let starts: Vec<_> =
             (top..self.rows.len()).map(|row| self.filled(self.rows[row]).swap_remove(0)).collect();
-        counts_up(&starts) && !starts.iter().all(is_bit) && self.filled(self.rows[top]).len() > 2
+        counts_up(&starts)
+            && !starts.iter().all(|start| is_bit(start))
+            && self.filled(self.rows[top]).len() > 2
     }
 
     /// Whether a header has one name or number for each column.
@@ -336,7 +346,8 @@ impl Survey<'_, '_> {
     }
 
     fn is_list_of_names(&self, fields: &[Vec<u8>]) -> bool {
-        let is_new = |(index, field)| !fields[..index].contains(field) && !is_bit(field);
+        let is_new =
+            |(index, field): (_, &Vec<u8>)| !fields[..index].contains(field) && !is_bit(field);
         self.syntax.separator != Separator::None && fields.iter().enumerate().all(is_new)
     }
 
@@ -394,17 +405,6 @@ impl Survey<'_, '_> {
     }
 }
 
-fn is_bit(field: &Vec<u8>) -> bool {
-    field == b"0" || field == b"1"
-}
-
-/// Whether two or more fields are 0, 1, 2 and so on, or 1, 2, 3 and so on.
-fn counts_up(fields: &[Vec<u8>]) -> bool {
-    let counts_from = |first: u32| {
-        let is_next = |(number, field): (u32, &Vec<u8>)| {
-            field[0].is_ascii_digit() && Value::of(field) == Value::Number(number.into())
-        };
-        (first..).zip(fields).all(is_next)
-    };
-    fields.len() > 1 && (counts_from(0) || counts_from(1))
+fn is_bit(field: &[u8]) -> bool {
+    field[0].is_ascii_digit() && matches!(Value::of(field), Value::Number(0.0 | 1.0))
 }

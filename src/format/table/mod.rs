@@ -153,9 +153,15 @@ impl<'a> Table<'a> {
     }
 
     fn read_line(&mut self, line: &[u8]) -> Result<()> {
+        // Blanks at the end of a row count only where nothing else shows the width.
+        let line = if self.layout.is_ragged && self.layout.width == 0 {
+            line.trim_ascii_end()
+        } else {
+            line
+        };
         let may_be_plain = self.layout.margin == 0 && !self.syntax.blanks_are_dead;
         if may_be_plain && self.row.read_plain(line, self.syntax.separator, &self.palette) {
-            return self.add_row(line);
+            return self.add_row();
         }
         match self.syntax.kind(line) {
             Kind::Comment => return Ok(()),
@@ -177,7 +183,7 @@ impl<'a> Table<'a> {
                 if self.doubtful_line.is_none() && self.palette.doubt(self.row.cells).is_some() {
                     self.doubtful_line = Some(self.line);
                 }
-                return self.add_row(line);
+                return self.add_row();
             }
         }
         self.skipped.add(line, || self.line);
@@ -189,12 +195,11 @@ impl<'a> Table<'a> {
         self.layout.width > 0 && self.syntax.count(line).0 == self.layout.width
     }
 
-    fn add_row(&mut self, line: &[u8]) -> Result<()> {
+    fn add_row(&mut self) -> Result<()> {
         if let Some(error) = self.error_if_more_rows.take() {
             return Err(error);
         }
-        let ends_in_sign = self.layout.is_ragged && trim(line).last() == line.last();
-        self.grid.add(&self.row, self.line, ends_in_sign).map_err(|error| {
+        self.grid.add(&self.row, self.line).map_err(|error| {
             if self.palette.has_dead() { error } else { error.with_remedy(Remedy::NameAlive) }
         })
     }

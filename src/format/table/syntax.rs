@@ -52,6 +52,8 @@ pub(super) struct Syntax<'a> {
     pub values: Vec<Value>,
     /// Common fields that are dead only because the caller has named the live one.
     other_dead: Vec<Vec<u8>>,
+    /// The bytes in the first row that could not be a border.
+    row_length: Option<usize>,
     splitter: Splitter,
 }
 
@@ -63,6 +65,7 @@ impl<'a> Syntax<'a> {
             blanks_are_dead: false,
             values: Vec::new(),
             other_dead: Vec::new(),
+            row_length: None,
             splitter: Splitter::default(),
         }
     }
@@ -83,7 +86,9 @@ impl<'a> Syntax<'a> {
             };
             applies && {
                 let fields = self.filled(start);
-                self.is_row(&fields) || self.alive.is_some_and(|alive| has_alive(&fields, alive))
+                let is_row = self.is_row(&fields)
+                    || self.alive.is_some_and(|alive| has_alive(&fields, alive));
+                is_row && (!is_hashed(line) || self.is_hashed_row(line, &fields, None))
             }
         })
     }
@@ -93,6 +98,7 @@ impl<'a> Syntax<'a> {
         self.separator = separator;
         self.values.clear();
         self.other_dead.clear();
+        self.row_length = None;
         if self.alive.is_some() {
             self.other_dead = self.common_fields(lines);
         }
@@ -121,9 +127,12 @@ impl<'a> Syntax<'a> {
     }
 
     fn learn_values(&mut self, line: &[u8]) {
-        if self.values.len() >= HEAD || self.kind_among(line, None) != Kind::Row {
+        let is_full = self.values.len() >= HEAD;
+        if is_full || self.kind_among(line, None) != Kind::Row || is_ruler(&self.filled(line)) {
             return;
         }
+        let text = trim(line);
+        self.row_length = self.row_length.or((!is_dashes(text)).then_some(text.len()));
         let mut values = std::mem::take(&mut self.values);
         let mut seen = [false; 256];
         self.first_fields(line, SAMPLED_FIELDS, |field| match field {
@@ -154,8 +163,8 @@ impl<'a> Syntax<'a> {
     }
 
     pub fn kind(&mut self, line: &[u8]) -> Kind {
+        let known = self.knows_values();
         let values = std::mem::take(&mut self.values);
-        let known = values.len() > 1 || matches!(values[..], [Value::Number(_)]);
         let kind = self.kind_among(line, known.then_some(&values));
         self.values = values;
         kind
@@ -165,22 +174,46 @@ impl<'a> Syntax<'a> {
     fn kind_among(&mut self, line: &[u8], values: Option<&[Value]>) -> Kind {
         let line = trim(line);
         let fields = self.filled(line);
-        let is_ours = |field: &[u8]| match values {
-            Some(values) => self.is_cell(field) && values.contains(&Value::of(field)),
-            None => self.is_cell(field),
-        };
-        let is_comment = is_comment(line) && !starts_with_error_value(line);
+        let is_border = is_border(line)
+            && (!fields.iter().all(|field| self.is_among(field, values))
+                || is_dashes(line) && self.row_length.is_some_and(|length| length != line.len()));
         if fields.is_empty() {
             Kind::Empty
-        } else if is_comment && !(is_ours(&fields[0]) && self.is_row(&fields)) {
+        } else if is_hashed(line) {
+            if self.is_hashed_row(line, &fields, values) { Kind::Row } else { Kind::Comment }
+        } else if is_comment(line) && !line.starts_with(b"#") && !self.is_cell(&fields[0]) {
             Kind::Comment
-        } else if is_border(line) && !fields.iter().all(|field| is_ours(field)) {
-            if is_comment { Kind::Comment } else { Kind::Border }
+        } else if is_border {
+            Kind::Border
         } else if self.is_row(&fields) {
             Kind::Row
         } else {
             Kind::Text
         }
+    }
+
+    fn is_among(&self, field: &[u8], values: Option<&[Value]>) -> bool {
+        self.is_cell(field) && values.is_none_or(|values| values.contains(&Value::of(field)))
+    }
+
+    /// Whether a line that starts with `#` is a row. It is if that is one of the table's `values`,
+    /// as most of its fields are, or if it has nothing but `#` and the table's dead cells.
+    fn is_hashed_row(&self, line: &[u8], fields: &[Vec<u8>], values: Option<&[Value]>) -> bool {
+        if line.strip_prefix(b"# ").is_some_and(is_dashes) {
+            return false;
+        }
+        let Some(values) = values else {
+            let is_sign = |field: &Vec<u8>| self.is_cell(field) && !field[0].is_ascii_digit();
+            return fields.iter().all(is_sign);
+        };
+        let ours = fields.iter().filter(|field| self.is_among(field, Some(values)));
+        if values.contains(&Value::Live('#')) {
+            return 2 * ours.count() > fields.len();
+        }
+        let dead = ours.filter(|field| !Value::of(field).is_live()).count();
+        let hashes = fields.iter().filter(|field| *field == b"#").count();
+        let may_have_space = self.separator == Separator::Spaces && self.is_drawing();
+        dead > 0 && dead + hashes == fields.len() && (may_have_space || !line.starts_with(b"# "))
     }
 
     /// Whether most of a line's filled `fields` are cells, or half of them with the first.
@@ -285,11 +318,38 @@ fn is_unseparated(line: &[u8], alive: Option<Alive<'_>>) -> bool {
     let has_only = |bytes: &[u8]| line.iter().all(|byte| bytes.contains(byte));
     let is_padded = |word: &[u8]| matches!(word, [b'0', b'0'..=b'9', ..]);
     match line {
-        [byte] => !byte.is_ascii_digit(),
+        [_] => Value::of(line).is_sign(),
         _ if has_only(b"0123456789") && line.len() > 3 => true,
         _ if has_only(b"0123456789") && alive.is_some_and(|alive| alive.byte().is_ok()) => true,
         _ => has_only(b"01") || has_only(b".1") || line.split(|&byte| byte == b' ').any(is_padded),
     }
+}
+
+/// Whether a trimmed line starts with `#`, and not with a spreadsheet's error.
+fn is_hashed(line: &[u8]) -> bool {
+    line.starts_with(b"#") && !starts_with_error_value(line)
+}
+
+/// Whether a trimmed line could underline a title.
+fn is_dashes(line: &[u8]) -> bool {
+    line.len() > 2 && line.iter().all(|&byte| byte == b'-')
+}
+
+/// Whether two or more fields are 0, 1, 2 and so on, or 1, 2, 3 and so on.
+pub(super) fn counts_up(fields: &[Vec<u8>]) -> bool {
+    let counts_from = |first: u32| {
+        let is_next = |(number, field): (u32, &Vec<u8>)| {
+            field[0].is_ascii_digit() && Value::of(field) == Value::Number(number.into())
+        };
+        (first..).zip(fields).all(is_next)
+    };
+    fields.len() > 1 && (counts_from(0) || counts_from(1))
+}
+
+/// Whether fields count up beyond what dead and live cells could, after any word in the corner.
+fn is_ruler(fields: &[Vec<u8>]) -> bool {
+    let numbers = &fields[usize::from(Value::of(&fields[0]) == Value::Word)..];
+    counts_up(numbers) && numbers.last().is_some_and(|last| Value::of(last) != Value::Number(1.0))
 }
 
 /// Whether a trimmed line has only the characters that borders are drawn with.
