@@ -10,6 +10,9 @@ fn formats(criterion: &mut Criterion) {
         Format::Rle,
         Format::Macrocell,
         Format::Cells,
+        Format::Life,
+        Format::Coords,
+        Format::Text,
         Format::Csv,
         Format::Json,
         Format::Pbm,
@@ -21,7 +24,7 @@ fn formats(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(format.to_string());
         group.sample_size(20).throughput(Throughput::Bytes(file.len() as u64));
         group.bench_function("read", |bencher| {
-            bencher.iter(|| Loader::new().read(&file[..]).unwrap())
+            bencher.iter(|| Loader::new().format(format).read(&file[..]).unwrap())
         });
         group.bench_function("write", |bencher| {
             bencher.iter(|| soup.write(format, std::io::sink()).unwrap())

@@ -57,12 +57,15 @@ impl Numbers {
     /// The numbers of a line that has only a few, such as `4 5`, `4, 5` or `4x5`.
     pub fn of_line(line: &[u8]) -> Option<Vec<u64>> {
         let line = trim(line.split(|&byte| byte == b'#').next()?);
-        let separates = |c: char| c.is_whitespace() || ",;xX×\"".contains(c);
-        let text = str::from_utf8(line).ok().filter(|text| !text.starts_with(['x', 'X']))?;
+        let text = str::from_utf8(line).ok()?;
         let number = |word: &str| match word.as_bytes() {
             [b'0'] | [b'1'..=b'9', ..] => word.parse().ok(),
             _ => None,
         };
+        if let Some((width, height)) = text.split_once(['x', 'X', '×']) {
+            return Some(vec![number(width.trim())?, number(height.trim())?]);
+        }
+        let separates = |c: char| c.is_whitespace() || ",;\"".contains(c);
         let words = text.split(separates).filter(|word| !word.is_empty());
         let numbers: Vec<_> = words.take(Self::MOST + 1).map(number).collect::<Option<_>>()?;
         (1..=Self::MOST).contains(&numbers.len()).then_some(numbers)

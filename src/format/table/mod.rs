@@ -160,7 +160,10 @@ impl<'a> Table<'a> {
             line
         };
         let may_be_plain = self.layout.margin == 0 && !self.syntax.blanks_are_dead;
-        if may_be_plain && self.row.read_plain(line, self.syntax.separator, &self.palette) {
+        if may_be_plain
+            && self.row.read_plain(line, self.syntax.separator, &self.palette)
+            && self.row.cells == self.grid.width()
+        {
             return self.add_row();
         }
         match self.syntax.kind(line) {
