@@ -291,9 +291,9 @@ impl<'a, 'b> Parser<'a, 'b> {
         let mut row_start = 0;
         let mut is_after_item = false;
         loop {
-            let digits = self.digits(rows)?;
-            fields += digits;
-            is_after_item &= digits == 0;
+            let plain = self.plain_fields(rows)?;
+            fields += plain;
+            is_after_item &= plain == 0;
             let next = if is_flat { self.next_on_line()? } else { self.next()? };
             let mut ends_row =
                 next == Some(closing) || is_flat && matches!(next, Some(b'\n' | b';'));
@@ -327,19 +327,27 @@ impl<'a, 'b> Parser<'a, 'b> {
         }
     }
 
-    /// Reads the digits that are next, each with a comma after it, and returns their number. Nearly
-    /// all of a large array is such.
+    /// Reads the bare fields that are next, each with a comma after it, and returns their number.
+    /// Nearly all of a large array is such.
     #[inline]
-    fn digits(&mut self, rows: &mut impl Rows) -> Result<u64> {
+    fn plain_fields(&mut self, rows: &mut impl Rows) -> Result<u64> {
         let ahead = self.input.ahead(1)?;
         let mut rest = ahead;
         let mut count = 0;
         let mut result = Ok(());
-        while let [digit @ b'0'..=b'9', b',', after @ ..]
-        | [b' ', digit @ b'0'..=b'9', b',', after @ ..] = rest
-        {
-            result = rows.field(std::slice::from_ref(digit));
+        loop {
+            let text = rest.strip_prefix(b" ").unwrap_or(rest);
+            let is_bare = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'.';
+            let (field, after) = match text {
+                [b'0'..=b'9', b',', after @ ..] => (&text[..1], after),
+                _ => match text.split_at(text.iter().take_while(is_bare).count()) {
+                    (field @ [_, ..], [b',', after @ ..]) => (field, after),
+                    _ => break,
+                },
+            };
+            result = rows.field(field);
             if result.is_err() {
+                rest = text;
                 break;
             }
             count += 1;

@@ -32,8 +32,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let size = if by_columns { Size::new(rows, columns) } else { Size::new(columns, rows) }?;
     let samples = Samples::Numbers { bytes: dtype.bytes, test: dtype.test(source.alive)? };
     let mut raster = Raster::new(input, size, 8 * dtype.bytes, source.length)?;
-    let mut values =
-        Values { dtype, first: None, has_zero: false, is_varied: false, missing: None };
+    let mut values = Values { dtype, first: None, is_varied: false, missing: None };
     let fetch = |row, bytes: &mut [u8]| raster.fetch(row, bytes);
     let inspect = |row, numbers: &[u8], bits| {
         values.add(row, numbers, bits);
@@ -58,7 +57,9 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         let cause = "it is read as a grid two cells wide, and coordinates must be saved as text";
         let warning = Warning::new(WarningKind::Ambiguous, cause);
         facts.warnings.push(warning.with_remedy(Remedy::ReadAsCoordinates));
-    } else if !values.has_zero && (values.is_varied || is_wide && rows * columns > 4) {
+    } else if (values.is_varied || is_wide && rows * columns > 4)
+        && cells.population() == rows * columns
+    {
         let warning = Warning::new(WarningKind::Ambiguous, "no value is 0, so every cell is alive");
         facts.warnings.push(warning.with_remedy(Remedy::NameAlive));
     }
@@ -180,9 +181,7 @@ impl Dtype {
 /// What is worth knowing of the values besides which are alive.
 struct Values {
     dtype: Dtype,
-    first: Option<u64>,
-    has_zero: bool,
-    /// Whether they differ. This is known only if none is zero.
+    first: Option<Vec<u8>>,
     is_varied: bool,
     /// The first stored row that has NaN.
     missing: Option<usize>,
@@ -192,21 +191,18 @@ impl Values {
     /// Takes some `numbers` of a row, which have no bits but `bits`.
     fn add(&mut self, row: usize, numbers: &[u8], bits: u64) {
         let dtype = self.dtype;
+        let (start, rest) = numbers.split_at(dtype.bytes);
+        let first = self.first.get_or_insert_with(|| start.to_vec());
+        self.is_varied = self.is_varied || first != start || !numbers.starts_with(rest);
+
         let magnitude = dtype.magnitude();
-        let numbers = numbers
+        let mut numbers = numbers
             .chunks_exact(dtype.bytes)
             .map(|number| number.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)));
         if let Some(exponent) = dtype.exponent().filter(|&all| dtype.reorder(bits) & all == all)
-            && numbers.clone().any(|number| dtype.reorder(number & magnitude) > exponent)
+            && numbers.any(|number| dtype.reorder(number & magnitude) > exponent)
         {
             self.missing.get_or_insert(row);
-        }
-        for number in numbers {
-            if self.has_zero {
-                break;
-            }
-            self.has_zero = number & magnitude == 0;
-            self.is_varied |= *self.first.get_or_insert(number) != number;
         }
     }
 }

@@ -61,6 +61,9 @@ impl Signs {
 
     /// Whether a line is words, and not a row with a typing mistake in it.
     fn is_prose(&self, line: &[u8]) -> bool {
+        if line.iter().fold(true, |all, &byte| all & is_cell(byte)) {
+            return false;
+        }
         let cells = line.iter().filter(|&&byte| self.is_cell(byte)).count();
         let others = line.iter().filter(|&&byte| !self.is_cell(byte) && !is_blank(byte)).count();
         others > 0 && !is_row(line) && !is_pictorial(line) && 2 * cells < trim(line).len()
@@ -75,15 +78,44 @@ impl Signs {
         x: i64,
         y: i64,
     ) -> Result<u64> {
-        let live = self.alive.unwrap_or(b'O');
         let mut cells = 0u64;
-        while let Some(word) = input.ahead(64)?.first_chunk().and_then(|row| plain_word(row, live))
+        while let Some((word, count @ 1..)) =
+            input.ahead(64)?.first_chunk().map(|it| self.plain_run(it))
         {
             drawing.or_word(x.saturating_add_unsigned(cells), y, word)?;
-            input.advance(64);
-            cells += 64;
+            input.advance(count);
+            cells += count as u64;
+            if input.accept(b'\n')? {
+                return Ok(cells);
+            }
+            if count < 64 {
+                break;
+            }
         }
-        let mut length = cells;
+        let x = x.saturating_add_unsigned(cells);
+        Ok(cells + self.read_rest(input, drawing, x, y)?)
+    }
+
+    /// The cells with which some characters start, and how many there are.
+    #[inline]
+    fn plain_run(&self, characters: &[u8; 64]) -> (u64, usize) {
+        let [first, second] = self.alive.map_or(*b"O*", |alive| [alive; 2]);
+        let live = bits::from_flags(characters.map(|it| u8::from((it == first) | (it == second))));
+        let dead = bits::from_flags(characters.map(|it| u8::from(it == b'.')));
+        let count = (live | dead).trailing_ones() as usize;
+        (live & bits::low_bits(count), count)
+    }
+
+    /// Like [`read_row`](Self::read_row), a character at a time.
+    fn read_rest(
+        &self,
+        input: &mut Scanner<'_>,
+        drawing: &mut Drawing,
+        x: i64,
+        y: i64,
+    ) -> Result<u64> {
+        let mut cells = 0u64;
+        let mut length = 0;
         let mut word = 0;
         while let Some(byte) = input.peek()?.filter(|&byte| byte != b'\n') {
             // The second is the end of a no-break space.
@@ -114,14 +146,6 @@ impl Signs {
         drawing.or_word(x.saturating_add_unsigned(cells / 64 * 64), y, word)?;
         Ok(length)
     }
-}
-
-/// The cells of 64 characters, if each is a dot or `live`.
-#[inline]
-fn plain_word(characters: &[u8; 64], live: u8) -> Option<u64> {
-    let is_plain =
-        characters.iter().fold(true, |all, &byte| all & ((byte == b'.') | (byte == live)));
-    is_plain.then(|| bits::from_flags(characters.map(|byte| u8::from(byte == live))))
 }
 
 /// The rows in the first window of a file, without comments and the blanks at their right.

@@ -11,6 +11,9 @@ use crate::format::value::Value;
 /// A header that starts with one of these names a column of labels.
 const LABEL_NAMES: [&[u8]; 5] = [b"id", b"index", b"row", b"name", b"label"];
 
+/// The separator and the labels are judged from this many lines.
+const JUDGED_LINES: usize = 64;
+
 /// The first lines of a table.
 pub(super) struct Sample<'a> {
     pub lines: &'a [&'a [u8]],
@@ -81,6 +84,9 @@ fn leading_numbers(lines: &[&[u8]], syntax: &mut Syntax<'_>) -> Vec<(usize, Vec<
 pub(super) fn vote(lines: &[&[u8]], syntax: &mut Syntax<'_>) -> Option<Separator> {
     let mut votes = Vec::<(Separator, [usize; 4])>::new();
     for (index, line) in lines.iter().map(|line| trim(line)).enumerate() {
+        if votes.iter().any(|vote| vote.1[0] == JUDGED_LINES) {
+            break;
+        }
         let Some(separator) = syntax.separator_of(line) else { continue };
         let weakness = if is_comment(line) || is_border(line) {
             2
@@ -242,10 +248,7 @@ impl Survey<'_, '_> {
         let header = self.take_header_from_rows().or_else(|| self.text_above_rows());
         let first = self.rows[0];
         let lines = self.sample.lines;
-        let empty_at_left =
-            |fields: Vec<Vec<u8>>| fields.iter().take_while(|f| f.is_empty()).count();
-        let margins = self.rows.iter().map(|&row| empty_at_left(self.syntax.head(lines[row])));
-        let margin = margins.min().unwrap_or(0);
+        let margin = self.rows.iter().map(|&row| self.syntax.indent(lines[row])).min().unwrap_or(0);
 
         let mut has_labels = header.is_some_and(|header| self.announces_labels(header, margin));
         has_labels |= self.starts_with_words(header.is_some());
@@ -316,19 +319,21 @@ impl Survey<'_, '_> {
     /// Whether most rows start with a word. In a single row under no header, that is a slip.
     fn starts_with_words(&mut self, has_header: bool) -> bool {
         let mut words = 0;
-        for &row in &self.rows {
+        let rows = &self.rows[..self.rows.len().min(JUDGED_LINES)];
+        for &row in rows {
             let fields = self.syntax.filled(self.sample.lines[row]);
             words += usize::from(!self.syntax.is_cell(&fields[0]));
         }
         self.syntax.separator != Separator::None
-            && 2 * words > self.rows.len()
+            && 2 * words > rows.len()
             && (has_header || words > 1)
     }
 
     /// Whether the rows from `top` on start with their own numbers, and are too wide for pairs.
     fn rows_count_up(&mut self, top: usize) -> bool {
-        let starts: Vec<_> =
-            (top..self.rows.len()).map(|row| self.filled(self.rows[row]).swap_remove(0)).collect();
+        let starts: Vec<_> = (top..self.rows.len().min(JUDGED_LINES))
+            .map(|row| self.filled(self.rows[row]).swap_remove(0))
+            .collect();
         counts_up(&starts)
             && !starts.iter().all(|start| is_bit(start))
             && self.filled(self.rows[top]).len() > 2

@@ -159,9 +159,10 @@ impl<'a> Table<'a> {
         } else {
             line
         };
-        let may_be_plain = self.layout.margin == 0 && !self.syntax.blanks_are_dead;
+        let may_be_plain = self.layout.margin == usize::from(self.layout.has_labels)
+            && !self.syntax.blanks_are_dead;
         if may_be_plain
-            && self.row.read_plain(line, self.syntax.separator, &self.palette)
+            && self.row.read_plain(line, self.syntax.separator, self.layout.margin, &self.palette)
             && self.row.cells == self.grid.width()
         {
             return self.add_row();

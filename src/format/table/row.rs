@@ -14,28 +14,50 @@ pub(super) struct Row {
 
 impl Row {
     /// Reads the commonest kind of row, 64 cells at a time, and says whether `line` is one. Its
-    /// cells are one byte each and have been seen before, with nothing or one separator between.
-    pub fn read_plain(&mut self, line: &[u8], separator: Separator, palette: &Palette<'_>) -> bool {
+    /// cells are one byte each and have been seen before, with the same separator between all.
+    pub fn read_plain(
+        &mut self,
+        line: &[u8],
+        separator: Separator,
+        margin: usize,
+        palette: &Palette<'_>,
+    ) -> bool {
         let Some(symbols) = palette.symbols() else { return false };
         let line = line.trim_ascii_end();
         self.words.clear();
-        match separator {
-            Separator::None => self.pack::<1, 64>(line, symbols, 0),
-            Separator::Spaces => self.pack::<2, 128>(line, symbols, b' '),
-            Separator::Byte(byte) => self.pack::<2, 128>(line, symbols, byte),
+        let byte = match separator {
+            Separator::None => return margin == 0 && self.pack::<1, 64>(line, symbols, [0]),
+            Separator::Spaces => b' ',
+            Separator::Byte(byte) => byte,
+        };
+        let cells = match margin {
+            0 => line,
+            // Any other label needs the care that `read` takes.
+            1 => match line.split_at(line.iter().take_while(|b| b.is_ascii_alphanumeric()).count())
+            {
+                ([_, ..], [first, cells @ ..]) if *first == byte => {
+                    cells.strip_prefix(b" ").unwrap_or(cells)
+                }
+                _ => return false,
+            },
+            _ => return false,
+        };
+        match cells.get(2) {
+            Some(b' ') => self.pack::<3, 192>(cells, symbols, [0, byte, b' ']),
+            _ => self.pack::<2, 128>(cells, symbols, [0, byte]),
         }
     }
 
-    /// A cell and any separator take `STRIDE` bytes, and 64 of them take `CHUNK`.
+    /// A cell and what follows it take `STRIDE` bytes, as in `pattern`. 64 of them take `CHUNK`.
     fn pack<const STRIDE: usize, const CHUNK: usize>(
         &mut self,
         line: &[u8],
         ([dead, live], has_live): ([u8; 2], bool),
-        separator: u8,
+        mut pattern: [u8; STRIDE],
     ) -> bool {
+        pattern[0] = dead;
         let (chunks, rest) = line.as_chunks::<CHUNK>();
-        let mut last: [u8; CHUNK] =
-            std::array::from_fn(|at| if at % STRIDE == 0 { dead } else { separator });
+        let mut last: [u8; CHUNK] = std::array::from_fn(|at| pattern[at % STRIDE]);
         last[..rest.len()].copy_from_slice(rest);
         for chunk in chunks.iter().chain((!rest.is_empty()).then_some(&last)) {
             let mut flags = [0; 64];
@@ -43,7 +65,7 @@ impl Row {
             for (flag, field) in flags.iter_mut().zip(chunk.as_chunks::<STRIDE>().0) {
                 *flag = u8::from((field[0] == live) & has_live);
                 is_plain &= (field[0] == live) | (field[0] == dead);
-                is_plain &= (STRIDE == 1) | (field[STRIDE - 1] == separator);
+                is_plain &= (1..STRIDE).fold(true, |all, at| all & (field[at] == pattern[at]));
             }
             if !is_plain {
                 return false;

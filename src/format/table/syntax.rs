@@ -264,6 +264,13 @@ impl<'a> Syntax<'a> {
         fields
     }
 
+    /// The number of empty fields at the start of a line.
+    pub fn indent(&mut self, line: &[u8]) -> usize {
+        let mut empty = 0;
+        let _ = self.fields(line, |field| field.is_empty().then(|| empty += 1).ok_or(()));
+        empty
+    }
+
     /// The number of fields of a line, and how many of those are not empty.
     pub fn count(&mut self, line: &[u8]) -> (u64, u64) {
         let mut all = 0;
