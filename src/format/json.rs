@@ -5,7 +5,7 @@ use std::io::Write;
 use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
 use super::literal::{Parser, Rows};
 use super::object;
-use super::palette::{Palette, not_a_cell};
+use super::palette::Palette;
 use super::preamble::{Numbers, Skipped};
 use super::raster::CellEncoder;
 use super::scanner::Scanner;
@@ -35,7 +35,7 @@ impl Rows for Grid<'_> {
         }
         match self.palette.state(if field.is_empty() { b" " } else { field }) {
             Some(state) => self.board.push(state),
-            None => not_a_cell(field, ""),
+            None => Err(self.palette.refusal(field, "")),
         }
     }
 

@@ -1,5 +1,7 @@
 //! The values that a grid in text uses for its cells, and whether they are just dead and alive.
 
+use std::fmt::Display;
+
 use super::value::{Alive, Value};
 use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
 
@@ -81,11 +83,7 @@ impl<'a> Palette<'a> {
             return None;
         }
         let [dead, live] = &self.seen;
-        let is_number = |spelling: &Spelling| matches!(spelling.value, Value::Number(_));
-        let may_be_pairs = width == 2 && dead.iter().chain(live).all(is_number);
-        let both = |first: &Spelling, second: &Spelling| {
-            format!("it has both {} and {}", quote(&first.text), quote(&second.text))
-        };
+        let may_be_pairs = width == 2 && dead.iter().chain(live).all(Spelling::is_number);
         let (cause, may_be_ages) = match (&dead[..], &live[..]) {
             ([], [first, second]) => {
                 (format!("{}, and neither means dead", both(first, second)), false)
@@ -94,7 +92,7 @@ impl<'a> Palette<'a> {
                 (format!("{}, and neither means alive", both(first, second)), false)
             }
             ([first, second], [Spelling { value: Value::Live(_), .. }, ..])
-                if is_number(first) != is_number(second) =>
+                if first.is_number() != second.is_number() =>
             {
                 (format!("{}, so one of them may be alive", both(first, second)), false)
             }
@@ -111,10 +109,37 @@ impl<'a> Palette<'a> {
         Some(Doubt { cause, remedies, may_be_ages })
     }
 
-    /// The warning that missing values were read as dead, if any were.
+    /// The warning that more than one kind of thing was read as dead, if that may be a mistake.
     pub fn warning(&self) -> Option<Warning> {
-        self.has_missing.then(missing_values)
+        match &self.seen[0][..] {
+            _ if self.has_missing => Some(missing_values()),
+            [first, second] if self.alive.is_none() && first.is_number() != second.is_number() => {
+                let cause = format!("{}, and both are read as dead", both(first, second));
+                Some(Warning::new(WarningKind::Ambiguous, cause))
+            }
+            _ => None,
+        }
     }
+
+    /// The error for a `field` that [`state`](Self::state) has refused. `place` completes its name.
+    pub fn refusal(&self, field: &[u8], place: impl Display) -> Error {
+        let is_missing = Value::of(field) == Value::Missing;
+        let fault = if is_missing { "is a missing value, and not" } else { "is not" };
+        let error = Error::invalid(format!("{}{place} {fault} a cell; use 0 and 1", quote(field)));
+        // Beside cells of both states a word is a slip or a label, and must not become a dead cell.
+        let may_be_sign = is_missing || self.seen.iter().any(Vec::is_empty);
+        if may_be_sign { error.with_remedy(Remedy::NameAlive) } else { error }
+    }
+}
+
+impl Spelling {
+    fn is_number(&self) -> bool {
+        matches!(self.value, Value::Number(_))
+    }
+}
+
+fn both(first: &Spelling, second: &Spelling) -> String {
+    format!("it has both {} and {}", quote(&first.text), quote(&second.text))
 }
 
 pub(super) fn missing_values() -> Warning {
@@ -131,14 +156,4 @@ impl Doubt {
         let warning = Warning::new(WarningKind::Ambiguous, cause);
         self.remedies.into_iter().fold(warning, Warning::with_remedy)
     }
-}
-
-/// The error for a `field` that [`Palette::state`] has refused. `place` completes its name.
-pub(super) fn not_a_cell<T>(field: &[u8], place: &str) -> Result<T> {
-    let fault = match Value::of(field) {
-        Value::Missing => "is a missing value, and not a cell",
-        _ => "is not a cell",
-    };
-    let cause = format!("{}{place} {fault}; use 0 and 1", quote(field));
-    Err(Error::invalid(cause).with_remedy(Remedy::NameAlive))
 }

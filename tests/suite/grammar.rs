@@ -151,6 +151,7 @@ fn other_signs() {
         ("*", "3 4\n *\n  *\n***\n"),
         ("1", " 1  \n  1\n111\n"),
         ("1", "-1 1 -1 -1\n-1 -1 +1 -1\n1 1.0 1 -1\n"),
+        ("1", "0,1,,0\n,,1,0\n1,1,1,0\n"),
         ("2", "1211\n1121\n2221\n"),
         ("x", ",x,,\n,,x,\nx,x,x,\n"),
         ("black", "white,Black,white,white\nwhite,white,black,white\nblack,black,black,white\n"),
@@ -183,6 +184,7 @@ fn rows_and_lines_that_only_look_like_them() {
         (".x\n..x\nxxx\n", ".#./..#/###", &[][..]),
         ("1\n.1\n1\n", "#./.#/#.", &[]),
         ("0.0,1.0,1.0\n1.0,1.0,0.0\n", ".##/##.", &[]),
+        ("-,-,-\n0,1,0\n", ".../.#.", &["both are read as dead"]),
         ("#00\n000\n", "#../...", &[]),
         ("1,2,3\n-,-,-\n#,-,#\n", ".../#.#", &[]),
         ("# -----\n-#\n#-\n-----\n# end\n", ".#/#.", &["line 4"]),
@@ -294,6 +296,12 @@ fn advice_never_turns_labels_into_cells() {
     assert!(read("", labelled).unwrap_err().remedies().contains(&Remedy::ReadAsCsv));
     assert_eq!(drawn(&assert_reads("--from csv", labelled, &[])), ".#/#./.#");
     assert_eq!(drawn(&assert_reads("--from csv", "x,y\n0,1\n1,1\n", &[])), ".#/##");
+    assert_refuses(
+        "",
+        "0,1,top\n1,1,low\n",
+        "`top` in column 3",
+        &[Remedy::SkipLines { count: 1 }],
+    );
     let numbered = "0,0,1,0,0\n1,0,0,1,0\n2,1,1,1,0\n";
     assert_eq!(drawn(&assert_reads("", numbered, &["counts the rows"])), GLIDER);
 }
@@ -303,6 +311,7 @@ fn every_line_that_is_passed_over_is_named() {
     for (text, warnings) in [
         ("Glider\n0,1,0,0\n0,0,1,0\n1,1,1,0\nThe end\n", &["line 1: `Glider`", "line 5"][..]),
         ("l,l,l,l\n0,1,0,0\n0,0,1,0\n1,1,1,0\n", &["line 1"]),
+        ("a,b,c,d,e\n0,1,0,0,\n0,0,1,0,\n1,1,1,0,\n", &["line 1"]),
         ("a,b\n0,1,0,0\n0,0,1,0\n1,1,1,0\na,b,c,d\n", &["line 1", "line 5"]),
         ("Title\n\na,b,c,d\n0,1,0,0\n0,0,1,0\n1,1,1,0\n", &["line 1"]),
         ("+----+\n|.#..|\n|..#.|\n|###.|\n+----+\n", &["line 1", "line 5"]),

@@ -344,8 +344,9 @@ impl Survey<'_, '_> {
         let names = self.filled(header);
         let (all, filled) = self.syntax.count(self.sample.lines[header]);
         let (fields, width) = self.syntax.count(self.sample.lines[self.rows[0]]);
-        let has_width =
-            all == fields || filled == width || self.layout.has_labels && filled + 1 == width;
+        let has_width = all == fields && filled < width
+            || filled == width
+            || self.layout.has_labels && filled + 1 == width;
         let is_numbered = counts_up(&names) || counts_up(&names[1..]);
         has_width && (is_numbered || self.is_list_of_names(&names))
     }

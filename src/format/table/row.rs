@@ -4,7 +4,7 @@ use super::layout::Layout;
 use super::syntax::{Separator, Syntax};
 use crate::board::bits;
 use crate::error::{Error, Remedy, Result};
-use crate::format::palette::{Palette, not_a_cell};
+use crate::format::palette::Palette;
 
 #[derive(Default)]
 pub(super) struct Row {
@@ -85,51 +85,54 @@ impl Row {
         palette: &mut Palette<'_>,
     ) -> Result<()> {
         self.words.clear();
+        self.cells = 0;
         let blanks_are_dead = syntax.blanks_are_dead;
+        let has_live_sign = syntax.alive.is_some();
         let mut column = 0;
-        let mut cells = 0u64;
-        let mut word = 0;
         // Empty fields may end a row, but anywhere else they might be meant as dead cells.
-        let mut gap = None;
+        let mut gaps = 0;
         syntax.fields(line, |field| {
             column += 1;
             let is_label = layout.has_labels && column == layout.margin;
-            let state = match (field, gap) {
-                _ if column <= layout.margin && (field.is_empty() || is_label) => return Ok(()),
-                ([] | b" ", _) if blanks_are_dead => false,
-                ([], _) => {
-                    gap.get_or_insert(column);
-                    return Ok(());
+            match field {
+                _ if column <= layout.margin && (field.is_empty() || is_label) => {}
+                [] | b" " if blanks_are_dead => self.push(false),
+                [] => gaps += 1,
+                _ if column <= layout.margin || gaps > 0 && !has_live_sign => {
+                    let error = Error::invalid(format!(
+                        "column {} is empty in some rows and not in others; write dead cells as 0",
+                        column - gaps
+                    ));
+                    return Err(if gaps > 0 {
+                        error.with_remedy(Remedy::NameAlive)
+                    } else {
+                        error
+                    });
                 }
-                (_, None) if column > layout.margin => match palette.state(field) {
-                    Some(state) => state,
-                    None => return not_a_cell(field, &format!(" in column {column}")),
-                },
-                _ => return Err(uneven_gap(gap.unwrap_or(column), palette)),
-            };
-            word |= u64::from(state) << (cells % 64);
-            cells += 1;
-            if cells.is_multiple_of(64) {
-                self.words.push(std::mem::take(&mut word));
+                _ => {
+                    let Some(state) = palette.state(field) else {
+                        return Err(palette.refusal(field, format_args!(" in column {column}")));
+                    };
+                    (0..std::mem::take(&mut gaps)).for_each(|_| self.push(false));
+                    self.push(state);
+                }
             }
             Ok(())
-        })?;
-        if !cells.is_multiple_of(64) {
-            self.words.push(word);
+        })
+    }
+
+    #[inline]
+    fn push(&mut self, alive: bool) {
+        let bit = u64::from(alive) << (self.cells % 64);
+        match self.words.last_mut().filter(|_| !self.cells.is_multiple_of(64)) {
+            Some(word) => *word |= bit,
+            None => self.words.push(bit),
         }
-        self.cells = cells;
-        Ok(())
+        self.cells += 1;
     }
 
     /// Whether it has live cells, and dead ones after the last of them.
     pub fn ends_in_dead(&self) -> bool {
         self.words.iter().any(|&word| word != 0) && !bits::get(&self.words, self.cells as usize - 1)
     }
-}
-
-fn uneven_gap(column: usize, palette: &Palette<'_>) -> Error {
-    let error = Error::invalid(format!(
-        "column {column} is empty in some rows and not in others; write dead cells as 0"
-    ));
-    if palette.has_dead() { error } else { error.with_remedy(Remedy::NameAlive) }
 }
