@@ -4,14 +4,14 @@ use std::io::Write;
 
 use super::codec::{Codec, Contents, Facts, Kind, Source, list_length};
 use super::drawing::Drawing;
-use super::literal::{self, Parser};
+use super::literal::{self, Parser, object};
 use super::pairs::Pairs;
 use super::plaintext::Signs;
 use super::preamble::{Numbers, Skipped, is_comment};
+use super::rle;
 use super::scanner::{Scanner, WINDOW};
 use super::text::{integer, is_blank, is_pictorial, lines, pair, trim, unquote};
 use super::value::{Value, starts_with_error_value};
-use super::{object, rle};
 use crate::board::bits;
 use crate::error::{Error, Remedy, Result, quote};
 use crate::universe::{Note, Universe};

@@ -3,8 +3,7 @@
 use std::io::Write;
 
 use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
-use super::literal::{Parser, Rows};
-use super::object;
+use super::literal::{Parser, Rows, object};
 use super::palette::Palette;
 use super::preamble::{Numbers, Skipped};
 use super::raster::CellEncoder;

@@ -16,7 +16,6 @@ mod literal;
 mod macrocell;
 mod netpbm;
 mod npy;
-mod object;
 mod pairs;
 mod palette;
 mod placement;

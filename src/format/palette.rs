@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::value::{Alive, Value};
-use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
+use crate::error::{Error, Remedy, Warning, WarningKind, quote};
 
 /// A value with the way in which the file wrote it.
 struct Spelling {

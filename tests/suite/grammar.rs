@@ -171,6 +171,8 @@ fn other_signs() {
         ".../.#./.../#../..."
     );
     assert_eq!(drawn(&assert_reads("--alive 1", "1 1\n1 1\n", &[])), "#.#/#.#");
+    let wide = format!("{0} x\n{0}x\n", "x".repeat(70));
+    assert_refuses("", &wide, "line 1: its rows have blanks", &[Remedy::NameAlive]);
     assert_eq!(drawn(&assert_reads("", "1 1\n1 1\n", &[])), "##/##");
     assert_eq!(drawn(&assert_reads("--alive 7", "0 1\n1 0\n", &["no cell is `7`"])), "../..");
     assert_eq!(cells(&assert_reads("--alive B", "x = 4, y = 1\n.ABA!", &[])), [(2, 0)]);

@@ -1,13 +1,13 @@
 //! A JSON object that holds an array of rows among its values.
 
-use super::codec::Facts;
-use super::drawing::generation;
-use super::literal::{Parser, Rows};
-use super::preamble::Numbers;
-use super::scanner::WINDOW;
-use super::text::{characters, trim};
-use super::value::Value;
+use super::{Parser, Rows};
 use crate::error::{Result, WarningKind, quote};
+use crate::format::codec::Facts;
+use crate::format::drawing::generation;
+use crate::format::preamble::Numbers;
+use crate::format::scanner::WINDOW;
+use crate::format::text::{characters, trim};
+use crate::format::value::Value;
 use crate::universe::Note;
 
 const SIZE_KEYS: [&str; 12] = [
@@ -17,7 +17,7 @@ const SIZE_KEYS: [&str; 12] = [
 const GRID_KEYS: [&str; 6] = ["grid", "board", "cells", "rows", "pattern", "state"];
 
 /// Reads the rows of a literal, which may be within an object. Returns the size that it states.
-pub(super) fn read(
+pub(in crate::format) fn read(
     parser: &mut Parser<'_, '_>,
     rows: &mut impl Rows,
     facts: &mut Facts,

@@ -1,9 +1,12 @@
 //! Rows in brackets, as JSON and the literals of Python, NumPy, MATLAB and C write them.
 
+pub(super) mod object;
+mod start;
+
+pub(super) use self::start::{first_line, start};
 use super::preamble::{Skipped, is_comment};
 use super::scanner::{Scanner, WINDOW};
-use super::text::{characters, is_blank, lines, trim};
-use super::value::Value;
+use super::text::{characters, is_blank, lines};
 use crate::error::{Error, Result};
 
 /// Takes the fields of an array, row by row.
@@ -24,65 +27,10 @@ fn is_in_token(byte: u8) -> bool {
     !is_blank(byte) && !b",;:[]{}()/%\"'".contains(&byte)
 }
 
-/// The line of `text` on which a literal starts, if only words and comments are above it.
-pub(super) fn first_line(text: &[u8]) -> Option<&[u8]> {
-    let is_above = |line: &[u8]| {
-        is_comment(line)
-            || matches!(line, [b'/', b'*', ..] | [b'*', ..])
-            || line.iter().any(u8::is_ascii_alphabetic)
-    };
-    let line = lines(text).take(1000).find(|line| start(line).is_some() || !is_above(line))?;
-    start(line).map(|_| line)
-}
-
-/// Where on a line a literal starts, after any assignment and calls such as `a = np.array(`.
-pub(super) fn start(line: &[u8]) -> Option<usize> {
-    if is_comment(trim(line)) {
-        return None;
-    }
-    let after_assignment = line.iter().position(|&byte| byte == b'=').map(|at| at + 1);
-    [Some(0), after_assignment].into_iter().flatten().find_map(|from| {
-        let mut rest = line[from..].trim_ascii_start();
-        if rest.starts_with(b"new ") {
-            rest = &rest[memchr::memchr(b'{', rest)?..];
-        }
-        let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
-        while let name @ 1.. = rest.iter().take_while(is_in_name).count() {
-            rest = rest[name..].strip_prefix(b"(")?.trim_ascii_start();
-        }
-        let is_bare = trim(&line[..line.len() - rest.len()]).is_empty();
-        is_array(rest, is_bare).then_some(line.len() - rest.len())
-    })
-}
-
-/// Whether text starts with rows in brackets, and not with a title or a label that has brackets.
-fn is_array(text: &[u8], is_bare: bool) -> bool {
-    let Some((&opening, inside)) = text.split_first().filter(|(first, _)| is_opening(**first))
-    else {
-        return false;
-    };
-    let inside = inside.trim_ascii_start();
-    let token = &inside[..inside.iter().take_while(|&&byte| is_in_token(byte)).count()];
-    let Some(&first) = inside.first() else { return true };
-    if is_opening(first) || b"\"'/%#".contains(&first) || opening == b'{' && is_bare {
-        return true;
-    }
-    if first == b',' || !token.is_empty() && Value::of(token) == Value::Word {
-        return false;
-    }
-    match inside.iter().position(|&byte| is_closing(byte) || byte == b';') {
-        Some(end) if inside[end] != b';' => {
-            let after = trim(&inside[end + 1..]);
-            is_bare && after.first().is_none_or(|&byte| !is_in_token(byte) || byte == b'#')
-        }
-        _ => true,
-    }
-}
-
 pub(super) struct Parser<'a, 'b> {
-    pub input: &'a mut Scanner<'b>,
+    input: &'a mut Scanner<'b>,
     /// The last token or string.
-    pub token: Vec<u8>,
+    token: Vec<u8>,
     skipped: Skipped,
     /// The parentheses that the calls before the literal have opened.
     calls: usize,
@@ -149,7 +97,7 @@ impl<'a, 'b> Parser<'a, 'b> {
 
     /// Peeks at the next byte that is not blank or in a comment.
     #[inline]
-    pub fn next(&mut self) -> Result<Option<u8>> {
+    fn next(&mut self) -> Result<Option<u8>> {
         while self.next_on_line()? == Some(b'\n') {
             self.input.advance(1);
         }
@@ -187,7 +135,7 @@ impl<'a, 'b> Parser<'a, 'b> {
 
     /// Reads a string or a bare word into [`token`](Self::token), and says whether it was a string.
     #[inline]
-    pub fn scalar(&mut self, expected: &str) -> Result<bool> {
+    fn scalar(&mut self, expected: &str) -> Result<bool> {
         let Some(quote @ (b'"' | b'\'')) = self.next()? else {
             self.input.token(&mut self.token, |byte| is_in_token(byte) && byte != b'#')?;
             return if self.token.is_empty() {
@@ -232,7 +180,7 @@ impl<'a, 'b> Parser<'a, 'b> {
 
     /// Reads an array of rows, an array of one such array, or one array whose rows end at line ends
     /// or semicolons. If `may_repeat` is set, each row may also be an array by itself.
-    pub fn rows(&mut self, rows: &mut impl Rows, may_repeat: bool) -> Result<()> {
+    fn rows(&mut self, rows: &mut impl Rows, may_repeat: bool) -> Result<()> {
         const ROW: &str = "`[`, the start of a row";
         let outer = self.open_bracket("`[`, the start of an array of rows")?;
         if !self.next()?.is_some_and(is_opening) {

@@ -1,0 +1,126 @@
+//! A table's header, and the labels of its rows.
+
+use super::{Counter, JUDGED_LINES, Survey, is_bit};
+use crate::format::coordinates::column_order;
+use crate::format::table::syntax::{Kind, Separator, counts_up};
+use crate::format::text::trim;
+use crate::format::value::Value;
+
+/// A header that starts with one of these names a column of labels.
+const LABEL_NAMES: [&[u8]; 5] = [b"id", b"index", b"row", b"name", b"label"];
+
+impl Survey<'_, '_> {
+    /// Numbers that count up are labels unless the cells have several values too.
+    pub(super) fn take_header_and_labels(&mut self) {
+        let header = self.take_header_from_rows().or_else(|| self.text_above_rows());
+        let first = self.rows[0];
+        let lines = self.sample.lines;
+        let margin = self.rows.iter().map(|&row| self.syntax.indent(lines[row])).min().unwrap_or(0);
+
+        let mut has_labels = header.is_some_and(|header| self.announces_labels(header, margin));
+        has_labels |= self.starts_with_words(header.is_some());
+        let is_numbered = !has_labels && self.rows_count_up(0);
+        if is_numbered && self.has_several_values(0, 1) {
+            self.layout.counter.get_or_insert(Counter::Column);
+        } else {
+            has_labels |= is_numbered;
+        }
+        self.layout.margin = margin + usize::from(has_labels);
+        self.layout.has_labels = has_labels;
+        self.layout.first_row = first;
+        self.layout.coordinates = (0..first).find(|&index| column_order(lines[index]).is_some());
+
+        let header = header.filter(|&header| self.fits(header));
+        self.layout.has_bare_labels = is_numbered && has_labels && header.is_none();
+        if let Some(header) = header {
+            let borders: Vec<_> = (0..first).filter(|&i| self.kind(i) == Kind::Border).collect();
+            self.layout.understood.extend(borders.into_iter().chain([header]));
+        }
+    }
+
+    /// Takes away the first row if it numbers or names the columns.
+    fn take_header_from_rows(&mut self) -> Option<usize> {
+        let [first, second, ..] = self.rows[..] else { return None };
+        let fields = self.filled(first);
+        let has_corner = Value::of(&fields[0]) == Value::Word;
+        let numbers = &fields[usize::from(has_corner)..];
+        let has_labels = has_corner || self.width(first) + 1 == self.width(second);
+        let is_letter = |field: &Vec<u8>| matches!(field[..], [byte] if byte.is_ascii_alphabetic());
+        let is_numeric = self.filled(second).iter().all(|field| field[0].is_ascii_digit());
+        let is_header = if !counts_up(numbers) {
+            is_numeric && fields.iter().all(is_letter) && self.is_list_of_names(&fields)
+        } else if has_labels || numbers.len() < 3 {
+            let has_signs = self.filled(second).iter().all(|field| Value::of(field).is_sign());
+            has_labels || has_signs && self.syntax.separator != Separator::None
+        } else {
+            let left = usize::from(self.rows_count_up(1));
+            let is_doubtful = self.has_several_values(1, left);
+            self.layout.counter = is_doubtful.then_some(Counter::Row);
+            !is_doubtful
+        };
+        is_header.then(|| self.rows.remove(0))
+    }
+
+    fn text_above_rows(&mut self) -> Option<usize> {
+        let start = self.layout.understood.last().map_or(0, |last| last + 1);
+        (start..self.rows[0]).rfind(|&index| self.kind(index) == Kind::Text)
+    }
+
+    /// Whether a header has a corner above the first field of the rows.
+    fn announces_labels(&mut self, header: usize, margin: usize) -> bool {
+        let line = self.sample.lines[header];
+        let fields = self.syntax.head(line);
+        let Some([corner, next, ..]) = fields.get(margin..) else { return false };
+        let names = self.filled(header);
+        let is_quoted = matches!(trim(line), [b'"', .., b'"']);
+        match self.width(self.rows[0]).checked_sub(self.width(header)) {
+            _ if self.syntax.separator == Separator::None => false,
+            _ if corner.is_empty() => !next.is_empty(),
+            Some(0) if counts_up(&names[1..]) && Value::of(corner) == Value::Word => true,
+            Some(0) => LABEL_NAMES.iter().any(|name| name.eq_ignore_ascii_case(corner)),
+            Some(1) => is_quoted || counts_up(&names),
+            _ => false,
+        }
+    }
+
+    /// Whether most rows start with a word. In a single row under no header, that is a slip.
+    fn starts_with_words(&mut self, has_header: bool) -> bool {
+        let mut words = 0;
+        let rows = &self.rows[..self.rows.len().min(JUDGED_LINES)];
+        for &row in rows {
+            let fields = self.syntax.filled(self.sample.lines[row]);
+            words += usize::from(!self.syntax.is_cell(&fields[0]));
+        }
+        self.syntax.separator != Separator::None
+            && 2 * words > rows.len()
+            && (has_header || words > 1)
+    }
+
+    /// Whether the rows from `top` on start with their own numbers, and are too wide for pairs.
+    fn rows_count_up(&mut self, top: usize) -> bool {
+        let starts: Vec<_> = (top..self.rows.len().min(JUDGED_LINES))
+            .map(|row| self.filled(self.rows[row]).swap_remove(0))
+            .collect();
+        counts_up(&starts)
+            && !starts.iter().all(|start| is_bit(start))
+            && self.filled(self.rows[top]).len() > 2
+    }
+
+    /// Whether a header has one name or number for each column.
+    fn fits(&mut self, header: usize) -> bool {
+        let names = self.filled(header);
+        let (all, filled) = self.syntax.count(self.sample.lines[header]);
+        let (fields, width) = self.syntax.count(self.sample.lines[self.rows[0]]);
+        let has_width = all == fields && filled < width
+            || filled == width
+            || self.layout.has_labels && filled + 1 == width;
+        let is_numbered = counts_up(&names) || counts_up(&names[1..]);
+        has_width && (is_numbered || self.is_list_of_names(&names))
+    }
+
+    fn is_list_of_names(&self, fields: &[Vec<u8>]) -> bool {
+        let is_new =
+            |(index, field): (_, &Vec<u8>)| !fields[..index].contains(field) && !is_bit(field);
+        self.syntax.separator != Separator::None && fields.iter().enumerate().all(is_new)
+    }
+}
