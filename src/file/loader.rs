@@ -316,6 +316,12 @@ impl Loader {
             Some(sign) if cells.population() == 0 => {
                 facts.warn(WarningKind::Ambiguous, format!("no cell is {sign}"));
             }
+            // Ink on a transparent ground looks so.
+            None if self.invert && format == Format::Png && cells.population() == 0 => {
+                let cause = "every pixel is black or transparent, so inverting fills the board";
+                let warning = Warning::new(WarningKind::Ambiguous, cause);
+                facts.warnings = vec![warning.with_remedy(Remedy::NameAlive)];
+            }
             _ => {}
         }
     }

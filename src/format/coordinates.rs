@@ -6,7 +6,7 @@ use super::codec::{Codec, Contents, Facts, Kind, Source, list_length};
 use super::drawing::Drawing;
 use super::literal::{self, Parser, object};
 use super::pairs::Pairs;
-use super::plaintext::Signs;
+use super::plaintext::{Signs, is_hashes};
 use super::preamble::{Numbers, Skipped, is_comment};
 use super::rle;
 use super::scanner::{Scanner, WINDOW};
@@ -43,8 +43,8 @@ pub(super) fn column_order(line: &[u8]) -> Option<bool> {
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let mut top = Preamble { facts: Facts::at_origin(), ..Preamble::default() };
     top.read(input)?;
-    let Preamble { facts, order, is_life, numbers, mut skipped } = top;
-    let mut pairs = Pairs::new(Drawing::new(source, facts)?, order == Some(true));
+    let Preamble { facts, order, is_life, has_labels, numbers, mut skipped, .. } = top;
+    let mut pairs = Pairs::new(Drawing::new(source, facts)?, order == Some(true), &numbers);
     let is_bare = !is_life && order.is_none() && numbers.values.is_empty();
     let bare_line = is_bare.then(|| input.line_number());
     if !is_life && starts_literal(input.line_ahead()?) {
@@ -55,7 +55,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         pairs.drawing.facts.merge(facts)?;
         return pairs.finish(if stated.values.is_empty() { &numbers } else { &stated }, None);
     }
-    read_lines(input, &mut pairs, &mut skipped)?;
+    read_lines(input, has_labels, &mut pairs, &mut skipped)?;
     pairs.drawing.facts.warnings.extend(skipped.into_warnings());
     pairs.finish(&numbers, bare_line)
 }
@@ -74,6 +74,9 @@ struct Preamble {
     order: Option<bool>,
     /// Whether a line says that this is Life 1.05 or 1.06.
     is_life: bool,
+    /// Whether that header leaves room for a column of labels, as those of pandas and R do.
+    may_have_labels: bool,
+    has_labels: bool,
     numbers: Numbers,
     skipped: Skipped,
 }
@@ -88,7 +91,8 @@ impl Preamble {
             let room = Numbers::MOST - self.numbers.values.len();
             let numbers =
                 Numbers::of_line(text).filter(|_| may_have_numbers && are_numbers(ahead, room));
-            let has_cells = pair(without_comment(text)).is_some()
+            self.has_labels = self.may_have_labels && pair_after(true, text).is_some();
+            let has_cells = pair_after(self.has_labels, text).is_some()
                 || block_corner(text).is_some()
                 || is_drawn_row(text)
                 || !self.is_life && starts_literal(text);
@@ -107,6 +111,7 @@ impl Preamble {
     fn text(&mut self, line: &[u8], input: &Scanner<'_>) -> Result<()> {
         let order = column_order(line);
         self.order = order.or(self.order);
+        self.may_have_labels |= order.is_some() && matches!(line, [b',' | b';' | b'"', ..]);
         if line.starts_with(b"#") && !starts_with_error_value(line) {
             self.is_life |= is_signature(line);
             comment(line, &mut self.facts, false)?;
@@ -128,9 +133,10 @@ impl Preamble {
 /// Whether `text` starts with at most `room` numbers above its pairs. Two on a line are a pair,
 /// unless a line of more or fewer follows.
 fn are_numbers(text: &[u8], mut room: usize) -> bool {
-    for numbers in lines(text).filter(|line| !is_comment(line)).map_while(Numbers::of_line) {
+    for line in lines(text).filter(|line| !is_comment(line)) {
+        let Some(numbers) = Numbers::of_line(line) else { break };
         let Some(left) = room.checked_sub(numbers.len()) else { break };
-        if numbers.len() != 2 {
+        if numbers.len() != 2 || pair(without_comment(line)).is_none() {
             return true;
         }
         room = left;
@@ -139,7 +145,12 @@ fn are_numbers(text: &[u8], mut room: usize) -> bool {
 }
 
 /// Reads pairs and blocks to the end of the file.
-fn read_lines(input: &mut Scanner<'_>, pairs: &mut Pairs, skipped: &mut Skipped) -> Result<()> {
+fn read_lines(
+    input: &mut Scanner<'_>,
+    has_labels: bool,
+    pairs: &mut Pairs,
+    skipped: &mut Skipped,
+) -> Result<()> {
     let signs = Signs::new(None)?;
     let mut line = Vec::new();
     // Text below the cells is a footer, unless more cells follow it.
@@ -147,7 +158,7 @@ fn read_lines(input: &mut Scanner<'_>, pairs: &mut Pairs, skipped: &mut Skipped)
     // The start of the next row of a Life 1.05 block.
     let mut block = is_drawn_row(input.line_ahead()?).then_some((0i64, 0i64));
     loop {
-        if error_if_more_cells.is_none() {
+        if error_if_more_cells.is_none() && !has_labels {
             pairs.read_plain(input)?;
         }
         let ahead = input.line_ahead()?;
@@ -166,9 +177,11 @@ fn read_lines(input: &mut Scanner<'_>, pairs: &mut Pairs, skipped: &mut Skipped)
         if let Some(corner) = block_corner(line) {
             error_if_more_cells.take().map_or(Ok(()), Err)?;
             block = Some(corner);
-        } else if let Some(pair) = pair(without_comment(line)) {
+        } else if let Some(pair) = pair_after(has_labels, line) {
             error_if_more_cells.take().map_or(Ok(()), Err)?;
             pairs.add(pair)?;
+        } else if block.is_some() && line.len() > 1 && is_hashes(line) {
+            skipped.add(line, || input.last_line_number());
         } else if line.starts_with(b"#") && !starts_with_error_value(line) {
             comment(line, &mut pairs.drawing.facts, true).map_err(|error| input.locate(error))?;
         } else if is_faulty_pair(line) {
@@ -178,6 +191,13 @@ fn read_lines(input: &mut Scanner<'_>, pairs: &mut Pairs, skipped: &mut Skipped)
             skipped.add(line, || input.last_line_number());
         }
     }
+}
+
+/// The pair on a line, after its first field if that is a label.
+fn pair_after(has_label: bool, line: &[u8]) -> Option<(i64, i64)> {
+    let line = without_comment(line);
+    let label = if has_label { line.iter().position(|byte| b",; \t".contains(byte))? } else { 0 };
+    pair(&line[label..])
 }
 
 fn without_comment(line: &[u8]) -> &[u8] {

@@ -84,8 +84,8 @@ fn by_content(start: &[u8], extension: Option<Format>, alive: Option<Alive<'_>>)
         }
         // Only the name can say that two columns of numbers are coordinates.
         _ if extension == Some(Format::Coords) => extension,
-        [b'[' | b'{', ..] if literal::first_line(start).is_some() => Some(Format::Json),
-        _ if literal::first_line(start).is_some() => Some(Format::Text),
+        [b'[' | b'{', ..] if literal::is_literal(start) => Some(Format::Json),
+        _ if literal::is_literal(start) => Some(Format::Text),
         _ if rle::is_runs(first) && !plaintext::is_row(first) && !is_drawn => Some(Format::Rle),
         _ if data().any(plaintext::is_row) && lines().any(|line| line.starts_with(b"#P ")) => {
             Some(Format::Life)

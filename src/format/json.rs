@@ -34,7 +34,7 @@ impl Rows for Grid<'_> {
         }
         match self.palette.state(if field.is_empty() { b" " } else { field }) {
             Some(state) => self.board.push(state),
-            None => Err(self.palette.refusal(field, "")),
+            None => Err(self.palette.refusal(field, "", false)),
         }
     }
 
@@ -72,11 +72,13 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
     Ok(Contents { cells, facts })
 }
 
-/// The numbers in brackets before a literal, as in `int board[4][5] =`.
+/// The two sides in a declaration such as `int board[4][5] =`. Strings need room for their ends.
 fn declared_size(prefix: &[u8]) -> Numbers {
     let text = String::from_utf8_lossy(prefix);
     let values = text.split('[').skip(1).filter_map(|side| side.split_once(']')?.0.parse().ok());
-    Numbers { values: values.collect(), line: 0 }
+    let values =
+        Some(values.collect::<Vec<_>>()).filter(|it| it.len() == 2 && !text.contains("char"));
+    Numbers { values: values.unwrap_or_default(), line: 0 }
 }
 
 fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {

@@ -15,6 +15,8 @@ pub(super) struct Pairs {
     pub drawing: Drawing,
     /// Whether y comes first.
     is_swapped: bool,
+    /// Whether the first pair is held back, since the one number above may be a count before a size.
+    may_start_with_size: bool,
     /// Cells that are not drawn yet: the place of a word that starts on a multiple of 64, and its bits.
     pending: (i64, i64, u64),
     count: u64,
@@ -50,10 +52,12 @@ impl Bounds {
 }
 
 impl Pairs {
-    pub fn new(drawing: Drawing, is_swapped: bool) -> Self {
+    /// `numbers` are those above the list.
+    pub fn new(drawing: Drawing, is_swapped: bool, numbers: &Numbers) -> Self {
         Self {
             drawing,
             is_swapped,
+            may_start_with_size: numbers.values.len() == 1,
             pending: (0, 0, 0),
             count: 0,
             first: (0, 0),
@@ -73,6 +77,11 @@ impl Pairs {
         }
         self.last = pair;
         self.count += 1;
+        if self.count == 1 && self.may_start_with_size { Ok(()) } else { self.draw(pair) }
+    }
+
+    #[inline]
+    fn draw(&mut self, pair: (i64, i64)) -> Result<()> {
         let (x, y) = if self.is_swapped { (pair.1, pair.0) } else { pair };
         if (x & !63, y) != (self.pending.0, self.pending.1) {
             let (x, y, word) = std::mem::replace(&mut self.pending, (x & !63, y, 0));
@@ -102,9 +111,19 @@ impl Pairs {
     /// Checks the `numbers` above the list. `bare_line` is that of the first pair, if nothing above
     /// shows that the cells begin there.
     pub fn finish(mut self, numbers: &Numbers, bare_line: Option<u64>) -> Result<Contents> {
+        let mut numbers = numbers.clone();
+        if self.may_start_with_size && self.count > 0 {
+            if numbers.values == [self.count] || self.doubt_first(0).is_none() {
+                self.draw(self.first)?;
+            } else {
+                numbers.values.extend([self.first.0 as u64, self.first.1 as u64]);
+                self.first = self.last;
+                self.count -= 1;
+            }
+        }
         let (x, y, word) = self.pending;
         self.drawing.or_word(x, y, word)?;
-        let mut warnings = self.check(numbers)?;
+        let mut warnings = self.check(&numbers)?;
         warnings.extend(bare_line.and_then(|line| self.doubt_first(line)));
         let may_mark_end = self.last == (-1, -1) && self.bounds.with(self.first).least >= 0;
         if may_mark_end && self.count > 2 && (bare_line.is_some() || numbers.line > 0) {

@@ -121,13 +121,14 @@ impl<'a> Palette<'a> {
         }
     }
 
-    /// The error for a `field` that [`state`](Self::state) has refused. `place` completes its name.
-    pub fn refusal(&self, field: &[u8], place: impl Display) -> Error {
+    /// The error for a `field` that [`state`](Self::state) has refused. `place` completes its name,
+    /// and `has_both` says that the grid is known to have a dead and a live value.
+    pub fn refusal(&self, field: &[u8], place: impl Display, has_both: bool) -> Error {
         let is_missing = Value::of(field) == Value::Missing;
         let fault = if is_missing { "is a missing value, and not" } else { "is not" };
         let error = Error::invalid(format!("{}{place} {fault} a cell; use 0 and 1", quote(field)));
         // Beside cells of both states a word is a slip or a label, and must not become a dead cell.
-        let may_be_sign = is_missing || self.seen.iter().any(Vec::is_empty);
+        let may_be_sign = is_missing || !has_both && self.seen.iter().any(Vec::is_empty);
         if may_be_sign { error.with_remedy(Remedy::NameAlive) } else { error }
     }
 }

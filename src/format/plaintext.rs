@@ -10,7 +10,7 @@ use super::scanner::{LINE_AHEAD, Scanner, WINDOW};
 use super::text::{is_blank, is_pictorial, trim};
 use super::value::Alive;
 use crate::board::bits;
-use crate::error::{ErrorKind, Remedy, Result, WarningKind};
+use crate::error::{Error, ErrorKind, Remedy, Result, WarningKind};
 use crate::universe::{Note, Universe};
 
 pub(super) const CODEC: Codec = Codec {
@@ -40,6 +40,15 @@ pub(super) fn is_hash_row(line: &[u8]) -> bool {
     line.contains(&b'#')
         && line.contains(&b'.')
         && trim(line).iter().all(|byte| b"#. \t".contains(byte))
+}
+
+/// Whether the rest of a line starts with `#`, and is only that and dots.
+pub(super) fn is_hashes(rest: &[u8]) -> bool {
+    rest.starts_with(b"#") && trim(rest).iter().all(|byte| b"#.".contains(byte))
+}
+
+fn hash_is_no_cell(input: &Scanner<'_>) -> Error {
+    input.fault("in this format `#` starts a comment").with_remedy(Remedy::ReadAsText)
 }
 
 /// How the characters of a row are read.
@@ -142,6 +151,9 @@ impl Signs {
         if !matches!(input.peek()?, None | Some(b'\n' | b'!' | b'#')) {
             return Err(input.unexpected("`.` for a dead cell, or `O` or `*` for a live one"));
         }
+        if is_hashes(input.line_ahead()?) {
+            return Err(hash_is_no_cell(input));
+        }
         input.line(&mut Vec::new())?;
         drawing.or_word(x.saturating_add_unsigned(cells / 64 * 64), y, word)?;
         Ok(length)
@@ -197,9 +209,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
             input.line(&mut line)?;
             next_y += 1;
         } else if is_hash_row(ahead) && signs.alive != Some(b'#') {
-            return Err(input
-                .fault("in this format `#` starts a comment")
-                .with_remedy(Remedy::ReadAsText));
+            return Err(hash_is_no_cell(input));
         } else if is_comment || signs.is_prose(ahead) {
             input.line(&mut line)?;
             if height == 0 {
@@ -208,7 +218,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
                 error_if_more_rows =
                     Some(input.fault("this text is among the rows; start it with `!`"));
             }
-            if !is_comment {
+            if !is_comment || height > 0 && line.len() > 1 && is_hashes(&line) {
                 skipped.add(&line, || input.last_line_number());
             }
             let (kind, text) = note(&trim(&line)[usize::from(is_comment)..]);

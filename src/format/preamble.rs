@@ -56,8 +56,8 @@ impl Numbers {
 
     /// The numbers of a line that has only a few, such as `4 5`, `4, 5` or `4x5`.
     pub fn of_line(line: &[u8]) -> Option<Vec<u64>> {
-        let line = trim(line.split(|&byte| byte == b'#').next()?);
-        let text = str::from_utf8(line).ok()?;
+        let line = trim(&line[..memchr::memmem::find(line, b" #").unwrap_or(line.len())]);
+        let text = str::from_utf8(line).ok().filter(|text| !text.starts_with([',', ';']))?;
         let number = |word: &str| match word.as_bytes() {
             [b'0'] | [b'1'..=b'9', ..] => word.parse().ok(),
             _ => None,
@@ -99,7 +99,7 @@ impl Numbers {
                 Ok((count != cells.population())
                     .then(|| Warning::new(WarningKind::Ambiguous, cause)))
             }
-            _ => Err(self.mismatch(format_args!("the {height} rows of {width} cells"))),
+            _ => Err(self.mismatch(format_args!("its {width}x{height} grid"))),
         }
     }
 

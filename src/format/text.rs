@@ -99,9 +99,9 @@ pub(super) fn is_pictorial(line: &[u8]) -> bool {
         && kinds.iter().all(|byte| b".-_*#@+01OoXx".contains(byte))
 }
 
-/// The characters of UTF-8 text. The bytes that continue one stay with its first byte.
+/// The characters of UTF-8 text, without the mark that only asks for an emoji's colours.
 pub(super) fn characters(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.chunk_by(|_, next| next & 0xC0 == 0x80)
+    text.chunk_by(|_, next| next & 0xC0 == 0x80).filter(|&it| it != "\u{FE0F}".as_bytes())
 }
 
 /// A field without the blanks and quotes at its ends.

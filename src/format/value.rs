@@ -3,8 +3,8 @@
 use crate::error::{Error, Result, quote};
 
 /// A space is a sign only where a reader takes it for a cell.
-const DEAD_SIGNS: &str = " .-_·□░⬜";
-const LIVE_SIGNS: &str = "#*OoXx@+■█●⬛";
+const DEAD_SIGNS: &str = " .-_·□░⬜◻○";
+const LIVE_SIGNS: &str = "#*OoXx@+■█●⬛◼";
 const TRUE: [&str; 10] =
     ["true", "t", "yes", "y", "on", "alive", "live", "wahr", "vrai", "verdadero"];
 const FALSE: [&str; 9] = ["false", "f", "no", "n", "off", "dead", "falsch", "faux", "falso"];
@@ -72,7 +72,7 @@ pub(crate) struct Alive<'a> {
 
 impl<'a> Alive<'a> {
     pub fn new(sign: &'a str) -> Result<Self> {
-        match sign.trim() {
+        match sign.trim().trim_end_matches('\u{FE0F}') {
             "" => Err(Error::invalid("the sign for a live cell cannot be blank")),
             text => Ok(Self { text, value: Value::of(text.as_bytes()) }),
         }

@@ -70,7 +70,7 @@ fn numbers_above_a_grid_are_checked_against_it() {
         }
         for (numbers, count) in [("7 9", 1), ("4\n4", 2), ("3 5 20", 1), ("20", 1)] {
             let text = format!("{numbers}\n{body}");
-            assert_refuses("", &text, "the 3 rows of 4 cells", &[Remedy::SkipLines { count }]);
+            assert_refuses("", &text, "its 4x3 grid", &[Remedy::SkipLines { count }]);
             assert_gliders(&format!("--from txt --skip-lines {count}"), &[&text]);
         }
     }
@@ -90,6 +90,8 @@ fn numbers_above_pairs_are_checked_against_them() {
         ("3\n2", "", &[]),
         ("8 6 3", "", &["8x6"]),
         ("6 8\n3", "", &["8x6"]),
+        ("8x6", "--size 8x6 --at 0,0", &[]),
+        ("3\n8 6", "--size 8x6 --at 0,0", &[]),
         ("8\n6", "--size 8x6 --at 0,0", &[]),
         ("8 6 3 100", "--size 8x6 --at 0,0", &[]),
         ("8 6\n5", "--size 8x6 --at 0,0", &["lists 3 cells"]),
@@ -126,6 +128,8 @@ fn lists_of_pairs_in_any_brackets() {
         "row,col\n[[1,2],[-1,3]]",
         "{\"name\": \"two\", \"cells\": [[2, 1], [3, -1]]}",
         "[2 1; 3 -1]",
+        ",x,y\n0,2,1\n1,3,-1\n",
+        "\"y\" \"x\"\n\"1\" 1 2\n\"2\" -1 3\n",
     ] {
         assert_eq!(cells(&assert_reads("--from coords", text, &[])), [(3, -1), (2, 1)], "{text}");
     }
@@ -152,6 +156,11 @@ fn other_signs() {
         ("1", " 1  \n  1\n111\n"),
         ("1", "-1 1 -1 -1\n-1 -1 +1 -1\n1 1.0 1 -1\n"),
         ("1", "0,1,,0\n,,1,0\n1,1,1,0\n"),
+        ("X", "|   | X |   |   |\n|   |   | X |   |\n| X | X | X |   |\n"),
+        ("X", "| X  |\n|  X |\n|XXX |\n"),
+        ("1", "3 4 5 9\n-1 1 -1 -1\n-1 -1 1 -1\n1 1 1 -1\n"),
+        ("1", "0,1,2,3\n-1,1,-1,-1\n-1,-1,1,-1\n1,1,1,-1\n"),
+        ("1", "V1 V2 V3 V4\n1 -1 1 -1 -1\n2 -1 -1 1 -1\n3 1 1 1 -1\n"),
         ("2", "1211\n1121\n2221\n"),
         ("x", ",x,,\n,,x,\nx,x,x,\n"),
         ("black", "white,Black,white,white\nwhite,white,black,white\nblack,black,black,white\n"),
@@ -170,7 +179,12 @@ fn other_signs() {
         drawn(&assert_reads("--alive *", "   \n * \n\n*\n   \n", &[])),
         ".../.#./.../#../..."
     );
-    assert_eq!(drawn(&assert_reads("--alive 1", "1 1\n1 1\n", &[])), "#.#/#.#");
+    assert_eq!(drawn(&assert_reads("--alive 1", "1 1\n1 1\n", &[])), "##/##");
+    assert_eq!(drawn(&assert_reads("--alive 1", " 1 \n 1 \n", &[])), ".#./.#.");
+    let boxed = "+---+---+\n| X |   |\n+---+---+\n|   | X |\n";
+    assert_eq!(drawn(&assert_reads("--alive X", boxed, &["line 1", "line 3"])), "#./.#");
+    let eleven = format!("11 11\n{}.1\n", ".1..1\n".repeat(10));
+    assert_eq!(assert_reads("", &eleven, &[]).size().unwrap().to_string(), "11x11");
     let wide = format!("{0} x\n{0}x\n", "x".repeat(70));
     assert_refuses("", &wide, "line 1: its rows have blanks", &[Remedy::NameAlive]);
     assert_eq!(drawn(&assert_reads("", "1 1\n1 1\n", &[])), "##/##");
@@ -187,6 +201,9 @@ fn rows_and_lines_that_only_look_like_them() {
         ("1\n.1\n1\n", "#./.#/#.", &[]),
         ("0.0,1.0,1.0\n1.0,1.0,0.0\n", ".##/##.", &[]),
         ("-,-,-\n0,1,0\n", ".../.#.", &["both are read as dead"]),
+        ("0 1 2\n. . #\n# # .\n", "..#/##.", &[]),
+        ("3 2\n6\n11\n11\n11\n", "##/##/##", &[]),
+        ("a,0,1\nb,1,0\n", ".#/#.", &[]),
         ("#00\n000\n", "#../...", &[]),
         ("1,2,3\n-,-,-\n#,-,#\n", ".../#.#", &[]),
         ("# -----\n-#\n#-\n-----\n# end\n", ".#/#.", &["line 4"]),
@@ -236,6 +253,21 @@ fn what_programs_print() {
         "w,x,y,o\n0,1,0,0\n0,0,1,0\n1,1,1,0\n",
         "a,0,1,0,0\nb,0,0,1,0\nc,1,1,1,0\n",
         "# ------\n% saved\n0 1 0 0\n# 1 1 1 1\n0 0 1 0 # second\n1 1 1 0\n",
+        ",5,6,7,8\n5,0,1,0,0\n6,0,0,1,0\n7,1,1,1,0\n",
+        "\"5\" 0 1 0 0\n\"9\" 0 0 1 0\n\"7\" 1 1 1 0\n",
+        "x,y,alive,on\n0,1,0,0\n0,0,1,0\n1,1,1,0\n",
+        "| 0 1 0 0 |\n| 0 0 1 0 |\n| 1 1 1 0 |\n",
+        "[.#..]\n[..#.]\n[###.]\n",
+        "○●○○\n○○●○\n●●●○\n",
+        "⬜\u{fe0f}⬛\u{fe0f}⬜⬜\n⬜⬜⬛⬜\n⬛⬛⬛⬜\n",
+        "Bool[0 1 0 0; 0 0 1 0; 1 1 1 0]",
+        "A = [0 1 0 0; ...\n 0 0 ...\n 1 0; 1 1 1 0]",
+        "[[0, np.int64(1), 0, 0], [0, 0, 1, 0], [1, 1, 1, 0]]",
+        "np.array([[0,1,0,0],[0,0,1,0],[1,1,1,0]], dtype=np.dtype(\"u1\"))",
+        "char b[3][5] = {\".#..\", \"..#.\", \"###.\"};",
+        "[\". # . .\", \". . # .\", \"# # # .\"]",
+        "[[\"0100\"], [\"0010\"], [\"1110\"]]",
+        "[\" #  \", \"  # \", \"### \"]",
         "A = [0 1 0 0; 0 0 1 0; 1 1 1 0];",
         "A = [0, 1, 0, 0  % top\n     0, 0, 1, 0;\n     1, 1, 1, 0]\n",
         "A = [\n0 1 0 0\n0 0 1 0\n1 1 1 0\n];\n",
@@ -273,6 +305,9 @@ fn literals_that_are_not_one_board() {
     for (text, mention) in [
         ("[0, 1, 1, 0]", "flat list"),
         ("[\n0,\n1\n]", "flat list"),
+        ("[0][1]\n[1][1]\n", "flat list"),
+        ("[0,1]\n[1,1]\n\n[0,0]\n[1,0]\n", "line 4"),
+        ("[[b'.' b'#']]", "column 4"),
         ("[[[0,1]],[[1,0]]]", "one board"),
         ("[[0,1]]\n[[1,0]]", "line 2"),
         ("[0 1; 1 1]'", "nothing after"),
@@ -304,6 +339,9 @@ fn advice_never_turns_labels_into_cells() {
         "`top` in column 3",
         &[Remedy::SkipLines { count: 1 }],
     );
+    let short = "3 3 10\n0 1 0\n0 0 1\n";
+    assert_refuses("", short, "line 1", &[Remedy::SkipLines { count: 1 }]);
+    assert_reads("--alive 1", short, &["like a header"]);
     let numbered = "0,0,1,0,0\n1,0,0,1,0\n2,1,1,1,0\n";
     assert_eq!(drawn(&assert_reads("", numbered, &["counts the rows"])), GLIDER);
 }
@@ -314,6 +352,14 @@ fn every_line_that_is_passed_over_is_named() {
         ("Glider\n0,1,0,0\n0,0,1,0\n1,1,1,0\nThe end\n", &["line 1: `Glider`", "line 5"][..]),
         ("l,l,l,l\n0,1,0,0\n0,0,1,0\n1,1,1,0\n", &["line 1"]),
         ("a,b,c,d,e\n0,1,0,0,\n0,0,1,0,\n1,1,1,0,\n", &["line 1"]),
+        ("(3, 4)\n0 1 0 0\n0 0 1 0\n1 1 1 0\nLive cells: 5\n", &["line 1", "line 5"]),
+        ("(3, 4)\n[[0 1 0 0]\n [0 0 1 0]\n [1 1 1 0]]\n", &["line 1"]),
+        ("t = 0\n3 rows\n. # . .\n. . # .\n# # # .\n5 alive\n", &["line 1", "line 2", "line 6"]),
+        ("0100\n0010\n1110\n5\n", &["line 4"]),
+        (
+            "{\"columns\":[0,1,2,3],\"rule\":null,\"data\":[[0,1,0,0],[0,0,1,0],[1,1,1,0]]}",
+            &["keys"],
+        ),
         ("a,b\n0,1,0,0\n0,0,1,0\n1,1,1,0\na,b,c,d\n", &["line 1", "line 5"]),
         ("Title\n\na,b,c,d\n0,1,0,0\n0,0,1,0\n1,1,1,0\n", &["line 1"]),
         ("+----+\n|.#..|\n|..#.|\n|###.|\n+----+\n", &["line 1", "line 5"]),
@@ -323,6 +369,8 @@ fn every_line_that_is_passed_over_is_named() {
         assert_eq!(drawn(&assert_reads("", text, warnings)), GLIDER, "{text}");
     }
     assert_reads("", "!Name\nA title\n.O\nThe end\n", &["line 2", "line 4"]);
+    assert_reads("", "!Name\n.O\n##\n", &["line 3"]);
+    assert_refuses("", "#Life 1.05\n#P 0 0\n.#.\n", "line 3", &[Remedy::ReadAsText]);
     assert_reads("--from coords", "Cells\n1 2\nTotal 1\n", &["line 1", "line 3"]);
     assert_reads("--skip-lines 2", "1 1 1\n\nTitle\n0 1 0\n", &["line 3"]);
     assert_refuses("--skip-lines 2", "0 1\n1 1\n", "ends at line 2", &[]);

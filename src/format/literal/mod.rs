@@ -3,11 +3,13 @@
 pub(super) mod object;
 mod start;
 
-pub(super) use self::start::{first_line, start};
+use self::start::is_shape;
+pub(super) use self::start::{is_literal, start};
 use super::preamble::{Skipped, is_comment};
 use super::scanner::{Scanner, WINDOW};
-use super::text::{characters, is_blank, lines};
-use crate::error::{Error, Result};
+use super::text::{characters, is_blank, lines, trim};
+use super::value::Value;
+use crate::error::Result;
 
 /// Takes the fields of an array, row by row.
 pub(super) trait Rows {
@@ -34,23 +36,26 @@ pub(super) struct Parser<'a, 'b> {
     skipped: Skipped,
     /// The parentheses that the calls before the literal have opened.
     calls: usize,
+    /// Whether the rows are strings with dead signs, so that their spaces only separate cells.
+    is_spaced: bool,
 }
 
 impl<'a, 'b> Parser<'a, 'b> {
     /// Passes over all that comes before the literal, and returns the text before it on its line.
     pub fn open(input: &'a mut Scanner<'b>, skipped: Skipped) -> Result<(Self, Vec<u8>)> {
-        let mut parser = Self { input, token: Vec::new(), skipped, calls: 0 };
+        let mut parser = Self { input, token: Vec::new(), skipped, calls: 0, is_spaced: false };
         while let Some(first) = parser.next()? {
             let ahead = parser.input.ahead(WINDOW)?;
             let line = &ahead[..memchr::memchr(b'\n', ahead).unwrap_or(ahead.len())];
-            if let Some(length) = start(line) {
+            let is_shape = is_shape(line, lines(ahead).nth(1));
+            if let Some(length) = start(line).filter(|_| !is_shape) {
                 let prefix = line[..length].to_vec();
                 let call = prefix.rsplit(|&byte| byte == b'=').next().unwrap_or_default();
                 parser.calls = memchr::memchr_iter(b'(', call).count();
                 parser.input.advance(length);
                 return Ok((parser, prefix));
             }
-            if is_opening(first) || !line.iter().any(u8::is_ascii_alphabetic) {
+            if !is_shape && (is_opening(first) || !line.iter().any(u8::is_ascii_alphabetic)) {
                 break;
             }
             parser.skip_line()?;
@@ -75,6 +80,7 @@ impl<'a, 'b> Parser<'a, 'b> {
         while self.calls > 0 {
             match self.input.skip(|byte| !is_opening(byte) && byte != b')')? {
                 Some(b')') => self.calls -= 1,
+                Some(b'(') => self.calls += 1,
                 _ => return Err(self.input.unexpected("`)`")),
             }
             self.input.advance(1);
@@ -209,13 +215,26 @@ impl<'a, 'b> Parser<'a, 'b> {
     }
 
     fn flat_rows(&mut self, rows: &mut impl Rows, closing: u8, may_repeat: bool) -> Result<()> {
-        let (mut count, fields) = self.fields(rows, closing, true)?;
+        let array =
+            self.input.ahead(WINDOW)?.split(|&byte| byte == closing).next().unwrap_or_default();
+        let mut strings = array.split(|byte| b"\"'".contains(byte)).skip(1).step_by(2);
+        self.is_spaced = strings.any(|row| {
+            let is_dead =
+                |sign: &[u8]| matches!(Value::of(sign), Value::Dead(_) | Value::Number(0.0));
+            let signs = || row.split(|byte| b" ,".contains(byte));
+            signs().count() > 1
+                && signs().any(is_dead)
+                && !row.starts_with(b" ")
+                && signs().all(|sign| characters(sign).count() <= 1)
+        });
+        let (mut count, mut fields) = self.fields(rows, closing, true)?;
         let is_one_row = count == 1;
         while is_one_row && may_repeat && self.is_array_next()? {
             let closing = self.open_bracket("a row")?;
-            count += self.fields(rows, closing, false)?.0;
+            fields += self.fields(rows, closing, false)?.1;
+            count += 1;
         }
-        if count == 1 || count > 1 && !is_one_row && fields == count {
+        if count == 1 || count > 1 && fields == count {
             return Err(self.input.fault("it is a flat list of values, and not an array of rows"));
         }
         Ok(())
@@ -226,9 +245,12 @@ impl<'a, 'b> Parser<'a, 'b> {
         if self.calls == 0 && self.next_on_line()? == Some(b',') {
             self.input.advance(1);
         }
-        let ahead = self.input.ahead(WINDOW)?;
-        Ok(self.calls == 0
-            && lines(ahead).find(|line| !is_comment(line)).is_some_and(|line| is_opening(line[0])))
+        // An empty line starts another board.
+        let lines = self.input.ahead(WINDOW)?.split(|&byte| byte == b'\n').map(trim).enumerate();
+        let mut lines =
+            lines.filter(|&(index, line)| !is_comment(line) && (index > 0 || !line.is_empty()));
+        let next = lines.next().and_then(|(_, line)| line.first().copied());
+        Ok(self.calls == 0 && next.is_some_and(is_opening))
     }
 
     /// Reads up to the `closing` bracket, and returns the numbers of rows and of fields. These are
@@ -249,19 +271,27 @@ impl<'a, 'b> Parser<'a, 'b> {
                 self.input.advance(1);
                 is_after_item = false;
             } else {
-                let is_string = self.scalar(cell_or(closing))?;
-                // In a flat array, a string of several characters is a row.
-                ends_row = is_string && is_flat && characters(&self.token).count() > 1;
-                let length = self.token.len();
-                let at_start = |error: Error| self.input.locate_behind(length, error);
-                if ends_row {
-                    characters(&self.token)
-                        .try_for_each(|sign| rows.field(sign))
-                        .map_err(at_start)?;
-                } else {
-                    rows.field(&self.token).map_err(at_start)?;
+                let is_string = self.cell(closing)?;
+                if is_flat && self.token == b"..." && self.next_on_line()? == Some(b'\n') {
+                    // MATLAB's row goes on in the next line.
+                    self.input.advance(1);
+                    continue;
                 }
-                fields += if ends_row { length as u64 } else { 1 };
+                // A string of several signs is cells, and in a flat array any string is a row.
+                let is_cells = is_string
+                    && characters(&self.token).count() > 1
+                    && (is_flat || is_drawn(&self.token) && !self.token.contains(&b' '));
+                ends_row = is_cells && is_flat;
+                let token = &self.token;
+                let is_gap = |sign: &&[u8]| *sign == b"," || self.is_spaced && *sign == b" ";
+                let mut signs = characters(token).filter(|sign| !is_gap(sign));
+                let taken = if is_cells {
+                    signs.try_for_each(|sign| rows.field(sign))
+                } else {
+                    rows.field(token)
+                };
+                taken.map_err(|error| self.input.locate_behind(token.len(), error))?;
+                fields += if is_cells { token.len() as u64 } else { 1 };
                 is_after_item = true;
             }
             if ends_row && (fields > row_start || !is_flat) {
@@ -273,6 +303,20 @@ impl<'a, 'b> Parser<'a, 'b> {
                 return Ok((count, fields));
             }
         }
+    }
+
+    /// Reads a [`scalar`](Self::scalar) that is a cell, perhaps within a call such as `np.int64(1)`.
+    fn cell(&mut self, closing: u8) -> Result<bool> {
+        let is_string = self.scalar(cell_or(closing))?;
+        if !is_string && self.token.starts_with(b"np.") && self.input.accept(b'(')? {
+            self.scalar("a cell")?;
+            if !self.input.accept(b')')? {
+                return Err(self.input.unexpected("`)`"));
+            }
+        } else if !is_string && matches!(self.input.peek()?, Some(b'"' | b'\'')) {
+            return Err(self.input.unexpected(cell_or(closing)));
+        }
+        Ok(is_string)
     }
 
     /// Reads the bare fields that are next, each with a comma after it, and returns their number.
@@ -305,6 +349,12 @@ impl<'a, 'b> Parser<'a, 'b> {
         self.input.advance(length);
         result.map(|()| count).map_err(|error| self.input.locate(error))
     }
+}
+
+/// Whether text is only signs, or only 0 and 1.
+fn is_drawn(text: &[u8]) -> bool {
+    characters(text).all(|sign| Value::of(sign).is_sign())
+        || text.iter().all(|byte| b"01".contains(byte))
 }
 
 fn cell_or(closing: u8) -> &'static str {

@@ -10,9 +10,8 @@ use crate::format::text::{characters, trim};
 use crate::format::value::Value;
 use crate::universe::Note;
 
-const SIZE_KEYS: [&str; 12] = [
-    "width", "height", "w", "h", "rows", "cols", "columns", "nrows", "ncols", "size", "shape", "n",
-];
+const SIZE_KEYS: [&str; 11] =
+    ["width", "height", "w", "h", "rows", "cols", "columns", "nrows", "ncols", "size", "shape"];
 /// Under these keys, an array of any strings is rows of signs.
 const GRID_KEYS: [&str; 6] = ["grid", "board", "cells", "rows", "pattern", "state"];
 
@@ -116,7 +115,9 @@ impl Object<'_, '_, '_> {
                 }
                 _ => {
                     self.parser.scalar("a value")?;
-                    is_read = is_read && self.state(key)?;
+                    let is_fact = depth == 0 || matches!(key, "size" | "shape" | "comments");
+                    let is_null = self.parser.token == b"null";
+                    is_read = is_read && is_fact && !is_null && self.state(key)?;
                 }
             }
             if depth == 0 {

@@ -5,15 +5,27 @@ use crate::format::preamble::is_comment;
 use crate::format::text::{lines, trim};
 use crate::format::value::Value;
 
-/// The line of `text` on which a literal starts, if only words and comments are above it.
-pub(crate) fn first_line(text: &[u8]) -> Option<&[u8]> {
-    let is_above = |line: &[u8]| {
-        is_comment(line)
-            || matches!(line, [b'/', b'*', ..] | [b'*', ..])
-            || line.iter().any(u8::is_ascii_alphabetic)
-    };
-    let line = lines(text).take(1000).find(|line| start(line).is_some() || !is_above(line))?;
-    start(line).map(|_| line)
+/// Whether `text` has a literal with only words and comments above it.
+pub(crate) fn is_literal(text: &[u8]) -> bool {
+    let mut lines = lines(text).take(1000).peekable();
+    while let Some(line) = lines.next() {
+        if start(line).is_some() && !is_shape(line, lines.peek().copied()) {
+            return true;
+        }
+        let is_above = is_comment(line)
+            || matches!(line, [b'/', b'*', ..] | [b'*' | b'(', ..])
+            || line.iter().any(u8::is_ascii_alphabetic);
+        if !is_above {
+            break;
+        }
+    }
+    false
+}
+
+/// Whether a line is a tuple such as `(4, 5)`, and the `next` one is no row like it.
+pub(super) fn is_shape(line: &[u8], next: Option<&[u8]>) -> bool {
+    matches!(trim(line), [b'(', inside @ .., b')'] if !inside.iter().any(|&byte| is_opening(byte)))
+        && next.is_some_and(|next| !next.starts_with(b"("))
 }
 
 /// Where on a line a literal starts, after any assignment and calls such as `a = np.array(`.
@@ -29,7 +41,12 @@ pub(crate) fn start(line: &[u8]) -> Option<usize> {
         }
         let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
         while let name @ 1.. = rest.iter().take_while(is_in_name).count() {
-            rest = rest[name..].strip_prefix(b"(")?.trim_ascii_start();
+            // Julia puts a type right before the bracket.
+            rest = match &rest[name..] {
+                [b'(', inside @ ..] => inside.trim_ascii_start(),
+                typed @ [b'[', ..] => typed,
+                _ => return None,
+            };
         }
         let is_bare = trim(&line[..line.len() - rest.len()]).is_empty();
         is_array(rest, is_bare).then_some(line.len() - rest.len())

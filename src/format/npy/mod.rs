@@ -57,8 +57,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         facts.warnings.extend(values.missing.map(|_| palette::missing_values()));
     } else if is_wide && columns == 2 && rows > 3 {
         let cause = "it is read as a grid two cells wide, and coordinates must be saved as text";
-        let warning = Warning::new(WarningKind::Ambiguous, cause);
-        facts.warnings.push(warning.with_remedy(Remedy::ReadAsCoordinates));
+        facts.warn(WarningKind::Ambiguous, cause);
     } else if (values.is_varied || is_wide && rows * columns > 4)
         && cells.population() == rows * columns
     {

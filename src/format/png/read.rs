@@ -71,7 +71,8 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
         live_grey,
     };
     let samples = if bitmap { Samples::Bits } else { Samples::FLAGS };
-    let hides_white = reader.info().trns.as_ref().is_some_and(|grey| grey.last() == Some(&1));
+    let hides_white =
+        reader.info().trns.as_ref().is_some_and(|grey| grey.last().is_some_and(|low| low & 1 == 1));
     let mut row = None;
     let mut at = 0;
     let board = raster::read(size, samples, source.workspace, |y, cells| {

@@ -49,7 +49,7 @@ pub(super) fn detect(start: &[u8], alive: Option<Alive<'_>>) -> Option<Format> {
 }
 
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
-    if literal::first_line(input.ahead(WINDOW)?).is_some() {
+    if literal::is_literal(input.ahead(WINDOW)?) {
         return json::read(input, source);
     }
     let first_line = input.line_number();
@@ -215,7 +215,13 @@ impl<'a> Table<'a> {
         let count = self.first_row;
         // Advice that would turn labels into cells is not given.
         match self.layout.counter {
-            Some(Counter::Row) => doubt.remedies = vec![Remedy::ReadAsCsvBelow { lines: count }],
+            Some(Counter::Row) if self.layout.has_several_values => {
+                doubt.remedies = vec![Remedy::ReadAsCsvBelow { lines: count }];
+            }
+            Some(Counter::Row) => {
+                doubt.remedies.retain(|remedy| *remedy != Remedy::NameAlive);
+                doubt.remedies.push(Remedy::SkipLines { count });
+            }
             Some(Counter::Column) => {}
             None if line == count && doubt.may_be_ages => {
                 doubt.remedies.push(Remedy::SkipLines { count })
@@ -246,7 +252,7 @@ impl<'a> Table<'a> {
             |cause| Warning::new(WarningKind::Ambiguous, format!("line {count}: {cause}"));
         match self.layout.counter {
             Some(Counter::Row) => {
-                let warning = warning("this row counts up like a header, but is read as cells");
+                let warning = warning("this row looks like a header, but is read as cells");
                 Some(warning.with_remedy(Remedy::SkipLines { count }))
             }
             Some(Counter::Column) => Some(warning(

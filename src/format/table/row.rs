@@ -5,6 +5,7 @@ use super::syntax::{Separator, Syntax};
 use crate::board::bits;
 use crate::error::{Error, Remedy, Result};
 use crate::format::palette::Palette;
+use crate::format::value::Value;
 
 #[derive(Default)]
 pub(super) struct Row {
@@ -88,6 +89,7 @@ impl Row {
         self.cells = 0;
         let blanks_are_dead = syntax.blanks_are_dead;
         let has_live_sign = syntax.alive.is_some();
+        let has_both = [0.0, 1.0].iter().all(|&bit| syntax.values.contains(&Value::Number(bit)));
         let mut column = 0;
         // Empty fields may end a row, but anywhere else they might be meant as dead cells.
         let mut gaps = 0;
@@ -111,7 +113,11 @@ impl Row {
                 }
                 _ => {
                     let Some(state) = palette.state(field) else {
-                        return Err(palette.refusal(field, format_args!(" in column {column}")));
+                        return Err(palette.refusal(
+                            field,
+                            format_args!(" in column {column}"),
+                            has_both,
+                        ));
                     };
                     (0..std::mem::take(&mut gaps)).for_each(|_| self.push(false));
                     self.push(state);

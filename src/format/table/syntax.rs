@@ -54,6 +54,8 @@ pub(super) struct Syntax<'a> {
     other_dead: Vec<Vec<u8>>,
     /// The bytes in the first row that could not be a border.
     row_length: Option<usize>,
+    /// Whether most rows have no digit.
+    has_signs: bool,
     splitter: Splitter,
 }
 
@@ -66,6 +68,7 @@ impl<'a> Syntax<'a> {
             values: Vec::new(),
             other_dead: Vec::new(),
             row_length: None,
+            has_signs: false,
             splitter: Splitter::default(),
         }
     }
@@ -77,7 +80,7 @@ impl<'a> Syntax<'a> {
         SEPARATORS.into_iter().find(|&separator| {
             self.separator = separator;
             let applies = match separator {
-                Separator::Byte(byte) => start.contains(&byte),
+                Separator::Byte(byte) => without_bars(start).contains(&byte),
                 Separator::Spaces => !is_unseparated(start, self.alive),
                 Separator::None => true,
             };
@@ -102,6 +105,11 @@ impl<'a> Syntax<'a> {
         if self.alive.is_some() {
             self.other_dead = self.common_fields(lines);
         }
+        self.has_signs = false;
+        let is_row = |line: &&&[u8]| self.kind_among(line, None) == Kind::Row;
+        let rows: Vec<_> = lines.iter().filter(is_row).take(HEAD).collect();
+        let has_digit = |row: &&&&[u8]| row.iter().take(SAMPLED_FIELDS).any(u8::is_ascii_digit);
+        self.has_signs = 2 * rows.iter().filter(has_digit).count() < rows.len();
         // A line that may be a comment or a border counts only while the signs are in doubt.
         let doubt = |line: &[u8]| if is_border(line) { 2 } else { u8::from(is_comment(line)) };
         for level in 0..3 {
@@ -117,7 +125,7 @@ impl<'a> Syntax<'a> {
     /// The fields that are each a tenth or more of all in `lines`.
     fn common_fields(&mut self, lines: &[&[u8]]) -> Vec<Vec<u8>> {
         let mut counts = BTreeMap::<_, usize>::new();
-        for line in lines {
+        for line in lines.iter().filter(|line| !is_border(line)) {
             for field in self.filled(line) {
                 *counts.entry(field).or_default() += 1;
             }
@@ -163,19 +171,20 @@ impl<'a> Syntax<'a> {
     }
 
     pub fn kind(&mut self, line: &[u8]) -> Kind {
-        let known = self.knows_values();
-        let values = std::mem::take(&mut self.values);
-        let kind = self.kind_among(line, known.then_some(&values));
-        self.values = values;
-        kind
+        let values = self.knows_values().then(|| self.values.clone());
+        self.kind_among(line, values.as_deref())
     }
 
     /// `values` are those of the table's cells, if they are known.
     fn kind_among(&mut self, line: &[u8], values: Option<&[Value]>) -> Kind {
         let line = trim(line);
         let fields = self.filled(line);
+        let is_box = matches!(line, [b'+', b'-', .., b'-', b'+'])
+            && self.row_length.is_some()
+            && !self.values.contains(&Value::Live('+'));
         let is_border = is_border(line)
-            && (!fields.iter().all(|field| self.is_among(field, values))
+            && (is_box
+                || !fields.iter().all(|field| self.is_among(field, values))
                 || is_dashes(line) && self.row_length.is_some_and(|length| length != line.len()));
         if fields.is_empty() {
             Kind::Empty
@@ -185,11 +194,28 @@ impl<'a> Syntax<'a> {
             Kind::Comment
         } else if is_border {
             Kind::Border
-        } else if self.is_row(&fields) {
+        } else if self.is_row(&fields) && !self.is_remark(line, &fields) {
             Kind::Row
         } else {
             Kind::Text
         }
+    }
+
+    /// Whether a line that is mostly cells is still text, since it has a number that no row would:
+    /// after `=` or `:`, among signs, or with a length of its own below a run of digits.
+    fn is_remark(&self, line: &[u8], fields: &[Vec<u8>]) -> bool {
+        let signs = fields.iter().filter(|field| Value::of(field).is_sign()).count();
+        let is_number =
+            |field: &Vec<u8>| field[0].is_ascii_digit() && !matches!(field[..], [b'0' | b'1']);
+        let is_odd =
+            self.separator == Separator::None && self.row_length.is_some_and(|it| it != line.len());
+        let may_name_digit = self.alive.is_some_and(|alive| alive.number().is_ok());
+        fields[1..].iter().any(|field| field == b"=" || field.len() > 1 && field.ends_with(b":"))
+            || (self.has_signs || is_odd)
+                && !may_name_digit
+                && !are_consecutive(fields)
+                && 2 * signs <= fields.len()
+                && fields.iter().any(is_number)
     }
 
     fn is_among(&self, field: &[u8], values: Option<&[Value]>) -> bool {
@@ -213,7 +239,10 @@ impl<'a> Syntax<'a> {
         let dead = ours.filter(|field| !Value::of(field).is_live()).count();
         let hashes = fields.iter().filter(|field| *field == b"#").count();
         let may_have_space = self.separator == Separator::Spaces && self.is_drawing();
-        dead > 0 && dead + hashes == fields.len() && (may_have_space || !line.starts_with(b"# "))
+        let is_separated = matches!(self.separator, Separator::Byte(_)) && hashes > 1;
+        (dead > 0 || is_separated)
+            && dead + hashes == fields.len()
+            && (may_have_space || !line.starts_with(b"# "))
     }
 
     /// Whether most of a line's filled `fields` are cells, or half of them with the first.
@@ -299,7 +328,7 @@ impl<'a> Syntax<'a> {
         line: &[u8],
         mut visit: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let line = without_comment(line);
+        let line = without_bars(without_comment(line));
         let mut visit_filled = |field: &[u8]| match unquote(field) {
             [] => Ok(()),
             field => visit(field),
@@ -342,15 +371,20 @@ fn is_dashes(line: &[u8]) -> bool {
     line.len() > 2 && line.iter().all(|&byte| byte == b'-')
 }
 
+/// Whether two or more fields are numbers that go up by one.
+pub(super) fn are_consecutive(fields: &[Vec<u8>]) -> bool {
+    let number = |field: &[u8]| match Value::of(field) {
+        Value::Number(number) if !field[0].is_ascii_alphabetic() => Some(number),
+        _ => None,
+    };
+    let follows =
+        |pair: &[Vec<u8>]| number(&pair[0]).is_some_and(|it| Some(it + 1.0) == number(&pair[1]));
+    fields.len() > 1 && fields.windows(2).all(follows)
+}
+
 /// Whether two or more fields are 0, 1, 2 and so on, or 1, 2, 3 and so on.
 pub(super) fn counts_up(fields: &[Vec<u8>]) -> bool {
-    let counts_from = |first: u32| {
-        let is_next = |(number, field): (u32, &Vec<u8>)| {
-            field[0].is_ascii_digit() && Value::of(field) == Value::Number(number.into())
-        };
-        (first..).zip(fields).all(is_next)
-    };
-    fields.len() > 1 && (counts_from(0) || counts_from(1))
+    are_consecutive(fields) && matches!(Value::of(&fields[0]), Value::Number(0.0 | 1.0))
 }
 
 /// Whether fields count up beyond what dead and live cells could, after any word in the corner.
@@ -377,11 +411,18 @@ fn without_comment(line: &[u8]) -> &[u8] {
     if is_comment { before } else { line }
 }
 
-/// A row of a drawing without the quotes or bars around it, and any comma after them.
+/// A row without a bar at each side.
+fn without_bars(line: &[u8]) -> &[u8] {
+    if let [b'|', inside @ .., b'|'] = trim(line) { inside } else { line }
+}
+
+/// A row of a drawing without the quotes or brackets around it, and any comma after them.
 fn without_frame(line: &[u8]) -> &[u8] {
     let framed = trim(line);
     match framed.strip_suffix(b",").unwrap_or(framed) {
-        [first @ (b'"' | b'\'' | b'|'), inside @ .., last] if first == last => inside,
+        [b'"', inside @ .., b'"'] | [b'\'', inside @ .., b'\''] | [b'[', inside @ .., b']'] => {
+            inside
+        }
         _ => line,
     }
 }

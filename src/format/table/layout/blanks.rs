@@ -18,7 +18,11 @@ impl Survey<'_, '_> {
             let is_digit = matches!(self.syntax.values[..], [Value::Number(_)]);
             let widths: Vec<_> = rows.iter().map(|row| self.syntax.filled(row).len()).collect();
             let is_even = widths.iter().all(|&width| width == widths[0]);
-            let is_spaced = is_digit && is_even && self.syntax.alive.is_none()
+            let alternates =
+                |row: &&[u8]| row.len() > 1 && row.split(|&it| it == b' ').all(|it| it.len() == 1);
+            let is_spaced = is_digit
+                && is_even
+                && (self.syntax.alive.is_none() || rows.iter().all(alternates))
                 || rows.iter().any(|row| self.syntax.kind(row) != Kind::Row || row.contains(&b'"'));
             if is_spaced || !self.has_one_sign(below) {
                 self.syntax.adopt(separator, below);

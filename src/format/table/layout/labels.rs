@@ -2,7 +2,7 @@
 
 use super::{Counter, JUDGED_LINES, Survey, is_bit};
 use crate::format::coordinates::column_order;
-use crate::format::table::syntax::{Kind, Separator, counts_up};
+use crate::format::table::syntax::{Kind, Separator, are_consecutive, counts_up};
 use crate::format::text::trim;
 use crate::format::value::Value;
 
@@ -25,6 +25,9 @@ impl Survey<'_, '_> {
         } else {
             has_labels |= is_numbered;
         }
+        if self.first_row_stands_out(usize::from(has_labels)) {
+            self.layout.counter.get_or_insert(Counter::Row);
+        }
         self.layout.margin = margin + usize::from(has_labels);
         self.layout.has_labels = has_labels;
         self.layout.first_row = first;
@@ -44,21 +47,35 @@ impl Survey<'_, '_> {
         let fields = self.filled(first);
         let has_corner = Value::of(&fields[0]) == Value::Word;
         let numbers = &fields[usize::from(has_corner)..];
-        let has_labels = has_corner || self.width(first) + 1 == self.width(second);
-        let is_letter = |field: &Vec<u8>| matches!(field[..], [byte] if byte.is_ascii_alphabetic());
+        let is_beyond_cells = !numbers.iter().all(|number| is_bit(number));
+        let has_labels =
+            has_corner && is_beyond_cells || self.width(first) + 1 == self.width(second);
+        let is_word = |field: &Vec<u8>| field.iter().all(u8::is_ascii_alphabetic);
         let is_numeric = self.filled(second).iter().all(|field| field[0].is_ascii_digit());
-        let is_header = if !counts_up(numbers) {
-            is_numeric && fields.iter().all(is_letter) && self.is_list_of_names(&fields)
-        } else if has_labels || numbers.len() < 3 {
+        let is_header = if has_labels && are_consecutive(numbers) {
+            true
+        } else if !counts_up(numbers) {
+            is_numeric && fields.iter().all(is_word) && self.is_list_of_names(&fields)
+        } else if numbers.len() < 3 {
             let has_signs = self.filled(second).iter().all(|field| Value::of(field).is_sign());
-            has_labels || has_signs && self.syntax.separator != Separator::None
+            has_signs && !has_corner && self.syntax.separator != Separator::None
         } else {
             let left = usize::from(self.rows_count_up(1));
             let is_doubtful = self.has_several_values(1, left);
             self.layout.counter = is_doubtful.then_some(Counter::Row);
+            self.layout.has_several_values = is_doubtful;
             !is_doubtful
         };
         is_header.then(|| self.rows.remove(0))
+    }
+
+    /// Whether the first row has several numbers that the two values of the other rows lack.
+    fn first_row_stands_out(&mut self, left: usize) -> bool {
+        let others = self.values(1, left);
+        let fields = self.filled(self.rows[0]);
+        let is_new =
+            |field: &&Vec<u8>| field[0].is_ascii_digit() && !others.contains(&Value::of(field));
+        others.len() == 2 && 2 * fields.iter().skip(left).filter(is_new).count() > fields.len()
     }
 
     fn text_above_rows(&mut self) -> Option<usize> {
@@ -78,18 +95,20 @@ impl Survey<'_, '_> {
             _ if corner.is_empty() => !next.is_empty(),
             Some(0) if counts_up(&names[1..]) && Value::of(corner) == Value::Word => true,
             Some(0) => LABEL_NAMES.iter().any(|name| name.eq_ignore_ascii_case(corner)),
-            Some(1) => is_quoted || counts_up(&names),
+            Some(1) => is_quoted || are_consecutive(&names),
             _ => false,
         }
     }
 
-    /// Whether most rows start with a word. In a single row under no header, that is a slip.
+    /// Whether most rows start with a word, or with all that is quoted. In a single row under no header, that is a slip.
     fn starts_with_words(&mut self, has_header: bool) -> bool {
         let mut words = 0;
         let rows = &self.rows[..self.rows.len().min(JUDGED_LINES)];
         for &row in rows {
             let fields = self.syntax.filled(self.sample.lines[row]);
-            words += usize::from(!self.syntax.is_cell(&fields[0]));
+            let is_quoted =
+                matches!(trim(self.sample.lines[row]), [b'"', .., b'0'..=b'9'] if fields.len() > 2);
+            words += usize::from(is_quoted || !self.syntax.is_cell(&fields[0]));
         }
         self.syntax.separator != Separator::None
             && 2 * words > rows.len()
@@ -114,7 +133,7 @@ impl Survey<'_, '_> {
         let has_width = all == fields && filled < width
             || filled == width
             || self.layout.has_labels && filled + 1 == width;
-        let is_numbered = counts_up(&names) || counts_up(&names[1..]);
+        let is_numbered = are_consecutive(&names) || are_consecutive(&names[1..]);
         has_width && (is_numbered || self.is_list_of_names(&names))
     }
 

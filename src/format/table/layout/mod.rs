@@ -40,8 +40,10 @@ pub(super) struct Layout {
     pub width: u64,
     /// Where a header names the columns as coordinates.
     pub coordinates: Option<usize>,
-    /// A first row or column that counts up like labels, but that is read as cells.
+    /// A first row or column that looks like labels or numbers above the rows, but is read as cells.
     pub counter: Option<Counter>,
+    /// Whether the rows below one that counts up have more than two values.
+    pub has_several_values: bool,
     /// Whether the labels are numbers under no header.
     pub has_bare_labels: bool,
 }
@@ -117,14 +119,22 @@ impl Survey<'_, '_> {
         self.syntax.count(self.sample.lines[index]).1
     }
 
-    /// Whether the rows from `top` on have more than one live value from their field `left` on.
+    /// The first few different values of the rows from `top` on, from their field `left` on.
+    fn values(&mut self, top: usize, left: usize) -> Vec<Value> {
+        let mut values = Vec::new();
+        for row in top..self.rows.len() {
+            for field in self.filled(self.rows[row]).iter().skip(left) {
+                values.extend(Some(Value::of(field)).filter(|value| !values.contains(value)));
+            }
+            if values.len() > 2 {
+                break;
+            }
+        }
+        values
+    }
+
     fn has_several_values(&mut self, top: usize, left: usize) -> bool {
-        let mut live = None;
-        (top..self.rows.len()).any(|row| {
-            let fields = self.filled(self.rows[row]);
-            let values = fields.iter().skip(left).map(|field| Value::of(field));
-            values.filter(|value| value.is_live()).any(|value| *live.get_or_insert(value) != value)
-        })
+        self.values(top, left).len() > 2
     }
 }
 

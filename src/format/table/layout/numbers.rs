@@ -64,14 +64,19 @@ impl Survey<'_, '_> {
         if self.syntax.separator == Separator::None && has_spaces && !has_only_cells {
             return false;
         }
+        let has_one_sign = matches!(self.syntax.values[..], [only] if only.is_live());
+        let is_drawn =
+            self.syntax.is_drawing() || has_one_sign && self.syntax.separator == Separator::None;
+        let height = self.rows.len() as u64;
+        let own = Numbers::of_line(self.sample.lines[index]).unwrap_or_default();
+        if is_drawn && self.sample.is_whole && height > 9 && own.contains(&height) {
+            return false;
+        }
         if own_width != width {
-            let has_one_sign = matches!(self.syntax.values[..], [only] if only.is_live());
-            let may_be_short =
-                (self.syntax.is_drawing() || has_one_sign) && fields.iter().all(is_used);
+            let may_be_short = is_drawn && fields.iter().all(is_used);
             let is_size = numbers.values.contains(&width) && width > 1;
             return may_be_short && !is_size || own_width + 1 == width && counts_up(&fields);
         }
-        let height = self.rows.len() as u64;
         let fits =
             |size: (u64, u64)| size.0 == width && (size.1 == height || !self.sample.is_whole);
         let is_size = numbers.sizes().any(fits) && !numbers.values.contains(&0);
