@@ -25,6 +25,7 @@
 //! | read a file with options | [`Loader`], and [`Workspace`] for the memory budget |
 //! | pass your own arrays | [`Universe::from_words`], [`Universe::from_bytes`], [`Universe::from_cells`] |
 //! | choose the engine and threads, or take many short steps | [`Simulation`] |
+//! | step many boards together | [`Batch`] |
 //! | run with stop conditions, a cancel token or a thread pool | [`Run`] |
 //! | continue after a kill | [`Checkpoint`] |
 //! | record a run | [`Statistics`], [`Snapshots`], [`Animation`], [`Progress`], or your own [`Observer`] |
@@ -62,7 +63,7 @@ mod universe;
 /// ```
 pub use bitvec;
 pub use board::{Edges, Rect, Shape, Size, Topology, Workspace, parse_count};
-pub use engine::{Control, Engine, Simulation};
+pub use engine::{Batch, Control, Engine, Simulation};
 pub use error::{Error, ErrorKind, Remedy, Result, Warning, WarningKind};
 pub use file::{Loaded, Loader, Omission, Output};
 pub use format::Format;

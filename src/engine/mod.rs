@@ -3,6 +3,7 @@
 //! A [`Simulation`] owns a universe and an `Executor`, which asks the `Chooser` for one advance
 //! after another. The chooser picks one of the `Stepper`s that [`steppers`] lists.
 
+mod batch;
 mod bounding;
 mod chooser;
 mod cluster;
@@ -23,6 +24,7 @@ mod tiles;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+pub use self::batch::Batch;
 use self::context::Context;
 pub use self::control::Control;
 pub(crate) use self::executor::Recorder;

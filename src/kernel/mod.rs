@@ -2,9 +2,9 @@
 //!
 //! Each bit of a vector is one cell, so one logic instruction is a gate for all of them. A
 //! [`Kernel`] turns a rule into a [`Routine`] for one [`Stencil`], which is compiled, generated or
-//! interpreted. Five layouts call routines: a [`Ring`] takes long rows through many generations and
-//! [`DirectRows`] through one, a [`Folded`] board is small or narrow, and a [`TileKernel`] and a
-//! [`LeafKernel`] step 64×64 windows. Each wraps its work in a [`Job`], which a [`Backend`] runs with
+//! interpreted. Six layouts call routines: a [`Ring`] takes long rows through many generations and
+//! [`DirectRows`] through one, a [`Folded`] board is small or narrow, a [`Stack`] is many small boards,
+//! and a [`TileKernel`] and a [`LeafKernel`] step 64×64 windows. Each wraps its work in a [`Job`], which a [`Backend`] runs with
 //! its own vector type.
 
 mod adders;
@@ -14,6 +14,7 @@ mod arm;
 #[cfg(test)]
 mod arrays;
 mod backend;
+mod bytes;
 mod ceiling;
 mod check;
 mod direct;
@@ -43,7 +44,7 @@ pub(crate) use aligned::Scratch;
 pub use backend::Backend;
 use backend::Job;
 pub(crate) use direct::{DirectRows, OldRow};
-pub(crate) use folded::{Folded, Folding, Selection};
+pub(crate) use folded::{Folded, Folding, Selection, Stack, Stacking};
 pub(crate) use leaf::LeafKernel;
 pub(crate) use prefetch::Prefetch;
 pub(crate) use preparation::Kernel;

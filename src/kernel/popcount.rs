@@ -21,12 +21,8 @@ impl<V: Vector> Popcount<V> {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, [a, b, c, d, e, f, g, h]: [V; 8]) {
-        let twos =
-            [self.carry(0, a, b), self.carry(0, c, d), self.carry(0, e, f), self.carry(0, g, h)];
-        let fours = [self.carry(1, twos[0], twos[1]), self.carry(1, twos[2], twos[3])];
-        let eights = self.carry(2, fours[0], fours[1]);
-        count_into(&mut self.eights, eights, 0);
+    pub fn add(&mut self, vectors: [V; 8]) {
+        count_into(&mut self.eights, add_eight(&mut self.planes, vectors), 0);
     }
 
     /// Adds the cells of a row that are set in their column's mask, and in the `row_mask`.
@@ -52,14 +48,6 @@ impl<V: Vector> Popcount<V> {
         }
     }
 
-    /// Adds two vectors to a plane, and returns the carry.
-    #[inline(always)]
-    fn carry(&mut self, plane: usize, a: V, b: V) -> V {
-        let sum = Sum::of(self.planes[plane], a, b);
-        self.planes[plane] = sum.ones;
-        sum.twos
-    }
-
     #[inline(always)]
     pub fn total(self) -> u64 {
         let mut counts = self.eights.map(|count| 8 * count);
@@ -68,6 +56,23 @@ impl<V: Vector> Popcount<V> {
         }
         counts[..V::WORDS].iter().sum()
     }
+}
+
+/// Adds eight vectors to the three `planes` of a count at each bit position, and returns the carry.
+#[inline(always)]
+pub(super) fn add_eight<V: Vector>(planes: &mut [V; 3], [a, b, c, d, e, f, g, h]: [V; 8]) -> V {
+    let [ones, twos, fours] = planes;
+    let pairs = [carry(ones, a, b), carry(ones, c, d), carry(ones, e, f), carry(ones, g, h)];
+    let quads = [carry(twos, pairs[0], pairs[1]), carry(twos, pairs[2], pairs[3])];
+    carry(fours, quads[0], quads[1])
+}
+
+/// Adds two vectors to a plane, and returns the carry.
+#[inline(always)]
+fn carry<V: Vector>(plane: &mut V, a: V, b: V) -> V {
+    let sum = Sum::of(*plane, a, b);
+    *plane = sum.ones;
+    sum.twos
 }
 
 #[inline(always)]

@@ -3,6 +3,8 @@
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor};
 
+use crate::board::bits;
+
 /// The truth tables of the three inputs of [`Vector::logic`]. A bitwise expression in these
 /// constants, such as `A & B | C`, evaluates to the truth table of that expression.
 pub(crate) const A: i32 = 0xF0;
@@ -78,6 +80,22 @@ pub(crate) unsafe trait Vector:
     fn permute(self, selectors: Self) -> Self {
         let words = self.to_words();
         self.load(&selectors.to_words().map(|selector| words[selector as usize / 2 % Self::WORDS]))
+    }
+
+    /// A bit for each of 64 bytes, which is set unless the byte is 0.
+    #[inline(always)]
+    fn pack_bytes(self, bytes: &[u8; 64]) -> u64 {
+        let mut flags = [0; 64];
+        for (flag, &byte) in flags.iter_mut().zip(bytes) {
+            *flag = u8::from(byte != 0);
+        }
+        bits::from_flags(flags)
+    }
+
+    /// Writes each bit of `word` as a byte of 0 or 1.
+    #[inline(always)]
+    fn unpack_bytes(self, word: u64, bytes: &mut [u8; 64]) {
+        *bytes = bits::to_flags(word);
     }
 
     /// The lanes, and then zeros.

@@ -86,6 +86,35 @@ unsafe impl Vector for Avx2 {
         fn lanes_up(self) { _mm256_permute4x64_epi64::<0b10_01_00_11>(self.0) }
         fn lanes_down(self) { _mm256_permute4x64_epi64::<0b00_11_10_01>(self.0) }
     }
+
+    #[inline(always)]
+    fn pack_bytes(self, bytes: &[u8; 64]) -> u64 {
+        let [low, high] = bytemuck::pod_read_unaligned::<[__m256i; 2]>(bytes);
+        // SAFETY: a value of this type proves that the CPU has AVX2.
+        unsafe {
+            let zero = _mm256_setzero_si256();
+            let low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(low, zero)) as u32;
+            let high = _mm256_movemask_epi8(_mm256_cmpeq_epi8(high, zero)) as u32;
+            !(u64::from(high) << 32 | u64::from(low))
+        }
+    }
+
+    #[inline(always)]
+    fn unpack_bytes(self, word: u64, bytes: &mut [u8; 64]) {
+        // Each byte of a half gets the byte of the word that has its bit, and keeps only that bit.
+        const EACH: i64 = 0x0101_0101_0101_0101;
+        for (half, bytes) in
+            [word as i32, (word >> 32) as i32].into_iter().zip(bytes.as_chunks_mut::<32>().0)
+        {
+            // SAFETY: a value of this type proves that the CPU has AVX2.
+            *bytes = bytemuck::cast(unsafe {
+                let sources = _mm256_set_epi64x(3 * EACH, 2 * EACH, EACH, 0);
+                let spread = _mm256_shuffle_epi8(_mm256_set1_epi32(half), sources);
+                let own = _mm256_and_si256(spread, self.splat(0x8040_2010_0804_0201).0);
+                _mm256_min_epu8(own, _mm256_set1_epi8(1))
+            });
+        }
+    }
 }
 
 // SAFETY: a transparent wrapper of 64 bytes.
@@ -111,6 +140,19 @@ unsafe impl Vector for Avx512 {
     fn logic<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has AVX-512F.
         Self(unsafe { _mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0) })
+    }
+
+    #[inline(always)]
+    fn pack_bytes(self, bytes: &[u8; 64]) -> u64 {
+        let bytes = self.load(&bytemuck::pod_read_unaligned::<[u64; 8]>(bytes));
+        // SAFETY: a value of this type proves that the CPU has AVX-512BW.
+        unsafe { _mm512_test_epi8_mask(bytes.0, bytes.0) }
+    }
+
+    #[inline(always)]
+    fn unpack_bytes(self, word: u64, bytes: &mut [u8; 64]) {
+        // SAFETY: a value of this type proves that the CPU has AVX-512BW.
+        *bytes = bytemuck::cast(Self(unsafe { _mm512_maskz_set1_epi8(word, 1) }).to_words());
     }
 
     // Shifts by a count for each lane halve the cost of these two, which run on every short row.

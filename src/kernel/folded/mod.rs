@@ -4,7 +4,7 @@
 //! vector at (x, y) holds that cell of every block. All eight neighbours of a cell are then the same
 //! bit of the adjacent vectors, whatever the board's width. Only the frame of ghost vectors around
 //! the stack takes shifts, since it holds the [`edges`] of the blocks next door. Nothing ties the
-//! bits together but that frame, so separate boards can share a stack in the same way.
+//! bits together but that frame, so separate boards can share a [`Stack`] in the same way.
 //!
 //! A generation is written three rows above the one that it comes from, and the next one three rows
 //! below again, from the bottom up. So two generations take hardly more cache than one.
@@ -12,12 +12,14 @@
 mod convert;
 mod edges;
 mod folding;
+mod stack;
 
 use std::cell::Cell;
 use std::ops::Range;
 
 use self::edges::Edges;
 pub(crate) use self::folding::Folding;
+pub(crate) use self::stack::{Stack, Stacking};
 use super::popcount::Popcount;
 use super::row::Row;
 use super::stencil::Rows;

@@ -1,0 +1,218 @@
+//! Taking some boards of a batch through one call, and recording them on the way.
+
+use super::pieces;
+use crate::board::{Board, Cells, Shape, bits};
+use crate::engine::{Context, Simulation};
+use crate::error::Result;
+use crate::kernel::{Backend, Stack, Stacking};
+use crate::universe::Universe;
+
+/// A stack of larger boards leaves the caches, and one such board fills vectors by itself.
+const MOST_STACKED_BYTES: u128 = 1 << 20;
+const MOST_STACKED_CELLS: u128 = 1 << 15;
+/// What a board takes by itself besides its cells, in the time of stepping one vector: to start, in
+/// each generation, and for each record.
+const START_COST: f64 = 3000.0;
+const GENERATION_COST: f64 = 25.0;
+const RECORD_COST: f64 = 500.0;
+/// Loading and storing a stack takes about as long as this many generations.
+const CONVERSION_GENERATIONS: f64 = 15.0;
+/// A stack looks for a cancellation after stepping about this many vectors.
+const VECTORS_PER_CHECK: u64 = 1 << 22;
+/// Below this interval, counting every generation in passing is cheaper than pausing to count.
+const LEAST_PAUSE_INTERVAL: u64 = 16;
+
+/// The generations of one call, and those among them that are recorded.
+#[derive(Clone, Copy)]
+pub(super) struct Schedule {
+    pub generations: u64,
+    every: u64,
+}
+
+impl Schedule {
+    pub fn new(generations: u64, every: u64) -> Self {
+        Self { generations, every: every.max(1) }
+    }
+
+    /// The generations before each record, from 0 for the first.
+    fn steps(self) -> impl Iterator<Item = u64> {
+        let later = (0..self.generations.div_ceil(self.every))
+            .map(move |index| self.every.min(self.generations - index * self.every));
+        std::iter::once(0).chain(later)
+    }
+}
+
+/// Where the records go: all those of one board, and then those of the next.
+pub(super) enum Records<'a> {
+    None,
+    Populations(&'a mut [u64]),
+    Cells(&'a mut [u8]),
+}
+
+impl<'a> Records<'a> {
+    /// Cuts the records of `all` boards into parts for `boards` each.
+    pub fn split(self, all: usize, boards: usize) -> Box<dyn Iterator<Item = Self> + Send + 'a> {
+        match self {
+            Self::None => Box::new(std::iter::repeat_with(|| Self::None)),
+            Self::Populations(it) => {
+                Box::new(it.chunks_mut(it.len() / all * boards).map(Self::Populations))
+            }
+            Self::Cells(it) => Box::new(it.chunks_mut(it.len() / all * boards).map(Self::Cells)),
+        }
+    }
+}
+
+pub(super) enum Method {
+    /// Each board is a simulation of its own.
+    Single,
+    /// This many boards share each stack.
+    Stacked(Stacking, usize),
+}
+
+impl Method {
+    pub fn choose(shape: Shape, boards: usize, schedule: Schedule, backend: Backend) -> Self {
+        let bits = 64 * backend.words();
+        let cells = shape.size.cells();
+        if cells > MOST_STACKED_CELLS || cells * bits as u128 / 8 > MOST_STACKED_BYTES {
+            return Self::Single;
+        }
+        let generations = schedule.generations as f64;
+        let records = generations / schedule.every as f64;
+        let stacked = cells as f64 * (generations + records + CONVERSION_GENERATIONS);
+        let step = cells as f64 / bits as f64 + GENERATION_COST;
+        let single = START_COST + generations * step + records * RECORD_COST;
+        if boards.div_ceil(bits) as f64 * stacked < boards as f64 * single {
+            Self::stacked(shape, backend)
+        } else {
+            Self::Single
+        }
+    }
+
+    pub fn stacked(shape: Shape, backend: Backend) -> Self {
+        Self::Stacked(Stacking::new(shape, backend), 64 * backend.words())
+    }
+
+    /// The most boards in a group.
+    pub fn boards(&self) -> usize {
+        match self {
+            Self::Single => 1,
+            Self::Stacked(_, boards) => *boards,
+        }
+    }
+}
+
+pub(super) struct Group<'a> {
+    pub old: &'a [u64],
+    pub new: &'a mut [u64],
+    pub records: Records<'a>,
+}
+
+impl Group<'_> {
+    pub fn advance(
+        self,
+        shape: Shape,
+        method: &Method,
+        schedule: Schedule,
+        context: &Context,
+    ) -> Result<()> {
+        context.control.check()?;
+        match method {
+            Method::Single => self.advance_single(shape, schedule, context),
+            Method::Stacked(stacking, _) => self.advance_stack(shape, stacking, schedule, context),
+        }
+    }
+
+    fn advance_stack(
+        mut self,
+        shape: Shape,
+        stacking: &Stacking,
+        schedule: Schedule,
+        context: &Context,
+    ) -> Result<()> {
+        let cells = shape.size.cells() as usize;
+        let boards = self.old.len() / cells.div_ceil(64);
+        let routine = context.kernel.routine(stacking.stencil());
+        let mut stack = Stack::new(stacking);
+        stack.load(self.old);
+        for (index, mut generations) in schedule.steps().enumerate() {
+            while generations > 0 {
+                context.control.check()?;
+                let stretch = generations.min(VECTORS_PER_CHECK / cells as u64);
+                stack.step(&routine, stretch);
+                generations -= stretch;
+            }
+            match &mut self.records {
+                Records::None => {}
+                Records::Populations(all) => {
+                    let own = all.chunks_mut(all.len() / boards);
+                    own.zip(stack.populations()).for_each(|(own, &count)| own[index] = count);
+                }
+                Records::Cells(all) => {
+                    let pitch = all.len() / boards;
+                    stack.store(self.new);
+                    context.backend.unpack(self.new, cells, &mut all[index * cells..], pitch);
+                }
+            }
+        }
+        stack.store(self.new);
+        context.kernel.add_work((cells * boards) as f64 * schedule.generations as f64);
+        Ok(())
+    }
+
+    fn advance_single(self, shape: Shape, schedule: Schedule, context: &Context) -> Result<()> {
+        let width = shape.size.width() as usize;
+        let cells = shape.size.cells() as usize;
+        let mut board = Board::on_heap(shape);
+        let (rows, _) = board.words_mut();
+        if width.is_multiple_of(64) {
+            rows.copy_from_slice(self.old);
+        } else {
+            for (y, row) in rows.chunks_mut(shape.size.stride()).enumerate() {
+                bits::copy(row, 0, self.old, y * width, width);
+            }
+        }
+        let mut universe = Universe::new(Cells::new(board), &context.workspace);
+        universe.rule = context.rule.clone();
+        let mut simulation = Simulation::new(universe).threads(context.threads);
+        simulation.replace_control(context.control.clone());
+
+        match self.records {
+            Records::None => simulation.step(schedule.generations)?,
+            Records::Populations(all) if schedule.every < LEAST_PAUSE_INTERVAL => {
+                all[0] = simulation.population() as u64;
+                // The last generation that lands on a record is the one that it is for.
+                simulation.step_counting(schedule.generations, |generation, population| {
+                    all[generation.div_ceil(schedule.every) as usize] = population;
+                })?;
+            }
+            Records::Populations(all) => {
+                for (population, generations) in all.iter_mut().zip(schedule.steps()) {
+                    simulation.step(generations)?;
+                    *population = simulation.population() as u64;
+                }
+            }
+            Records::Cells(all) => {
+                for (bytes, generations) in all.chunks_mut(cells).zip(schedule.steps()) {
+                    simulation.step(generations)?;
+                    copy_cells(&mut simulation, self.new)?;
+                    pieces::unpack(self.new, cells, bytes);
+                }
+            }
+        }
+        copy_cells(&mut simulation, self.new)
+    }
+}
+
+fn copy_cells(simulation: &mut Simulation, words: &mut [u64]) -> Result<()> {
+    let cells = &simulation.universe()?.cells;
+    if let Some(board) = cells.as_board().filter(|board| board.size().width().is_multiple_of(64)) {
+        words.copy_from_slice(board.words());
+        return Ok(());
+    }
+    let mut done = 0;
+    cells.row_parts(|part| {
+        bits::copy(words, done, part.words, 0, part.cells);
+        done += part.cells;
+        Ok(())
+    })
+}

@@ -1,0 +1,242 @@
+//! Many boards of one size, rule and topology, stepped together.
+//!
+//! A board is kept as its cells in reading order, with no gaps between rows, from the start of a
+//! word. The boards are cut into *groups*, and each thread takes one group through the whole call:
+//! as many small boards as a vector has bits, or one large board.
+
+mod group;
+mod pieces;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::{self, Debug};
+
+use rayon::prelude::*;
+
+use self::group::{Group, Method, Records, Schedule};
+use self::pieces::PIECE_CELLS;
+use super::{Context, Control};
+use crate::board::{Shape, Size, Soup, Topology, Workspace, bits};
+use crate::error::{Error, Result, bytes};
+use crate::kernel::Backend;
+use crate::rule::Rule;
+
+/// A job of fewer cell updates than this does not repay waking a thread.
+const LEAST_SHARED_UPDATES: f64 = 1e8;
+
+/// Any number of boards of one size, rule and topology, in memory.
+///
+/// Small boards share vectors, a bit to each, so a large batch of them steps about as fast as one
+/// huge board. Work runs on the current `rayon` pool, which a small job leaves alone.
+///
+/// ```
+/// use lifegrid::{Batch, Topology};
+///
+/// let blinker = [0, 0, 0, 1, 1, 1, 0, 0, 0];
+/// let pair = [1, 1, 0, 0, 0, 0, 0, 0, 0];
+/// let mut cells = [blinker, pair].concat();
+/// let mut batch = Batch::from_bytes("3x3".parse()?, Topology::Plane, &cells)?;
+///
+/// let mut populations = [0; 2 * 3];
+/// batch.step_counting(3, 2, &mut populations)?; // generations 0, 2 and 3 of each board
+/// assert_eq!(populations, [3, 3, 3, 2, 0, 0]);
+///
+/// batch.write_bytes(&mut cells)?;
+/// assert_eq!(cells[..9], [0, 1, 0, 0, 1, 0, 0, 1, 0]);
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+pub struct Batch {
+    shape: Shape,
+    rule: Rule,
+    words: Vec<u64>,
+    control: Control,
+}
+
+impl Batch {
+    /// Boards under B3/S23 from one byte a cell: row after row, and board after board. Every value
+    /// but 0 is alive.
+    pub fn from_bytes(size: Size, topology: Topology, cells: &[u8]) -> Result<Self> {
+        let count = cells.len() as u128 / size.cells();
+        if count * size.cells() != cells.len() as u128 {
+            let cause = format!("{} bytes are not a whole number of {size} boards", cells.len());
+            return Err(Error::invalid(cause));
+        }
+        let mut batch = Self::empty(Shape::new(size, topology)?, count as usize)?;
+        pieces::pack(cells, size.cells() as usize, &mut batch.words);
+        Ok(batch)
+    }
+
+    /// Boards under B3/S23 that are each the soup that [`Universe::random`](crate::Universe::random)
+    /// makes from a density and a seed.
+    ///
+    /// ```
+    /// use lifegrid::{Batch, Topology, Universe};
+    ///
+    /// let size = "25".parse()?;
+    /// let mut populations = [0; 2];
+    /// let mut soups = Batch::random(size, Topology::Torus, &[(0.3, 1), (0.6, 2)])?;
+    /// soups.step_counting(0, 1, &mut populations)?;
+    /// assert_eq!(populations[1], Universe::random(size, Topology::Torus, 0.6, 2)?.population());
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn random(size: Size, topology: Topology, soups: &[(f64, u64)]) -> Result<Self> {
+        let mut batch = Self::empty(Shape::new(size, topology)?, soups.len())?;
+        let width = size.width() as usize;
+        let fill = |row: &mut Vec<u64>, (words, &(density, seed)): (&mut [u64], &(f64, u64))| {
+            let soup = Soup::new(density, seed)?;
+            row.resize(size.stride(), 0);
+            for y in 0..size.height() as usize {
+                soup.fill(y * size.stride(), row);
+                bits::copy(words, y * width, row, 0, width);
+            }
+            Ok::<_, Error>(())
+        };
+        let stride = batch.stride();
+        if 64 * batch.words.len() < PIECE_CELLS {
+            let mut row = Vec::new();
+            batch
+                .words
+                .chunks_mut(stride)
+                .zip(soups)
+                .try_for_each(|board| fill(&mut row, board))?;
+        } else {
+            batch.words.par_chunks_mut(stride).zip(soups).try_for_each_init(Vec::new, fill)?;
+        }
+        Ok(batch)
+    }
+
+    fn empty(shape: Shape, count: usize) -> Result<Self> {
+        if shape.size.cells() > 1 << 62 {
+            return Err(Error::too_large(format!(
+                "a {} board is too large for a batch",
+                shape.size
+            )));
+        }
+        let words = zeros(shape.size.cells().div_ceil(64) * count as u128)?;
+        Ok(Self { shape, rule: Rule::default(), words, control: Control::new() })
+    }
+
+    /// The number of boards.
+    pub fn len(&self) -> usize {
+        self.words.len() / self.stride()
+    }
+
+    /// Whether there are no boards.
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// Changes the rule of every board.
+    pub fn set_rule(&mut self, rule: Rule) {
+        self.rule = rule;
+    }
+
+    /// A handle with which another thread can cancel stepping. It follows no generation.
+    pub fn control(&self) -> Control {
+        self.control.clone()
+    }
+
+    /// Writes the cells as [`from_bytes`](Self::from_bytes) takes them, each as 0 or 1.
+    pub fn write_bytes(&self, cells: &mut [u8]) -> Result<()> {
+        self.check_room(cells.len(), self.shape.size.cells(), "bytes")?;
+        pieces::unpack(&self.words, self.shape.size.cells() as usize, cells);
+        Ok(())
+    }
+
+    /// Steps every board. After an error the batch is as it was.
+    pub fn step(&mut self, generations: u64) -> Result<()> {
+        self.advance(Schedule::new(generations, generations), Records::None)
+    }
+
+    /// How many generations a call records: the present one, `every` so many after it, and the
+    /// last. An interval of 0 counts as 1.
+    pub fn records(generations: u64, every: u64) -> u128 {
+        u128::from(generations.div_ceil(every.max(1))) + 1
+    }
+
+    /// Like [`step`](Self::step), and writes the population of each [recorded](Self::records)
+    /// generation: all those of the first board, and then those of the next.
+    pub fn step_counting(
+        &mut self,
+        generations: u64,
+        every: u64,
+        populations: &mut [u64],
+    ) -> Result<()> {
+        self.check_room(populations.len(), Self::records(generations, every), "populations")?;
+        self.advance(Schedule::new(generations, every), Records::Populations(populations))
+    }
+
+    /// Like [`step_counting`](Self::step_counting), but writes the cells of those generations, as
+    /// [`write_bytes`](Self::write_bytes) does.
+    pub fn step_recording(&mut self, generations: u64, every: u64, cells: &mut [u8]) -> Result<()> {
+        let each = Self::records(generations, every).saturating_mul(self.shape.size.cells());
+        self.check_room(cells.len(), each, "bytes")?;
+        self.advance(Schedule::new(generations, every), Records::Cells(cells))
+    }
+
+    fn advance(&mut self, schedule: Schedule, records: Records<'_>) -> Result<()> {
+        let context = Context::new(self.rule.clone(), Backend::default(), Workspace::new());
+        let method = Method::choose(self.shape, self.len(), schedule, context.backend);
+        self.advance_by(&method, schedule, records, context)
+    }
+
+    fn advance_by(
+        &mut self,
+        method: &Method,
+        schedule: Schedule,
+        records: Records<'_>,
+        mut context: Context,
+    ) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let cells = 64 * self.words.len();
+        let updates = cells as f64 * schedule.generations as f64;
+        let is_shared = cells >= PIECE_CELLS || updates >= LEAST_SHARED_UPDATES;
+        let group_words = method.boards() * self.stride();
+        let count = self.words.len().div_ceil(group_words);
+        context.control = self.control();
+        context.threads = if is_shared { rayon::current_num_threads().div_ceil(count) } else { 1 };
+        context.kernel.expect(updates);
+
+        let mut stepped = zeros(self.words.len() as u128)?;
+        let parts = self.words.chunks(group_words).zip(stepped.chunks_mut(group_words));
+        let groups = parts.zip(records.split(self.len(), method.boards()));
+        let mut groups = groups.map(|((old, new), records)| Group { old, new, records });
+        let advance = |group: Group<'_>| group.advance(self.shape, method, schedule, &context);
+        if is_shared && count > 1 {
+            groups.par_bridge().try_for_each(advance)?;
+        } else {
+            groups.try_for_each(advance)?;
+        }
+        self.words = stepped;
+        Ok(())
+    }
+
+    /// The words of one board.
+    fn stride(&self) -> usize {
+        self.shape.size.cells().div_ceil(64) as usize
+    }
+
+    /// Fails unless an array of `given` items has `each` for every board.
+    fn check_room(&self, given: usize, each: u128, unit: &str) -> Result<()> {
+        let needed = each.saturating_mul(self.len() as u128);
+        if needed != given as u128 {
+            return Err(Error::invalid(format!("the batch gives {needed} {unit}, not {given}")));
+        }
+        Ok(())
+    }
+}
+
+impl Debug for Batch {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Batch({} of {}:{})", self.len(), self.rule, self.shape)
+    }
+}
+
+fn zeros(count: u128) -> Result<Vec<u64>> {
+    let needed = count.saturating_mul(8);
+    let fits = needed <= Workspace::new().budget().into();
+    let words = fits.then(|| bytemuck::try_zeroed_vec(count as usize).ok()).flatten();
+    words.ok_or_else(|| Error::too_large(format!("cannot get {} for the batch", bytes(needed))))
+}
