@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use super::executor::{Executor, Recorder};
-use super::{Control, Engine};
+use super::{Context, Control, Engine};
 use crate::board::tree::Tree;
-use crate::board::{Rect, Shape};
+use crate::board::{Cells, Rect, Shape};
 use crate::error::Result;
 use crate::kernel::{Backend, KernelKind};
 use crate::system::Ranks;
@@ -195,6 +195,22 @@ impl Simulation {
         self.executor = self.executor.fork(&universe);
         self.universe = universe;
         self.control().reach(self.generation());
+    }
+
+    /// Goes on from other `cells` of the same board, as those of `generation`.
+    pub(super) fn replace_cells(&mut self, cells: Cells, generation: u64) {
+        self.universe.cells = cells;
+        self.universe.generation = generation;
+        self.executor = self.executor.fork(&self.universe);
+        self.control().reach(generation);
+    }
+
+    pub(super) fn context(&self) -> &Context {
+        &self.executor.context
+    }
+
+    pub(super) fn requested_engine(&self) -> Engine {
+        self.executor.requested
     }
 
     /// Reports to `control` and obeys it from now on. Returns the one before.

@@ -51,8 +51,9 @@ impl<'a, 's> RunLoop<'a, 's> {
         }
         let has_checkpoint = checkpoint.is_some();
         let observers = ObserverSet::start(observers, &Start { simulation, first, goal })?;
-        let cycle_search =
-            stop_when_stable.then(|| CycleSearch::new(simulation, goal, has_checkpoint));
+        let cycle_search = stop_when_stable
+            .then(|| CycleSearch::new(simulation, first, goal, has_checkpoint))
+            .transpose()?;
         Ok(Self {
             last_save: simulation.generation(),
             simulation,

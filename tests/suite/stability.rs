@@ -1,5 +1,6 @@
 //! Stopping when stable, together with checkpoints and cancellation.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use lifegrid::{
@@ -7,7 +8,10 @@ use lifegrid::{
     Simulation, Stop, Topology, Universe,
 };
 
-use crate::support::Sandbox;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::support::{Sandbox, seeded, stderr};
 
 /// Cancels the run after each save.
 struct CancelAtSave(Control, Sampling);
@@ -113,4 +117,83 @@ fn a_large_board_with_a_still_middle_stops_at_the_exact_generation() {
     assert_eq!(simulation.step_until_stable(100).unwrap(), None);
     assert_eq!(simulation.step_until_stable(9999).unwrap(), Some(1));
     assert_eq!(simulation.generation(), 130);
+}
+
+/// The generation and period of the first death or repeat, from every generation's cells.
+fn first_repeat(mut board: Universe, generations: u64) -> Option<(u64, u64)> {
+    let mut seen = HashMap::new();
+    for generation in 0..=generations {
+        if board.population() == 0 && !board.rule().to_string().starts_with("B0") {
+            return Some((generation, 1));
+        }
+        if let Some(earlier) = seen.insert(board.to_words().unwrap(), generation) {
+            return Some((generation, generation - earlier));
+        }
+        board.step(1).unwrap();
+    }
+    None
+}
+
+fn stop(mut simulation: Simulation, generations: u64) -> (Option<(u64, u64)>, Universe) {
+    let period = simulation.step_until_stable(generations).unwrap();
+    (period.map(|period| (simulation.generation(), period)), simulation.into_universe().unwrap())
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    /// The additive rules have periods of every kind, up to tens of thousands.
+    #[test]
+    fn a_small_board_stops_at_its_first_repeat(
+        rule in select(&["B3/S23", "B36/S23", "B1357/S1357", "B13/S024V", "B2/S", "B03/S23"][..]),
+        topology in select(&[Topology::Plane, Topology::Torus, Topology::CrossSurface][..]),
+        (width, height) in (1..40u64, 1..24u64),
+        seed in 0..1000u64,
+        engine in select(&[Engine::Auto, Engine::Tiles][..]),
+    ) {
+        let size = lifegrid::Size::new(width, height).unwrap();
+        let mut board = Universe::random(size, topology, 0.4, seed).unwrap();
+        board.set_rule(rule.parse().unwrap());
+        let copy = || board.try_clone().unwrap();
+        let expected = first_repeat(copy(), 40_000);
+        let last = expected.map_or(40_000, |(generation, _)| generation);
+        for (goal, expected) in [(40_000, expected), (last, expected), (last.max(1) - 1, expected.filter(|_| last == 0))] {
+            let (found, cells) = stop(Simulation::new(copy()).engine(engine), goal);
+            prop_assert_eq!(found, expected);
+            let mut plain = copy();
+            plain.step(goal.min(last)).unwrap();
+            prop_assert_eq!(cells, plain);
+        }
+    }
+}
+
+fn glider(side: &str) -> Simulation {
+    let mut board = Universe::empty(side.parse().unwrap(), Topology::Torus).unwrap();
+    board.set_cells(&[(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)], true).unwrap();
+    Simulation::new(board)
+}
+
+#[test]
+fn a_glider_comes_round_any_torus() {
+    assert_eq!(stop(glider("512"), 2048).0, Some((2048, 2048)));
+    assert_eq!(stop(glider("512"), 2047).0, None);
+    assert_eq!(stop(glider("127x131"), u64::MAX).0, Some((66_548, 66_548)));
+    // This one is large, so it is found at the first milestone that looks so far.
+    assert_eq!(stop(glider("2100"), u64::MAX).0, Some(((1 << 18) + 8400, 8400)));
+}
+
+#[test]
+fn a_run_says_that_it_found_no_cycle() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("data/glider.rle");
+    for flags in ["", "--json", "--size 512 --topology torus", "-g 2^40"] {
+        let goal = if flags.starts_with("-g") { "" } else { "-g 2000" };
+        let output =
+            sandbox.output(&format!("run glider.rle {goal} --stop-when-stable {flags}"), "");
+        assert!(
+            stderr(&output).to_lowercase().contains("no cycle"),
+            "{flags}: {}",
+            stderr(&output)
+        );
+    }
 }

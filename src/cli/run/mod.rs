@@ -58,7 +58,7 @@ pub(super) struct RunCommand {
     #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "checkpoint")]
     checkpoint_every: Option<Duration>,
 
-    /// Stop early if everything dies, or repeats with a period of up to 1080
+    /// Stop early if everything dies or repeats
     #[arg(long)]
     stop_when_stable: bool,
 
@@ -130,9 +130,12 @@ impl RunCommand {
         let universe = simulation.into_universe()?;
         outputs.save(&universe, detail)?;
         if self.json {
+            if self.stop_when_stable && !self.input.quiet {
+                summary::say_if_no_cycle(&report);
+            }
             summary::print_as_json(universe, &report, self.mpi.then_some(ranks))?;
         } else if !self.input.quiet {
-            summary::say_in_words(universe, &report)?;
+            summary::say_in_words(universe, &report, self.stop_when_stable)?;
         }
         failure::with_status(status)
     }

@@ -56,7 +56,7 @@ pub(super) fn print_as_json(
 }
 
 /// Says in one line how the run that ended in `universe` went.
-pub(super) fn say_in_words(universe: Universe, report: &Report) -> Result<()> {
+pub(super) fn say_in_words(universe: Universe, report: &Report, seeks_cycle: bool) -> Result<()> {
     let board = figures::board(universe.shape());
     let mut line = format!("Generation {}", grouped(report.generation()));
     // Counting a board that is on disk would mean reading all of it again.
@@ -66,6 +66,8 @@ pub(super) fn say_in_words(universe: Universe, report: &Report) -> Result<()> {
     line += &format!(" on the {board}");
     if let Some(period) = period(report) {
         line += &format!(", stable with period {period}");
+    } else if seeks_cycle {
+        line += ", with no cycle found";
     }
     line += &format!(". {:.3} s", report.time().as_secs_f64());
     if let Some(rate) = report.cell_updates_per_second().filter(|&rate| rate > 0.0) {
@@ -74,6 +76,13 @@ pub(super) fn say_in_words(universe: Universe, report: &Report) -> Result<()> {
     }
     say(format_args!("{line}."));
     Ok(())
+}
+
+/// Says what JSON shows only by leaving out the period.
+pub(super) fn say_if_no_cycle(report: &Report) {
+    if period(report).is_none() {
+        say(format_args!("No cycle was found by generation {}.", grouped(report.generation())));
+    }
 }
 
 /// A simulation counts the whole board in a cluster, where a universe has only its own rank's rows.

@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use super::{Folded, Folding};
+use super::{Folded, Folding, Selection};
 use crate::board::bits::{low_bits, word_at};
 use crate::kernel::vector::Vector;
 use crate::kernel::weave::weave;
@@ -48,6 +48,46 @@ impl Folded {
     pub fn store(&self, rows: &mut [u64]) {
         rows.fill(0);
         self.backend.run(Store { folded: self, rows });
+    }
+
+    /// Replaces `words` by the vectors of the stack, with only the cells of `selection`.
+    pub fn save(&self, selection: &Selection, words: &mut Vec<u64>) {
+        let Folding { block: [width, height], lanes, .. } = self.folding;
+        words.resize(width * height * lanes, 0);
+        self.backend.run(Save { folded: self, selection, words });
+    }
+
+    /// The inverse of [`save`](Self::save).
+    pub fn restore(&mut self, words: &[u64]) {
+        let lanes = self.folding.lanes;
+        for (y, row) in words.chunks(self.folding.block[0] * lanes).enumerate() {
+            let start = self.row_start(y) * lanes;
+            self.memory.words()[start..][..row.len()].copy_from_slice(row);
+        }
+    }
+}
+
+struct Save<'a> {
+    folded: &'a Folded,
+    selection: &'a Selection,
+    words: &'a mut [u64],
+}
+
+impl Job for Save<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self, zero: V) {
+        let [columns, rows] = &self.selection.0;
+        let columns = zero.read_view(columns.as_slice());
+        let vectors = zero.read_view(self.folded.memory.as_slice());
+        let saved_rows = self.words.chunks_mut(columns.len() * V::WORDS);
+        for (y, (saved, &row_mask)) in saved_rows.zip(zero.read_view(rows.as_slice())).enumerate() {
+            let cells = vectors[self.folded.row_start(y)..].iter().zip(columns);
+            for (saved, (&cells, &mask)) in saved.chunks_exact_mut(V::WORDS).zip(cells) {
+                (cells & mask & row_mask).store(saved);
+            }
+        }
     }
 }
 

@@ -4,9 +4,9 @@
 //! come *giant steps* of as many generations each. Every distance up to the longest period then
 //! lies between some baby step and some later probe.
 
-/// The longest period that is noticed.
+/// The longest period that counts as short. It is found at its first repeat in any universe.
 pub(super) const LONGEST_PERIOD: u64 = 1080;
-/// A giant step of this length is whole steps of the tiles engine.
+/// The fewest baby steps. A giant step of a multiple of 6 is whole steps of the tiles engine.
 const BABY_STEPS: u64 = 36;
 
 pub(super) struct Probes {
@@ -24,7 +24,7 @@ impl Probes {
     }
 
     fn baby_steps(&self) -> u64 {
-        BABY_STEPS.min(self.longest)
+        self.longest.isqrt().next_multiple_of(6).max(BABY_STEPS).min(self.longest)
     }
 
     pub fn offset(&self) -> u64 {
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn every_period_up_to_the_longest_is_noticed() {
-        for longest in [1, 2, 35, 36, 37, 100, LONGEST_PERIOD] {
+        for longest in [1, 2, 35, 36, 37, 100, LONGEST_PERIOD, 2000] {
             assert!((1..=longest).all(|period| notices(longest, period)), "{longest}");
         }
         assert!(!notices(LONGEST_PERIOD, LONGEST_PERIOD + 1));
