@@ -25,7 +25,7 @@
 //! | read a file with options | [`Loader`], and [`Workspace`] for the memory budget |
 //! | pass your own arrays | [`Universe::from_words`], [`Universe::from_bytes`], [`Universe::from_cells`] |
 //! | choose the engine and threads, or take many short steps | [`Simulation`] |
-//! | step many boards together | [`Batch`] |
+//! | step many boards together | [`Batch`], or [`Sweep`] for soups into a CSV |
 //! | run with stop conditions, a cancel token or a thread pool | [`Run`] |
 //! | continue after a kill | [`Checkpoint`] |
 //! | record a run | [`Statistics`], [`Snapshots`], [`Animation`], [`Progress`], or your own [`Observer`] |
@@ -74,7 +74,7 @@ pub use render::Picture;
 pub use rule::Rule;
 pub use run::{
     Animation, Checkpoint, Event, Observer, Progress, Report, Run, Sample, Sampling, Snapshots,
-    Start, Statistics, Status, Stop,
+    Start, Statistics, Status, Stop, Sweep,
 };
 pub use system::{Ranks, clean_up_and_exit};
 pub use universe::Universe;

@@ -15,11 +15,13 @@ mod input;
 mod messages;
 mod omissions;
 mod outputs;
+mod progress;
 mod random;
 mod resources;
 mod run;
 mod show;
 mod signals;
+mod sweep;
 mod unused;
 mod values;
 
@@ -49,6 +51,7 @@ struct Arguments {
 enum Command {
     Run(run::RunCommand),
     Random(random::Random),
+    Sweep(sweep::SweepCommand),
     Convert(convert::Convert),
     Info(info::Info),
     Show(show::Show),
@@ -64,6 +67,7 @@ impl Command {
         match self {
             Self::Run(command) => command.execute(),
             Self::Random(command) => command.execute(),
+            Self::Sweep(command) => command.execute(),
             Self::Convert(command) => command.execute(),
             Self::Info(command) => command.execute(),
             Self::Show(command) => command.execute(),

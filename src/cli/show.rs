@@ -14,7 +14,7 @@ use super::failure::{Failure, Outcome};
 use super::figures::{self, grouped};
 use super::input::Input;
 use super::messages::{describe, print, warn};
-use super::run::progress;
+use super::progress;
 use super::{outputs, unused, values};
 
 /// The longest side of a PNG.

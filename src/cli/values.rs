@@ -1,5 +1,6 @@
 //! The values that flags take, where the library's own parsing is not all of it.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use lifegrid::{Backend, Rule, Shape, Topology, parse_count};
@@ -27,6 +28,14 @@ pub(super) fn density(text: &str) -> Parsed<f64> {
         Ok(density @ 0.0..=1.0) => Ok(density),
         _ => Err("the density must be from 0 to 1".into()),
     }
+}
+
+/// One number, or those from `first..last` with both ends.
+pub(super) fn range(text: &str) -> Parsed<RangeInclusive<u64>> {
+    let count = |text| parse_count(text).map_err(|error| describe(&error));
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let range = count(first)?..=count(last.trim_start_matches('='))?;
+    if range.is_empty() { Err("the range ends before it starts".into()) } else { Ok(range) }
 }
 
 pub(super) fn sign(text: &str) -> Parsed<String> {

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::chooser::Chooser;
 use super::control::cancelled;
 use super::{Context, Engine, cluster};
-use crate::error::{Error, Remedy, Result};
+use crate::error::Result;
 use crate::kernel::Backend;
 use crate::universe::Universe;
 
@@ -56,12 +56,7 @@ impl Executor {
     /// Fails if the universe cannot be stepped with these options.
     pub fn check(&self, universe: &Universe) -> Result<()> {
         match universe.shape() {
-            None if universe.rule.fills_emptiness() => {
-                let cause =
-                    format!("{} has B0, which would fill the unbounded plane", universe.rule);
-                Err(Error::invalid(cause).with_remedy(Remedy::GiveSize))
-            }
-            None => Ok(()),
+            None => universe.rule.check_unbounded(),
             Some(shape) => cluster::check(shape, self.requested, universe.ranks()),
         }
     }

@@ -20,7 +20,7 @@ pub(crate) use self::map::from_reading_order;
 pub(crate) use self::netlist::{Gate, INPUTS, Netlist, Signal};
 pub(crate) use self::synthesis::synthesise;
 use crate::board::Shape;
-use crate::error::{Error, Result, quote};
+use crate::error::{Error, Remedy, Result, quote};
 
 /// A neighbourhood is a 9-bit number, with the cells in reading order from the top bit down.
 pub(crate) const CENTRE: usize = 0b000_010_000;
@@ -128,6 +128,15 @@ impl Rule {
     /// Whether cells are born with no live neighbours.
     pub(crate) fn fills_emptiness(&self) -> bool {
         self.table.get(0)
+    }
+
+    /// Fails if it cannot run on the unbounded plane.
+    pub(crate) fn check_unbounded(&self) -> Result<()> {
+        if self.fills_emptiness() {
+            let cause = format!("{self} has B0, which would fill the unbounded plane");
+            return Err(Error::invalid(cause).with_remedy(Remedy::GiveSize));
+        }
+        Ok(())
     }
 
     /// The rule and the board as an RLE header gives them.

@@ -5,6 +5,7 @@
 
 mod animation;
 mod checkpoint;
+mod growing_csv;
 mod observer;
 mod observer_set;
 mod progress;
@@ -13,6 +14,7 @@ mod run_loop;
 mod snapshots;
 mod stability;
 mod statistics;
+mod sweep;
 #[cfg(test)]
 mod tests;
 
@@ -27,6 +29,7 @@ use self::run_loop::{Condition, RunLoop};
 pub use self::snapshots::Snapshots;
 use self::stability::CycleSearch;
 pub use self::statistics::Statistics;
+pub use self::sweep::Sweep;
 use crate::engine::{Control, Simulation};
 use crate::error::{Remedy, Result};
 use crate::system::Ranks;

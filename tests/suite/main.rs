@@ -29,3 +29,4 @@ mod signals;
 mod sparse;
 mod stability;
 mod support;
+mod sweeps;

@@ -1,7 +1,6 @@
 //! `lifegrid run`: flags in, a [`Run`] executed, and its report out.
 
 mod commentary;
-pub(super) mod progress;
 mod recording;
 mod snapshots;
 mod summary;
@@ -21,7 +20,7 @@ use super::messages::{format_names, say, warn};
 use super::omissions::Detail;
 use super::outputs::{self, Outputs, is_stdout};
 use super::values::{self, BackendChoice};
-use super::{cluster, figures, signals, unused};
+use super::{cluster, figures, progress, signals, unused};
 
 const NO_CHECKPOINT: &str = "Files that were complete stay, and the others are as they were. \
     With --checkpoint FILE, the same command continues a stopped run.";

@@ -1,0 +1,129 @@
+//! `lifegrid sweep`.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use lifegrid::{Format, Ranks, Rule, Shape, Size, Sweep, Topology, parse_count};
+
+use super::failure::{Failure, Outcome};
+use super::figures::grouped;
+use super::messages::{describe, say, warn};
+use super::progress::Meter;
+use super::resources::Resources;
+use super::values::{self, BoardChoice};
+use super::{outputs, signals};
+
+/// Step the soup of every rule, density and seed, into one CSV
+#[derive(Args)]
+#[command(after_help = "Example:
+  lifegrid sweep --size 256 --topology torus --density 0.1,0.3,0.5 --seeds 1..50 -g 20000 -o ash.csv")]
+pub(super) struct SweepCommand {
+    /// How many generations to step each board
+    #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    generations: u64,
+
+    /// The CSV to write as the boards finish, or - for standard output
+    #[arg(short, long, value_name = "FILE.csv")]
+    output: PathBuf,
+
+    /// Board size: WxH, or one number for a square
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+
+    /// plane, torus, klein-bottle, cross-surface, sphere, unbounded, or a board as in T300+5,200
+    #[arg(long, value_parser = values::board_choice)]
+    topology: Option<BoardChoice>,
+
+    /// Rule, such as B3/S23 or HighLife; may be repeated
+    #[arg(long = "rule", value_name = "RULE", default_value = "B3/S23")]
+    rules: Vec<Rule>,
+
+    /// The chances that a cell is alive, such as 0.1,0.2,0.3
+    #[arg(long = "density", value_name = "LIST", default_value = "0.5", value_delimiter = ',', value_parser = values::density)]
+    densities: Vec<f64>,
+
+    /// Seeds and ranges of them, such as 1..50 (both ends) or 3,7,10..12
+    #[arg(long, value_name = "LIST", default_value = "1", value_delimiter = ',', value_parser = values::range)]
+    seeds: Vec<RangeInclusive<u64>>,
+
+    /// A row for every N generations, and the first and the last [default: only the last]
+    #[arg(long, value_name = "N", value_parser = values::positive_count)]
+    every: Option<u64>,
+
+    /// Stop each board early if it dies or repeats, and add its period
+    #[arg(long)]
+    stop_when_stable: bool,
+
+    /// No progress and no summary
+    #[arg(short, long)]
+    quiet: bool,
+
+    #[command(flatten)]
+    resources: Resources,
+}
+
+impl SweepCommand {
+    pub fn execute(self) -> Outcome {
+        let shape = self.shape()?;
+        if let Some(format) =
+            Format::from_path(&self.output).filter(|it| ![Format::Csv, Format::Text].contains(it))
+        {
+            warn(format_args!("{}: sweep writes CSV, not {format}", self.output.display()));
+        }
+        let output = outputs::open(&self.output, &Ranks::default())?;
+        let mut sweep = Sweep::new(shape.size(), shape.topology(), self.generations)
+            .rules(self.rules)
+            .densities(self.densities)
+            .seeds(self.seeds)
+            .workspace(self.resources.start(None, output.target())?);
+        if matches!(self.topology, Some(BoardChoice::Unbounded)) {
+            sweep = sweep.unbounded();
+        }
+        if let Some(every) = self.every {
+            sweep = sweep.every(every);
+        }
+        if self.stop_when_stable {
+            sweep = sweep.stop_when_stable();
+        }
+
+        signals::exit_with("The rows that were written stay.");
+        let began = Instant::now();
+        let boards = sweep.boards();
+        let mut meter = (!self.quiet).then(|| Meter::new(&Ranks::default()));
+        sweep.execute(output, move |done| {
+            let Some(meter) = meter.as_mut().filter(|_| done < boards) else { return };
+            let message = format!("{} of {} boards", grouped(done), grouped(boards));
+            meter.show(done as f64 / boards as f64, began.elapsed(), message);
+        })?;
+        if !self.quiet {
+            let noun = if boards == 1 { "board" } else { "boards" };
+            say(format_args!(
+                "{} {noun} in {:.3} s.",
+                grouped(boards),
+                began.elapsed().as_secs_f64()
+            ));
+        }
+        Ok(())
+    }
+
+    fn shape(&self) -> Outcome<Shape> {
+        let (own_size, topology) = match self.topology {
+            Some(BoardChoice::Shape(shape)) => (Some(shape.size()), shape.topology()),
+            Some(BoardChoice::Topology(topology)) => (None, topology),
+            Some(BoardChoice::Unbounded) | None => (None, Topology::default()),
+        };
+        let problem = match (self.size.or(own_size), own_size) {
+            (None, _) => "a soup needs a board; give one with --size".into(),
+            (Some(size), Some(own)) if size != own => {
+                format!("--size is {size}, but --topology is {own}")
+            }
+            (Some(size), _) => {
+                return Shape::new(size, topology)
+                    .map_err(|error| Failure::Usage(describe(&error)));
+            }
+        };
+        Err(Failure::Usage(problem))
+    }
+}

@@ -1,0 +1,106 @@
+//! `lifegrid sweep` against `random` and `run`.
+
+use rustix::process::Signal;
+
+use crate::support::{Sandbox, signal, wait_until};
+
+/// The rows that `random` and `run` give for one board.
+fn expected(
+    sandbox: &Sandbox,
+    board: &str,
+    flags: &str,
+    (rule, density, seed): (&str, &str, u64),
+) -> String {
+    sandbox.run(&format!(
+        "random {board} --rule {rule} --density {density} --seed {seed} -o soup.lgrid"
+    ));
+    let result = sandbox.json(&format!("run soup.lgrid {flags} --stats stats.csv"));
+    let stats = sandbox.text("stats.csv");
+    let rows: Vec<_> = stats.lines().skip(1).collect();
+    let first = if flags.contains("--every") { 0 } else { rows.len() - 1 };
+    let row = |index: usize| {
+        let period = result["period"].as_u64().filter(|_| index + 1 == rows.len());
+        let period = period.map(|period| period.to_string()).unwrap_or_default();
+        let period = if flags.contains("stable") { format!(",{period}") } else { String::new() };
+        format!("{rule},{density},{seed},{}{period}\n", rows[index])
+    };
+    (first..rows.len()).map(row).collect()
+}
+
+#[test]
+fn each_row_is_what_random_and_run_give() {
+    let sandbox = Sandbox::new();
+    for (board, flags) in [
+        ("--size 25x20", "-g 30"),
+        ("--size 9 --topology torus", "-g 0"),
+        ("--topology K12*,10", "-g 20 --every 7"),
+        ("--size 200x130 --topology torus", "-g 20 --every 10"),
+        ("--size 16", "-g 60 --stop-when-stable"),
+        ("--size 12 --topology torus", "-g 500 --every 25 --stop-when-stable"),
+        ("--size 10 --topology unbounded", "-g 50"),
+        ("--size 300 --memory 16K", "-g 5 --every 2"),
+    ] {
+        let period = if flags.contains("stable") { ",period" } else { "" };
+        let mut rows = format!("rule,density,seed,generation,population{period}\n");
+        for rule in ["B3/S23", "B36/S23"] {
+            for density in ["0.35", "0"] {
+                for seed in [7, 1, 2] {
+                    rows += &expected(&sandbox, board, flags, (rule, density, seed));
+                }
+            }
+        }
+        let line = format!(
+            "sweep {board} {flags} --rule Life --rule HighLife --density 0.35,0 --seeds 7,1..2"
+        );
+        assert_eq!(sandbox.run(&format!("{line} -o - --threads 1")), rows, "{line}");
+        sandbox.run(&format!("{line} -o sweep.csv --threads 3"));
+        assert_eq!(sandbox.text("sweep.csv"), rows, "{line}");
+    }
+}
+
+#[test]
+fn many_boards_and_many_rows_keep_their_order() {
+    let sandbox = Sandbox::new();
+    let rows = sandbox.run("sweep --size 8 --seeds 1..9000 -g 3 -o -");
+    let seeds =
+        rows.lines().skip(1).map(|row| row.split(',').nth(2).unwrap().parse::<u64>().unwrap());
+    assert!(seeds.eq(1..=9000));
+    assert!(rows.ends_with(&expected(&sandbox, "--size 8", "-g 3", ("B3/S23", "0.5", 9000))));
+
+    let flags = "-g 300000 --every 1";
+    let long = sandbox.run(&format!("sweep --size 8 --seeds 4..5 {flags} -o -"));
+    let each = [4, 5].map(|seed| expected(&sandbox, "--size 8", flags, ("B3/S23", "0.5", seed)));
+    assert!(long.split_once('\n').unwrap().1 == each.concat());
+}
+
+#[test]
+fn rows_can_be_read_while_an_endless_sweep_goes_on_and_stay_after_it() {
+    let sandbox = Sandbox::new();
+    let mut child =
+        sandbox.spawn("sweep --size 200 --seeds 0..18446744073709551615 -g 99 -o s.csv");
+    wait_until("there are rows", || {
+        std::fs::read(sandbox.path("s.csv")).is_ok_and(|rows| rows.len() > 200)
+    });
+    signal(&child, Signal::INT);
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(sandbox.text("s.csv").contains("\nB3/S23,0.5,0,99,"));
+    assert_eq!(sandbox.files(), ["s.csv"]);
+}
+
+#[test]
+fn what_cannot_work_is_refused_before_the_file_is_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.csv", "old");
+    for (flags, status, mention) in [
+        ("", 2, "--size"),
+        ("--size 8 --seeds 5..1", 2, "before it starts"),
+        ("--size 8 --density 0.5,2", 2, "from 0 to 1"),
+        ("--size 8x9 --topology sphere", 2, "square"),
+        ("--size 8 --topology T9,9", 2, "9x9"),
+        ("--size 8 --topology unbounded --rule Life --rule B0/S", 1, "B0"),
+    ] {
+        sandbox.refuses(&format!("sweep {flags} -g 1 -o s.csv"), status, &[mention]);
+    }
+    sandbox.refuses("sweep --size 8 -g 1 -o s.csv.gz", 2, &["compressed"]);
+    assert_eq!((sandbox.files(), sandbox.text("s.csv")), (vec!["s.csv".into()], "old".into()));
+}
