@@ -28,7 +28,7 @@ fn soup(side: u64, topology: Topology, seed: u64) -> Simulation {
 
 fn batches() {
     println!("side  topology  boards  G cells/s  share of 4096²");
-    for side in [8, 9, 16, 25, 32, 64, 100, 128, 130, 150, 181, 200, 256] {
+    for side in [8, 9, 16, 25, 32, 64, 100, 128, 150, 200, 240, 250, 300, 512] {
         for topology in [Topology::Torus, Topology::Plane] {
             let boards = (CELLS / (side * side)).next_multiple_of(512);
             let soups: Vec<_> = (0..boards).map(|seed| (0.5, seed)).collect();
@@ -50,7 +50,7 @@ fn batches() {
 fn cycles() {
     println!("\n256² soup  seed  stop at  period  ms  times a plain run");
     for (topology, seed) in
-        (1..=8).flat_map(|seed| [(Topology::Torus, seed), (Topology::Plane, seed)])
+        (1..=50).flat_map(|seed| [(Topology::Torus, seed), (Topology::Plane, seed)])
     {
         let mut found = (0, 0);
         let [search, plain] = best_of_each(|| {

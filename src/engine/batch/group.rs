@@ -7,12 +7,15 @@ use crate::error::Result;
 use crate::kernel::{Backend, Stack, Stacking};
 use crate::universe::Universe;
 
-/// A stack of larger boards leaves the caches, and one such board fills vectors by itself.
-const MOST_STACKED_BYTES: u128 = 1 << 20;
-const MOST_STACKED_CELLS: u128 = 1 << 15;
-/// What a board takes by itself besides its cells, in the time of stepping one vector: to start, in
-/// each generation, and for each record.
+/// A larger board fills vectors well by itself.
+const MOST_STACKED_CELLS: u128 = 60_000;
+/// A stack of more bytes than this leaves the L2 cache, and takes this much longer.
+const CACHED_BYTES: f64 = 1e6;
+const UNCACHED_FACTOR: f64 = 1.5;
+/// What a board takes by itself besides its cells, in the time of stepping one vector: to start, to be
+/// folded, in each generation, and for each record.
 const START_COST: f64 = 3000.0;
+const FOLDING_COST: f64 = 8000.0;
 const GENERATION_COST: f64 = 25.0;
 const RECORD_COST: f64 = 500.0;
 /// Loading and storing a stack takes about as long as this many generations.
@@ -73,14 +76,19 @@ impl Method {
     pub fn choose(shape: Shape, boards: usize, schedule: Schedule, backend: Backend) -> Self {
         let bits = 64 * backend.words();
         let cells = shape.size.cells();
-        if cells > MOST_STACKED_CELLS || cells * bits as u128 / 8 > MOST_STACKED_BYTES {
+        if cells > MOST_STACKED_CELLS {
             return Self::Single;
         }
         let generations = schedule.generations as f64;
         let records = generations / schedule.every as f64;
-        let stacked = cells as f64 * (generations + records + CONVERSION_GENERATIONS);
+        let factor =
+            if cells as f64 * bits as f64 / 8.0 > CACHED_BYTES { UNCACHED_FACTOR } else { 1.0 };
+        let stacked = factor * cells as f64 * (generations + records + CONVERSION_GENERATIONS);
         let step = cells as f64 / bits as f64 + GENERATION_COST;
-        let single = START_COST + generations * step + records * RECORD_COST;
+        let single = START_COST
+            + FOLDING_COST.min(generations * RECORD_COST)
+            + generations * step
+            + records * RECORD_COST;
         if boards.div_ceil(bits) as f64 * stacked < boards as f64 * single {
             Self::stacked(shape, backend)
         } else {
