@@ -74,7 +74,12 @@ impl Workspace {
         self.clone().ranks(Ranks::default())
     }
 
-    pub(crate) fn budget(&self) -> u64 {
+    /// The memory budget in bytes, by which a caller can refuse a large result of its own.
+    ///
+    /// ```
+    /// assert_eq!(lifegrid::Workspace::new().memory(6000).shared_among(2).budget(), 3000);
+    /// ```
+    pub fn budget(&self) -> u64 {
         self.share_of(|| usable_memory().min(usable_address_space()))
     }
 
