@@ -1,0 +1,32 @@
+"""Conway's Game of Life, and every other two-state rule, for NumPy.
+
+`step`, `history` and `populations` go from array to array, for one board or many at once.
+A `Universe` adds files, the unbounded plane, HashLife, boards beyond memory and checkpoints.
+
+>>> import lifegrid
+>>> lifegrid.step([[0, 0, 0], [1, 1, 1], [0, 0, 0]]).tolist()
+[[0, 1, 0], [0, 1, 0], [0, 1, 0]]
+"""
+
+from . import _native
+from ._batch import history, populations, step
+from ._puzzles import CandyGame, bulbs, candy
+from ._reports import LifegridWarning, Progress
+from ._universe import Universe
+
+__all__ = [
+    "CandyGame",
+    "LifegridWarning",
+    "Progress",
+    "Universe",
+    "bulbs",
+    "candy",
+    "history",
+    "populations",
+    "step",
+]
+__version__: str = _native.VERSION
+
+# Pickles and tracebacks must name the public home, since the private modules may move.
+for _public in (CandyGame, LifegridWarning, Progress, Universe):
+    _public.__module__ = __name__

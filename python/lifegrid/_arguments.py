@@ -1,0 +1,101 @@
+"""Checks of the arguments that are not arrays."""
+
+import functools
+import operator
+import os
+from collections.abc import Sequence
+from typing import SupportsIndex, TypeAlias
+
+import numpy as np
+
+from . import _native
+
+Whole: TypeAlias = SupportsIndex | float
+Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+Size: TypeAlias = SupportsIndex | str | Sequence[SupportsIndex]
+Area: TypeAlias = tuple[int, int, int, int]
+
+LIFE = "B3/S23"
+LARGEST_COUNT = 2**64 - 1
+LONGEST_SIDE = 2**40
+FURTHEST = 2**62
+
+
+def whole(name: str, value: Whole, least: int = 0, most: int = LARGEST_COUNT) -> int:
+    """`value` as an `int`. A float is allowed for the sake of counts such as 1e6."""
+    if type(value) is not int:
+        value = _convert(name, value)
+    if not least <= value <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {value}")
+    return value
+
+
+def _convert(name: str, value: Whole) -> int:
+    if isinstance(value, float | np.floating):
+        if not float(value).is_integer():
+            raise ValueError(f"{name} must be a whole number, not {value}")
+        return int(value)
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}") from None
+
+
+def point(name: str, value: Sequence[Whole] | None) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    if len(value) != 2:
+        raise ValueError(f"{name} must be (x, y), not {value!r}")
+    return whole(name, value[0], -FURTHEST, FURTHEST), whole(name, value[1], -FURTHEST, FURTHEST)
+
+
+def area(region: Sequence[Whole], longest: int = LONGEST_SIDE) -> Area:
+    if len(region) != 4:
+        raise ValueError(f"a region must be (x, y, width, height), not {region!r}")
+    x = whole("x", region[0], -FURTHEST, FURTHEST - 1)
+    y = whole("y", region[1], -FURTHEST, FURTHEST - 1)
+    width = whole("width", region[2], 1, min(longest, FURTHEST - x))
+    height = whole("height", region[3], 1, min(longest, FURTHEST - y))
+    return x, y, width, height
+
+
+def board(rule: str | None, topology: str | None, size: Size | None) -> _native.Board:
+    for name, text in (("rule", rule), ("topology", topology)):
+        if not isinstance(text, str | None):
+            raise TypeError(f"{name} must be a string, not {type(text).__name__}")
+    return _native.Board(rule, topology, None if size is None else _size_text(size))
+
+
+def _size_text(size: Size) -> str:
+    if isinstance(size, str):
+        return size
+    sides = np.atleast_1d(np.asarray(size, dtype=object))
+    if sides.shape not in ((1,), (2,)):
+        raise ValueError(f"size must be (width, height) or one side of a square, not {size!r}")
+    return "x".join(str(whole("size", side, 1, LONGEST_SIDE)) for side in sides)
+
+
+@functools.lru_cache(maxsize=256)
+def new_board(rule: str, topology: str) -> _native.Board:
+    """The board for new cells. Parsing it takes longer than stepping a small one."""
+    return board(rule, unless_default(topology, rule), None)
+
+
+def unless_default(topology: str, rule: str) -> str | None:
+    """The default topology gives way to a suffix of the rule."""
+    return None if topology == "plane" and ":" in str(rule) else topology
+
+
+def resources(memory: Whole | str | None, work_dir: Path | None) -> _native.Resources:
+    if memory is not None and not isinstance(memory, str):
+        memory = str(whole("memory", memory))
+    # The universe outlives this call, and the current directory may change meanwhile.
+    directory = None if work_dir is None else os.path.abspath(path(work_dir))
+    return _native.Resources(memory, directory)
+
+
+def path(value: Path) -> str:
+    text = os.fsdecode(value)
+    if "\0" in text:
+        raise ValueError("a path cannot hold a null character")
+    return text

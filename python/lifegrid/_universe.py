@@ -1,0 +1,368 @@
+"""Cells with their rule, board and generation."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _arguments, _native
+from ._arguments import FURTHEST, LIFE, LONGEST_SIDE, Area, Path, Size, Whole, unless_default, whole
+from ._arrays import UINT8, Bytes, as_boards, as_bytes, check_room
+from ._reports import LifegridWarning, Progress
+
+_LOOK_AT_LESS = "; use region() or picture()"
+
+
+class Universe:
+    """A board, or a pattern on the unbounded plane, at some generation of some rule.
+
+    x grows rightward and y downward, so an array's `[y, x]` is the cell (x, y). On a board,
+    (0, 0) is the top left cell. Universes are equal if their board, rule, generation and cells are.
+
+    Args:
+        cells: An array (H, W), in which every value but 0 is alive. It is copied.
+        rule: As for `lifegrid.step`.
+        topology: As for `lifegrid.step`, or "unbounded".
+        size: A board on which to centre the cells: (width, height), "WxH", or a square's side.
+        at: Where the top left of the cells goes instead, as (x, y).
+        memory: The budget, in bytes or as in "512M". A board that exceeds it is kept on disk.
+        work_dir: Where such a board is kept. The default is the current directory.
+
+    >>> glider = Universe([[0, 1, 0], [0, 0, 1], [1, 1, 1]], topology="unbounded")
+    >>> glider.step(4000)
+    >>> glider.generation, glider.population, glider.bounding_box
+    (4000, 5, (1000, 1000, 3, 3))
+    >>> np.asarray(glider).tolist()
+    [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
+    """
+
+    _handle: _native.Handle
+
+    def __init__(
+        self,
+        cells: ArrayLike,
+        *,
+        rule: str = LIFE,
+        topology: str = "plane",
+        size: Size | None = None,
+        at: Sequence[Whole] | None = None,
+        memory: Whole | str | None = None,
+        work_dir: Path | None = None,
+    ) -> None:
+        array = as_boards(cells)
+        if array.ndim != 2:
+            raise ValueError(f"a Universe is one board of the shape (H, W), not {array.shape}")
+        self._handle = _native.from_packed(
+            np.packbits(as_bytes(array), axis=1),
+            array.shape[1],
+            _arguments.board(rule, unless_default(topology, rule), size),
+            _arguments.resources(memory, work_dir),
+            _arguments.point("at", at),
+        )
+
+    @classmethod
+    def _wrap(cls, handle: _native.Handle) -> Universe:
+        universe = cls.__new__(cls)
+        universe._handle = handle
+        return universe
+
+    @classmethod
+    def from_packed(
+        cls,
+        bits: ArrayLike,
+        width: Whole | None = None,
+        *,
+        rule: str = LIFE,
+        topology: str = "plane",
+        size: Size | None = None,
+        at: Sequence[Whole] | None = None,
+        memory: Whole | str | None = None,
+        work_dir: Path | None = None,
+    ) -> Universe:
+        """A universe from rows of eight cells a byte, as `numpy.packbits(cells, axis=1)` gives.
+
+        `width` is the number of cells in a row, if the last byte is not full.
+
+        >>> np.asarray(Universe.from_packed(np.array([[0b10100000]], np.uint8), 3)).tolist()
+        [[1, 0, 1]]
+        """
+        rows = np.asarray(bits)
+        if rows.dtype != UINT8 or rows.ndim != 2 or not rows.size:
+            raise ValueError(f"bits must be rows of uint8, not {rows.dtype} of shape {rows.shape}")
+        most = 8 * rows.shape[1]
+        if not rows.flags.c_contiguous:
+            check_room(rows.size)
+        handle = _native.from_packed(
+            np.ascontiguousarray(rows),
+            most if width is None else whole("width", width, most - 7, most),
+            _arguments.board(rule, unless_default(topology, rule), size),
+            _arguments.resources(memory, work_dir),
+            _arguments.point("at", at),
+        )
+        return cls._wrap(handle)
+
+    @classmethod
+    def random(
+        cls,
+        size: Size,
+        density: float = 0.5,
+        seed: Whole = 1,
+        *,
+        rule: str = LIFE,
+        topology: str = "plane",
+        memory: Whole | str | None = None,
+        work_dir: Path | None = None,
+    ) -> Universe:
+        """A board on which each cell is alive with probability `density`.
+
+        One seed gives one soup, on every machine and in every release, and the same as the command.
+
+        >>> Universe.random((300, 200), 0.3, seed=7, topology="torus")
+        <Universe: 300x200 torus, B3/S23, generation 0>
+        """
+        if not 0 <= density <= 1:
+            raise ValueError(f"density must be from 0 to 1, not {density}")
+        handle = _native.random(
+            _arguments.board(rule, unless_default(topology, rule), size),
+            _arguments.resources(memory, work_dir),
+            density,
+            whole("seed", seed),
+        )
+        return cls._wrap(handle)
+
+    @classmethod
+    def load(
+        cls,
+        path: Path,
+        *,
+        format: str | None = None,
+        alive: str | int | None = None,
+        at: Sequence[Whole] | None = None,
+        skip_lines: Whole = 0,
+        invert: bool = False,
+        size: Size | None = None,
+        topology: str | None = None,
+        rule: str | None = None,
+        memory: Whole | str | None = None,
+        work_dir: Path | None = None,
+    ) -> Universe:
+        """Reads a file of any format. What is doubtful in it gives a `LifegridWarning`.
+
+        Args:
+            format: Such as "rle", "csv" or "coords", if it cannot be recognised.
+            alive: The character, word or number that means alive. All else is then dead.
+            at: Where the file's own (0, 0) goes, counted from the board's top left cell.
+            skip_lines: How many lines to pass over at the top.
+            invert: Swaps live and dead in an image, array or table.
+
+        The others are as for `Universe`, and override what the file says.
+        """
+        sign = None if alive is None else str(alive).strip()
+        if sign == "":
+            raise ValueError("alive must be a character, a word or a number")
+        handle, doubts = _native.load(
+            _arguments.path(path),
+            _arguments.board(rule, topology, size),
+            _arguments.resources(memory, work_dir),
+            _arguments.point("at", at),
+            format,
+            sign,
+            whole("skip_lines", skip_lines),
+            bool(invert),
+        )
+        for doubt in doubts:
+            _warn(doubt)
+        return cls._wrap(handle)
+
+    def save(self, path: Path, *, format: str | None = None) -> None:
+        """Writes a file, which appears whole or not at all.
+
+        The format is the one that the extension names, and `.gz` after that compresses it.
+        A `LifegridWarning` tells if the file would run on differently, here or in Golly.
+
+        >>> soup = Universe.random(64, topology="torus")
+        >>> soup.save("soup.rle")
+        >>> Universe.load("soup.rle") == soup
+        True
+        """
+        for doubt in self._handle.save(_arguments.path(path), format):
+            _warn(doubt)
+
+    def step(
+        self,
+        generations: Whole = 1,
+        *,
+        engine: str = "auto",
+        stop_when_stable: bool = False,
+        checkpoint: Path | None = None,
+        checkpoint_every: float | None = None,
+        progress: Callable[[Progress], object] | None = None,
+    ) -> int | None:
+        """Steps in place. After an exception the universe is whole, at some generation on the way.
+
+        Args:
+            generations: How many more to step.
+            engine: "auto", "stripes", "tiles", "hashlife" or "reference". All give the same cells.
+            stop_when_stable: Stops at the first generation that is dead or repeats an earlier one.
+            checkpoint: A `.lgrid` file to which the run saves itself, also at its end and at
+                Ctrl-C. The same call on the same starting universe continues from there.
+            checkpoint_every: The seconds between saves. The default is ten minutes or more.
+            progress: Called on this thread a few times a second, and at the end. It can stop the
+                run by raising an exception, but cannot read the universe on the way.
+
+        Returns:
+            The period if the run stopped because it was stable, and otherwise None.
+
+        >>> blinker = Universe([[1, 1, 1]], size=5)
+        >>> blinker.step(1000, stop_when_stable=True)
+        2
+        >>> blinker.generation
+        2
+        """
+        if checkpoint_every is not None and checkpoint is None:
+            raise ValueError("checkpoint_every needs checkpoint=")
+        if checkpoint_every is not None and not checkpoint_every >= 0:
+            raise ValueError(f"checkpoint_every must be 0 seconds or more, not {checkpoint_every}")
+        if progress is not None and not callable(progress):
+            raise TypeError(f"progress must be callable, not {type(progress).__name__}")
+        period = self._handle.step(
+            whole("generations", generations),
+            engine,
+            bool(stop_when_stable),
+            None if checkpoint is None else _arguments.path(checkpoint),
+            checkpoint_every,
+            None if progress is None else lambda *status: progress(Progress(*status)),
+            _warn,
+        )
+        if progress is not None:
+            progress(Progress(self.generation, 1.0, 0.0))
+        return period
+
+    @property
+    def generation(self) -> int:
+        """The generation in the file that this came from, plus those stepped since."""
+        return self._handle.generation()
+
+    @property
+    def population(self) -> int:
+        """The number of live cells."""
+        return self._handle.population()
+
+    @property
+    def rule(self) -> str:
+        """The rule, in Golly's canonical form."""
+        return self._handle.rule
+
+    @property
+    def topology(self) -> str:
+        """The topology, as `topology=` takes it."""
+        return self._handle.topology
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """The board's (width, height), or None on the unbounded plane."""
+        return self._handle.size
+
+    @property
+    def bounding_box(self) -> Area | None:
+        """The (x, y, width, height) around the live cells, or None if there are none."""
+        return self._handle.bounding_box()
+
+    def region(self, x: Whole, y: Whole, width: Whole, height: Whole) -> NDArray[np.uint8]:
+        """A rectangle of cells as an array (height, width). Those outside the board are dead.
+
+        >>> Universe([[1, 0], [1, 1]]).region(-1, 1, 3, 1).tolist()
+        [[0, 1, 1]]
+        """
+        return self._cells(_arguments.area((x, y, width, height)), "; ask for a smaller region")
+
+    def to_packed(self) -> NDArray[np.uint8]:
+        """What `numpy.packbits(numpy.asarray(self), axis=1)` gives, without a byte a cell.
+
+        >>> Universe([[1, 0, 1]]).to_packed()
+        array([[160]], dtype=uint8)
+        """
+        return self._packed(self._extent())
+
+    def picture(self, region: Sequence[Whole] | None = None, *, pixels: Whole = 512) -> bytes:
+        """A PNG in colour, shrunk or enlarged to fit a square of `pixels`. Notebooks show it.
+
+        `region` is (x, y, width, height). The default is the board, or the live cells.
+
+        >>> Universe.random(1000).picture(pixels=100)[1:4]
+        b'PNG'
+        """
+        area = None if region is None else _arguments.area(region, 2 * FURTHEST)
+        return self._handle.picture(area, whole("pixels", pixels, 1, 8192))
+
+    def copy(self) -> Universe:
+        """An independent copy, which may need as much memory or disk again."""
+        return self._wrap(self._handle.copy())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """The board, or the bounding box on the unbounded plane, as `uint8`."""
+        if copy is False:
+            raise ValueError("a Universe keeps packed bits, so an array of it is always a copy")
+        extent = self._extent()
+        dtype = UINT8 if dtype is None else np.dtype(dtype)
+        check_room(extent[2] * extent[3] * dtype.itemsize, _LOOK_AT_LESS)
+        return self._cells(extent, _LOOK_AT_LESS).astype(dtype, copy=False)
+
+    def _extent(self) -> Area:
+        if self.size is not None:
+            return (0, 0, *self.size)
+        return self.bounding_box or (0, 0, 0, 0)
+
+    def _cells(self, area: Area, advice: str) -> Bytes:
+        width, height = area[2:]
+        check_room(width * height * 9 // 8, advice)
+        return np.unpackbits(self._packed(area), axis=1, count=width)
+
+    def _packed(self, area: Area) -> Bytes:
+        width, height = area[2:]
+        if not width:
+            return np.zeros((0, 0), UINT8)
+        stride = (width + 7) // 8
+        check_room(stride * height, _LOOK_AT_LESS)
+        if max(width, height) > LONGEST_SIDE:
+            raise MemoryError(f"the cells are too far apart for an array{_LOOK_AT_LESS}")
+        is_board = area[:2] == (0, 0) and area[2:] == self.size
+        file = self._handle.pbm(None if is_board else area)
+        return file[-stride * height :].reshape(height, stride)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Universe):
+            return NotImplemented
+        return self._handle.equals(other._handle)
+
+    def __copy__(self) -> Universe:
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Universe:
+        return self.copy()
+
+    def __getstate__(self) -> bytes:
+        return self._handle.pickle()
+
+    def __setstate__(self, state: bytes) -> None:
+        self._handle = _native.unpickle(state)
+
+    def __repr__(self) -> str:
+        board = self.topology if self.size is None else "{}x{} {}".format(*self.size, self.topology)
+        try:
+            state = f"generation {self.generation}"
+        except ValueError:
+            state = "in use"
+        return f"<Universe: {board}, {self.rule}, {state}>"
+
+    def _repr_png_(self) -> bytes:
+        return self.picture()
+
+
+def _warn(message: str) -> None:
+    """Warns on behalf of the caller of a method."""
+    warnings.warn(message, LifegridWarning, stacklevel=3)

@@ -1,0 +1,103 @@
+//! Arrays of boards, from bytes to bytes.
+//!
+//! The input is packed, and let go, before the output is borrowed. So the two may overlap.
+
+use lifegrid::{Batch, Control, Result, Size};
+use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::error::exception;
+use crate::job;
+use crate::options::Board;
+
+type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
+
+/// Below both of these the library touches no pool, and is done before Ctrl-C could be missed.
+const MOST_SMALL_CELLS: u64 = 1 << 19;
+const MOST_SMALL_UPDATES: u64 = 50_000_000;
+/// However small a board is, a generation of it takes about as long as this many updates.
+const LEAST_UPDATES: u64 = 1 << 14;
+
+#[pyfunction]
+pub fn step(
+    cells: &Array<'_, u8>,
+    board: &Board,
+    generations: u64,
+    out: &Array<'_, u8>,
+) -> PyResult<()> {
+    fill(cells, board, generations, out, |batch, out| {
+        batch.step(generations)?;
+        batch.write_bytes(out)
+    })
+}
+
+#[pyfunction]
+pub fn history(
+    cells: &Array<'_, u8>,
+    board: &Board,
+    generations: u64,
+    every: u64,
+    out: &Array<'_, u8>,
+) -> PyResult<()> {
+    fill(cells, board, generations, out, |batch, out| batch.step_recording(generations, every, out))
+}
+
+#[pyfunction]
+pub fn populations(
+    cells: &Array<'_, u8>,
+    board: &Board,
+    generations: u64,
+    every: u64,
+    out: &Array<'_, u64>,
+) -> PyResult<()> {
+    fill(cells, board, generations, out, |batch, out| batch.step_counting(generations, every, out))
+}
+
+/// Makes a batch of `cells`, from which `work` fills `out`. Both arrays are in C order.
+fn fill<T: Element>(
+    cells: &Array<'_, u8>,
+    board: &Board,
+    generations: u64,
+    out: &Array<'_, T>,
+    work: impl FnOnce(&mut Batch, &mut [T]) -> Result<()> + Send,
+) -> PyResult<()> {
+    let py = cells.py();
+    let count = cells.len() as u64;
+    let is_small = count.max(out.len() as u64) <= MOST_SMALL_CELLS
+        && count.max(LEAST_UPDATES).saturating_mul(generations) <= MOST_SMALL_UPDATES;
+    let mut batch = pack(cells, board, is_small)?;
+    let mut out = out.try_readwrite().map_err(|_| in_use("out"))?;
+    let out = out.as_slice_mut()?;
+    run(py, is_small, &batch.control(), || work(&mut batch, out))
+}
+
+fn pack(cells: &Array<'_, u8>, board: &Board, is_small: bool) -> PyResult<Batch> {
+    let &[.., height, width] = cells.shape() else {
+        return Err(PyValueError::new_err("cells must have rows and columns"));
+    };
+    let size = Size::new(width as u64, height as u64).map_err(exception)?;
+    let topology = board.topology_of(size).map_err(exception)?;
+    let cells = cells.try_readonly().map_err(|_| in_use("cells"))?;
+    let bytes = cells.as_slice()?;
+    let mut batch =
+        run(cells.py(), is_small, &Control::new(), || Batch::from_bytes(size, topology, bytes))?;
+    if let Some(rule) = &board.rule {
+        batch.set_rule(rule.clone());
+    }
+    Ok(batch)
+}
+
+/// Handing a small job to another thread would take longer than the job.
+fn run<T: Send>(
+    py: Python<'_>,
+    is_small: bool,
+    control: &Control,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> PyResult<T> {
+    if is_small { py.detach(work).map_err(exception) } else { job::run_borrowing(py, control, work) }
+}
+
+fn in_use(name: &str) -> PyErr {
+    PyValueError::new_err(format!("{name} shares memory with an array that another call is using"))
+}

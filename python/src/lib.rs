@@ -1,0 +1,33 @@
+//! `lifegrid._native`, the private half of the Python package.
+//!
+//! It only carries values to and from the library's public API. The checks of arguments, the
+//! dtypes and the documentation are in the Python half, and the types are in `_native.pyi`.
+
+mod batch;
+mod error;
+mod job;
+mod omissions;
+mod options;
+mod pool;
+mod puzzles;
+mod reading;
+mod running;
+mod universe;
+mod writing;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::batch::{history, populations, step};
+    #[pymodule_export]
+    use crate::options::{Board, Resources, memory_budget};
+    #[pymodule_export]
+    use crate::puzzles::{bulbs, candy};
+    #[pymodule_export]
+    use crate::reading::{from_packed, load, random, unpickle};
+    #[pymodule_export]
+    use crate::universe::Handle;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,92 @@
+//! The ways in which a universe comes to be.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use lifegrid::{Control, Format, Loader, Universe, Warning};
+use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+use crate::error::{exception, invalid, wording};
+use crate::job;
+use crate::options::{Board, Resources};
+use crate::universe::Handle;
+
+fn loader(board: &Board, resources: &Resources, at: Option<(i64, i64)>) -> Loader {
+    let loader = board.loader().workspace(resources.workspace.clone());
+    match at {
+        Some((x, y)) => loader.at(x, y),
+        None => loader,
+    }
+}
+
+/// A file's universe, and the warnings about it.
+#[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "they are the arguments of the Python method")]
+pub fn load(
+    py: Python<'_>,
+    path: PathBuf,
+    board: &Board,
+    resources: &Resources,
+    at: Option<(i64, i64)>,
+    format: Option<&str>,
+    alive: Option<&str>,
+    skip_lines: u64,
+    invert: bool,
+) -> PyResult<(Handle, Vec<String>)> {
+    let mut loader = loader(board, resources, at).skip_lines(skip_lines).invert(invert);
+    if let Some(format) = format {
+        loader = loader.format(format.parse().map_err(exception)?);
+    }
+    if let Some(sign) = alive {
+        loader = loader.alive(sign);
+    }
+    job::run(py, move || {
+        let loaded = loader.load_with_details(&path)?;
+        let word = |warning: &Warning| format!("{}: {}", path.display(), warning.describe(wording));
+        let warnings = loaded.warnings().iter().map(word).collect();
+        Ok((Handle::new(loaded.into_universe()), warnings))
+    })
+}
+
+/// Rows as `numpy.packbits` makes them are the body of a PBM file, so the loader can place them
+/// and keep to the budget as it does for any file.
+#[pyfunction]
+pub fn from_packed(
+    bits: PyReadonlyArray2<'_, u8>,
+    width: u64,
+    board: &Board,
+    resources: &Resources,
+    at: Option<(i64, i64)>,
+) -> PyResult<Handle> {
+    let loader = loader(board, resources, at).format(Format::Pbm);
+    let header = format!("P4\n{width} {}\n", bits.shape()[0]);
+    let file = header.as_bytes().chain(bits.as_slice()?);
+    job::run_borrowing(bits.py(), &Control::new(), || loader.read(file).map(Handle::new))
+}
+
+#[pyfunction]
+pub fn random(
+    py: Python<'_>,
+    board: &Board,
+    resources: &Resources,
+    density: f64,
+    seed: u64,
+) -> PyResult<Handle> {
+    let size = board.size.ok_or_else(|| exception(invalid("a soup needs a size")))?;
+    let topology = board.topology.unwrap_or_default();
+    let rule = board.rule.clone().unwrap_or_default();
+    let workspace = resources.workspace.clone();
+    job::run(py, move || {
+        let mut soup = Universe::empty_in(size, topology, &workspace)?;
+        soup.randomize(density, seed)?;
+        soup.set_rule(rule);
+        Ok(Handle::new(soup))
+    })
+}
+
+#[pyfunction]
+pub fn unpickle(py: Python<'_>, file: &[u8]) -> PyResult<Handle> {
+    let loader = Loader::new().format(Format::Lgrid);
+    job::run_borrowing(py, &Control::new(), || loader.read(file).map(Handle::new))
+}

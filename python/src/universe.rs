@@ -1,0 +1,239 @@
+//! The simulation behind a Python `Universe`.
+//!
+//! A job that Ctrl-C has left behind holds the mutex until it has stopped. The next job waits for
+//! that on a pool's thread, so it finds a whole universe, and can itself be interrupted.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::Duration;
+
+use lifegrid::{Control, Format, Picture, Rect, Result, Simulation, Universe};
+use numpy::PyArray1;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::error::exception;
+use crate::job::{self, Straggler};
+use crate::options::topology_name;
+use crate::running::{News, Request};
+use crate::writing;
+
+/// x, y, width and height.
+type Area = (i64, i64, u64, u64);
+
+#[pyclass(frozen, module = "lifegrid._native")]
+pub struct Handle {
+    simulation: Arc<Mutex<Simulation>>,
+    is_stepping: AtomicBool,
+    /// The last process in which the mutex was known to be usable.
+    process: AtomicU32,
+    #[pyo3(get)]
+    rule: String,
+    #[pyo3(get)]
+    topology: String,
+    #[pyo3(get)]
+    size: Option<(u64, u64)>,
+}
+
+impl Handle {
+    pub fn new(universe: Universe) -> Self {
+        Self {
+            is_stepping: AtomicBool::new(false),
+            process: AtomicU32::new(std::process::id()),
+            rule: universe.rule().to_string(),
+            topology: topology_name(universe.shape()),
+            size: universe.size().map(|size| (size.width(), size.height())),
+            simulation: Arc::new(Mutex::new(Simulation::new(universe))),
+        }
+    }
+
+    /// The simulation, unless waiting for it might never end.
+    fn share(&self) -> PyResult<Arc<Mutex<Simulation>>> {
+        if self.is_stepping.load(SeqCst) {
+            return Err(PyValueError::new_err("the universe is being stepped"));
+        }
+        let process = std::process::id();
+        if self.process.load(SeqCst) != process {
+            if matches!(self.simulation.try_lock(), Err(TryLockError::WouldBlock)) {
+                return Err(PyValueError::new_err("the universe was in use when Python forked"));
+            }
+            self.process.store(process, SeqCst);
+        }
+        Ok(self.simulation.clone())
+    }
+
+    fn with<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Simulation, &Control) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let simulation = self.share()?;
+        let control = Control::new();
+        let token = control.clone();
+        let work = move || work(&mut lock(&simulation), &token);
+        job::run_watched(py, &control, Straggler::Leave, |_| Ok(()), work)
+    }
+
+    /// For reads that cannot fail, and would answer wrongly if a mapped file had been spoilt.
+    fn read<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        read: impl FnOnce(&Simulation) -> T + Send + 'static,
+    ) -> PyResult<T> {
+        self.with(py, |simulation, _| {
+            let answer = read(simulation);
+            simulation.universe()?.check_file()?;
+            Ok(answer)
+        })
+    }
+}
+
+#[pymethods]
+impl Handle {
+    fn generation(&self, py: Python<'_>) -> PyResult<u64> {
+        if let Ok(simulation) = self.share()?.try_lock() {
+            return Ok(simulation.generation());
+        }
+        self.read(py, Simulation::generation)
+    }
+
+    fn population(&self, py: Python<'_>) -> PyResult<u128> {
+        self.read(py, Simulation::population)
+    }
+
+    fn bounding_box(&self, py: Python<'_>) -> PyResult<Option<Area>> {
+        let bounds = self.read(py, Simulation::bounding_box)?;
+        Ok(bounds.map(|bounds| (bounds.x, bounds.y, bounds.width, bounds.height)))
+    }
+
+    #[expect(clippy::too_many_arguments, reason = "they are the arguments of the Python method")]
+    fn step(
+        &self,
+        py: Python<'_>,
+        generations: u64,
+        engine: &str,
+        stop_when_stable: bool,
+        checkpoint: Option<PathBuf>,
+        checkpoint_every: Option<f64>,
+        progress: Option<Py<PyAny>>,
+        warn: Py<PyAny>,
+    ) -> PyResult<Option<u64>> {
+        // The interpreter may exit after Ctrl-C, so a checkpoint must be saved by then.
+        let straggler = if checkpoint.is_some() { Straggler::Await } else { Straggler::Leave };
+        let interval = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+        let request = Request {
+            generations,
+            engine: engine.parse().map_err(exception)?,
+            stop_when_stable,
+            checkpoint,
+            checkpoint_every: checkpoint_every.map(interval),
+            wants_progress: progress.is_some(),
+        };
+        let simulation = self.share()?;
+        let control = Control::new();
+        let token = control.clone();
+        let (sender, news) = channel();
+        let mut pass_on = move |py: Python<'_>| relay(py, &news, progress.as_ref(), &warn);
+        let work = move || request.execute(&mut lock(&simulation), token, sender);
+
+        self.is_stepping.store(true, SeqCst);
+        let period = job::run_watched(py, &control, straggler, &mut pass_on, work);
+        self.is_stepping.store(false, SeqCst);
+        period.and_then(|period| pass_on(py).map(|()| period))
+    }
+
+    /// A PBM file of `area`, or else of the board, which ends with the packed rows.
+    fn pbm<'py>(&self, py: Python<'py>, area: Option<Area>) -> PyResult<Bound<'py, PyArray1<u8>>> {
+        let file = self.with(py, move |simulation, control| match area {
+            Some(area) => writing::to_bytes(&simulation.region(rect(area))?, Format::Pbm, control),
+            None => writing::to_bytes(simulation.universe()?, Format::Pbm, control),
+        })?;
+        Ok(PyArray1::from_vec(py, file))
+    }
+
+    fn pickle<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let file = self.with(py, |simulation, control| {
+            writing::to_bytes(simulation.universe()?, Format::Lgrid, control)
+        })?;
+        // Unlike `PyBytes::new`, this does not panic when memory runs out.
+        PyBytes::new_with(py, file.len(), |bytes| {
+            bytes.copy_from_slice(&file);
+            Ok(())
+        })
+    }
+
+    /// Returns the warnings about the file.
+    fn save(&self, py: Python<'_>, path: PathBuf, format: Option<&str>) -> PyResult<Vec<String>> {
+        let format = format.map(str::parse).transpose().map_err(exception)?;
+        self.with(py, move |simulation, control| {
+            writing::save(simulation.universe()?, &path, format, control)
+        })
+    }
+
+    fn picture(&self, py: Python<'_>, area: Option<Area>, pixels: u32) -> PyResult<Vec<u8>> {
+        self.with(py, move |simulation, _| {
+            let universe = simulation.universe()?;
+            let region = area.map_or_else(|| Picture::default_region(universe), rect);
+            let mut png = Vec::new();
+            Picture::new(universe, region, pixels, pixels)?.write_png(&mut png)?;
+            Ok(png)
+        })
+    }
+
+    fn copy(&self, py: Python<'_>) -> PyResult<Self> {
+        self.with(py, |simulation, _| simulation.universe()?.try_clone().map(Self::new))
+    }
+
+    fn equals(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
+        // Locking in one order keeps `a == b` and `b == a` from waiting for each other.
+        let mut both = [self.share()?, other.share()?];
+        both.sort_by_key(Arc::as_ptr);
+        let [first, second] = both;
+        if Arc::ptr_eq(&first, &second) {
+            return Ok(true);
+        }
+        job::run(py, move || {
+            let mut first = lock(&first);
+            let mut second = lock(&second);
+            let first = first.universe()?;
+            let second = second.universe()?;
+            let is_equal = first == second;
+            first.check_file()?;
+            second.check_file()?;
+            Ok(is_equal)
+        })
+    }
+}
+
+fn lock(simulation: &Mutex<Simulation>) -> MutexGuard<'_, Simulation> {
+    simulation.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn rect((x, y, width, height): Area) -> Rect {
+    Rect { x, y, width, height }
+}
+
+/// Passes on every warning, but only the latest progress, so that a slow callback never lags.
+fn relay(
+    py: Python<'_>,
+    news: &Receiver<News>,
+    progress: Option<&Py<PyAny>>,
+    warn: &Py<PyAny>,
+) -> PyResult<()> {
+    let mut latest = None;
+    for item in news.try_iter() {
+        match item {
+            News::Progress(status) => latest = Some(status),
+            News::Warning(message) => drop(warn.call1(py, (message,))?),
+        }
+    }
+    if let Some((progress, status)) = progress.zip(latest) {
+        let left = status.time_left().map(|left| left.as_secs_f64());
+        progress.call1(py, (status.generation(), status.fraction(), left))?;
+    }
+    Ok(())
+}
