@@ -95,7 +95,11 @@ fn run<T: Send>(
     control: &Control,
     work: impl FnOnce() -> Result<T> + Send,
 ) -> PyResult<T> {
-    if is_small { py.detach(work).map_err(exception) } else { job::run_borrowing(py, control, work) }
+    if is_small {
+        py.detach(work).map_err(exception)
+    } else {
+        job::run_borrowing(py, control, work)
+    }
 }
 
 fn in_use(name: &str) -> PyErr {

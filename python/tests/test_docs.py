@@ -21,7 +21,7 @@ def run_example(page: str, heading: str) -> dict[str, Any]:
     text = (ROOT / page).read_text(encoding="utf-8")
     code = re.findall(r"```python\n(.*?)```", text[text.index(f"# {heading}\n") :], re.DOTALL)[0]
     variables: dict[str, Any] = {}
-    exec(compile(code, page, "exec"), variables)
+    exec(compile(code, page, "exec"), variables)  # noqa: S102 (the examples are the test)
     return variables
 
 

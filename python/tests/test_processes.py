@@ -133,7 +133,8 @@ step = lambda: soup.step(1e15, progress=lambda _: going.set())
 threading.Thread(target=step, daemon=True).start()
 going.wait()
 """
-    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=PATIENCE)
+    command = [sys.executable, "-c", script]
+    ended = subprocess.run(command, check=False, capture_output=True, timeout=PATIENCE)
     assert (ended.returncode, ended.stderr) == (0, b"")
 
 

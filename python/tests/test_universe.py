@@ -92,7 +92,8 @@ def test_equality() -> None:
     universe = Universe(block)
     later = Universe(block)
     later.step()
-    assert universe == universe == Universe(block)
+    itself = universe
+    assert universe == itself == Universe(block)
     for other in (later, Universe(block, rule="B36/S23"), Universe(block, topology="torus"), 3):
         assert universe != other
     with pytest.raises(TypeError, match="unhashable"):
