@@ -3,7 +3,7 @@
 import functools
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import SupportsIndex, TypeAlias
 
 import numpy as np
@@ -75,10 +75,12 @@ def _size_text(size: Size) -> str:
     return "x".join(str(whole("size", side, 1, LONGEST_SIDE)) for side in sides)
 
 
-@functools.lru_cache(maxsize=256)
-def new_board(rule: str, topology: str) -> _native.Board:
-    """The board for new cells. Parsing it takes longer than stepping a small one."""
+def _parse_new_board(rule: str, topology: str) -> _native.Board:
     return board(rule, unless_default(topology, rule), None)
+
+
+# Parsing a rule takes longer than stepping a small board.
+new_board: Callable[[str, str], _native.Board] = functools.lru_cache(256)(_parse_new_board)
 
 
 def unless_default(topology: str, rule: str) -> str | None:

@@ -87,6 +87,5 @@ pub fn random(
 
 #[pyfunction]
 pub fn unpickle(py: Python<'_>, file: &[u8]) -> PyResult<Handle> {
-    let loader = Loader::new().format(Format::Lgrid);
-    job::run_borrowing(py, &Control::new(), || loader.read(file).map(Handle::new))
+    job::run_borrowing(py, &Control::new(), || Loader::new().read(file).map(Handle::new))
 }

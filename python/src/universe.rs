@@ -156,9 +156,8 @@ impl Handle {
     }
 
     fn pickle<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        let file = self.with(py, |simulation, control| {
-            writing::to_bytes(simulation.universe()?, Format::Lgrid, control)
-        })?;
+        let file = self
+            .with(py, |simulation, control| writing::to_pickle(simulation.universe()?, control))?;
         // Unlike `PyBytes::new`, this does not panic when memory runs out.
         PyBytes::new_with(py, file.len(), |bytes| {
             bytes.copy_from_slice(&file);

@@ -3,10 +3,13 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use lifegrid::{Control, Error, ErrorKind, Format, Output, Result, Universe, Workspace};
+use lifegrid::{Control, Error, ErrorKind, Format, Output, Result, Size, Universe, Workspace};
 
 use crate::error::{format_names, invalid};
 use crate::omissions;
+
+/// About the most that one live cell adds to an RLE file.
+const RLE_BYTES_A_CELL: u128 = 32;
 
 /// Saves `universe`, and returns the warnings about the file.
 pub fn save(
@@ -30,12 +33,28 @@ pub fn save(
     Ok(omissions::warnings(universe, path, format))
 }
 
+/// A file that keeps all of `universe`. A `.lgrid` spells out every row of a board, so one that is
+/// nearly empty goes as RLE.
+pub fn to_pickle(universe: &Universe, control: &Control) -> Result<Vec<u8>> {
+    let row_bytes = |size: Size| u128::from(size.width().div_ceil(8)) * u128::from(size.height());
+    let bytes = universe.size().map_or(0, row_bytes);
+    if bytes / RLE_BYTES_A_CELL > universe.exact_population() {
+        return to_bytes(universe, Format::Rle, control);
+    }
+    if bytes > Workspace::new().budget().into() {
+        return Err(does_not_fit());
+    }
+    to_bytes(universe, Format::Lgrid, control)
+}
+
+fn does_not_fit() -> Error {
+    Error::new(ErrorKind::TooLarge, "the cells do not fit in memory; use save()")
+}
+
 pub fn to_bytes(universe: &Universe, format: Format, control: &Control) -> Result<Vec<u8>> {
     let mut buffer = Buffer::default();
     match universe.write(format, Cancellable { out: &mut buffer, control }) {
-        Err(_) if buffer.is_full => {
-            Err(Error::new(ErrorKind::TooLarge, "the cells do not fit in memory; use save()"))
-        }
+        Err(_) if buffer.is_full => Err(does_not_fit()),
         written => written.map(|()| buffer.bytes),
     }
 }

@@ -37,7 +37,7 @@ def ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-@pytest.mark.parametrize("shape", [(8, 8), (1500, 1500), (3000, 25, 25)])
+@pytest.mark.parametrize("shape", [(64, 64), (1500, 1500), (3000, 25, 25)])
 @pytest.mark.parametrize(
     "call",
     [
@@ -49,7 +49,7 @@ def ctrl_c() -> Iterator[None]:
 def test_ctrl_c_leaves_arrays_alone(shape: tuple[int, ...], call: Callable[..., object]) -> None:
     cells = soup(*shape)
     with ctrl_c():
-        call(cells, rule="B2/S", topology="torus")
+        call(cells, rule="B34/S34", topology="torus")
     assert_same(cells, soup(*shape))
 
 

@@ -68,6 +68,13 @@ def test_a_region_may_reach_past_the_board() -> None:
 def test_a_huge_empty_board_is_read_by_region() -> None:
     board = Universe(GLIDER, size=2**36, at=(2**35, 7))
     assert_same(board.region(2**35, 7, 3, 3), GLIDER)
+
+
+@pytest.mark.parametrize("cells", [GLIDER, [[0]]])
+def test_a_huge_empty_board_has_a_small_pickle(cells: list[list[int]]) -> None:
+    board = Universe(cells, rule="HighLife", topology="torus", size=2**36, at=(2**35, 7))
+    board.step(3)
+    assert len(pickle.dumps(board)) < 1000
     assert pickle.loads(pickle.dumps(board)) == board
 
 
