@@ -37,7 +37,7 @@ pub(super) struct SweepCommand {
     topology: Option<BoardChoice>,
 
     /// Rule, such as B3/S23 or HighLife; may be repeated
-    #[arg(long = "rule", value_name = "RULE", default_value = "B3/S23")]
+    #[arg(long = "rule", value_name = "RULE", default_value = "B3/S23", value_parser = rule)]
     rules: Vec<Rule>,
 
     /// The chances that a cell is alive, such as 0.1,0.2,0.3
@@ -62,6 +62,18 @@ pub(super) struct SweepCommand {
 
     #[command(flatten)]
     resources: Resources,
+}
+
+fn rule(text: &str) -> Result<Rule, String> {
+    match text.parse() {
+        Err(_) if text.contains(':') => {
+            Err("give the board with --topology, and the rule without it".into())
+        }
+        Err(error) if text.contains(',') => {
+            Err(format!("{}; for several rules, repeat --rule", describe(&error)))
+        }
+        parsed => parsed.map_err(|error| describe(&error)),
+    }
 }
 
 impl SweepCommand {
@@ -93,7 +105,7 @@ impl SweepCommand {
         let boards = sweep.boards();
         let mut meter = (!self.quiet).then(|| Meter::new(&Ranks::default()));
         sweep.execute(output, move |done| {
-            let Some(meter) = meter.as_mut().filter(|_| done < boards) else { return };
+            let Some(meter) = &mut meter else { return };
             let message = format!("{} of {} boards", grouped(done), grouped(boards));
             meter.show(done as f64 / boards as f64, began.elapsed(), message);
         })?;

@@ -26,7 +26,7 @@ pub(super) fn threads(text: &str) -> Parsed<usize> {
 pub(super) fn density(text: &str) -> Parsed<f64> {
     match text.parse() {
         Ok(density @ 0.0..=1.0) => Ok(density),
-        _ => Err("the density must be from 0 to 1".into()),
+        _ => Err("a density must be one number from 0 to 1".into()),
     }
 }
 

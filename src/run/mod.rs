@@ -84,9 +84,9 @@ impl<'a> Run<'a> {
     /// Stops at the first generation in which everything is dead for good, or every cell is as it
     /// was earlier in the run.
     ///
-    /// That holds for periods up to 1080 anywhere, and for all periods on a board of up to 2^22 cells
-    /// and 2^16 a side. Elsewhere a longer period is found later, given enough generations, as it
-    /// may be by a run that continues from a checkpoint within the cycle.
+    /// That holds for periods up to 1080 anywhere. It holds for longer ones on a board of up to 2^22
+    /// cells, for the first 2^38 cell updates. Otherwise those are found later, given enough
+    /// generations, as they may be by a run that continues from a checkpoint within the cycle.
     ///
     /// The search looks ahead on copies. To keep them all within one budget, load the universe in a
     /// workspace that is [shared among](crate::Workspace::shared_among)

@@ -178,6 +178,8 @@ fn a_glider_comes_round_any_torus() {
     assert_eq!(stop(glider("512"), 2048).0, Some((2048, 2048)));
     assert_eq!(stop(glider("512"), 2047).0, None);
     assert_eq!(stop(glider("127x131"), u64::MAX).0, Some((66_548, 66_548)));
+    // The history of this one ends before it comes round.
+    assert_eq!(stop(glider("2048x1984"), u64::MAX).0, Some(((1 << 22) + 253_952, 253_952)));
     // This one is large, so it is found at the first milestone that looks so far.
     assert_eq!(stop(glider("2100"), u64::MAX).0, Some(((1 << 18) + 8400, 8400)));
 }

@@ -15,6 +15,7 @@ use foldhash::quality::FixedState;
 use super::cycle::Cycle;
 use super::probes::LONGEST_PERIOD;
 use super::{Deadlines, Findings};
+use crate::board::Size;
 use crate::engine::{Scout, Simulation};
 use crate::error::Result;
 
@@ -25,6 +26,15 @@ const PROBES_PER_GENERATION: u64 = 8;
 /// The age of the first test. Each later one is at least half as old again.
 const FIRST_TEST: u64 = 1800;
 const MOST_SNAPSHOTS: usize = 16;
+/// The scout skips nothing, so it ends after this many cell updates, which is under a second. A
+/// generation takes at least as long as that many.
+const MOST_UPDATES: u128 = 1 << 38;
+const LEAST_UPDATES: u128 = 1 << 14;
+
+/// For how many generations of a run a board of this `size` is compared with its history.
+pub(super) fn span(size: Size) -> u64 {
+    (MOST_UPDATES / size.cells().max(LEAST_UPDATES)) as u64
+}
 
 #[derive(Clone)]
 struct Snapshot {
@@ -38,9 +48,11 @@ pub(super) struct History {
     tip: Snapshot,
     /// The generation at age 0.
     first: u64,
+    /// The generation at which another method takes over.
+    pub end: u64,
     goal_age: u64,
     /// How long before a test an age must be to count as clear. A checkpoint that is this early is
-    /// in no short cycle, so a run from it needs nothing of the time before.
+    /// in no short cycle, so a run from it needs nothing of the time before. Nor does the next method.
     margin: u64,
     spacing: u64,
     /// The latest age of each hash.
@@ -52,7 +64,7 @@ pub(super) struct History {
 }
 
 impl History {
-    pub fn new(scout: Scout, first: u64, goal: u64, has_checkpoint: bool) -> Self {
+    pub fn new(scout: Scout, first: u64, end: u64, goal: u64, has_checkpoint: bool) -> Self {
         let mut tip = Snapshot { age: 0, cells: Vec::new() };
         scout.save(&mut tip.cells);
         Self {
@@ -60,8 +72,9 @@ impl History {
             snapshots: vec![tip.clone()],
             tip,
             first,
-            goal_age: goal - first,
-            margin: if has_checkpoint { LONGEST_PERIOD } else { 0 },
+            end,
+            goal_age: goal.min(end) - first,
+            margin: if has_checkpoint || goal > end { LONGEST_PERIOD } else { 0 },
             spacing: FIRST_SPACING,
             probes: HashMap::default(),
             tested: 0,
@@ -77,10 +90,15 @@ impl History {
         findings: &mut Findings,
     ) -> Result<()> {
         let now = run.generation();
+        let end = self.end;
         if findings.must_look_beyond(now) {
             let clear = self.scout_ahead(run, deadlines.pause)?;
-            findings.cycle = self.test()?;
-            findings.clear_until = Some(self.first.saturating_add(clear));
+            // Whether a test sees a long cycle that ends beyond the span depends on the clock.
+            let is_sure = |cycle: &Cycle| cycle.stop <= end || cycle.period <= LONGEST_PERIOD;
+            let found = self.test()?;
+            findings.cycle = found.filter(is_sure);
+            let clear = if found.is_some() { end } else { self.first.saturating_add(clear) };
+            findings.clear_until = Some(clear.min(end));
         }
         let snapshot = self.before(reach.min(findings.limit(now)) - self.first);
         let Snapshot { age, cells } = &self.snapshots[snapshot];

@@ -23,9 +23,10 @@ pub(super) struct Milestones {
     test: Option<Box<RepeatTest>>,
 }
 
-/// HashLife reaches great ages quickly, but tests them slowly, so this then grows as a sixth root.
-fn longest_period(age: u64) -> u64 {
-    (age / 16).min(1 << (16 + age.ilog2() / 6))
+/// On the unbounded plane HashLife reaches great ages quickly, but tests them slowly. So there this
+/// ends up growing as a sixth root.
+fn longest_period(age: u64, is_unbounded: bool) -> u64 {
+    if is_unbounded { (age / 16).min(1 << (16 + age.ilog2() / 6)) } else { age / 16 }
 }
 
 impl Milestones {
@@ -43,7 +44,7 @@ impl Milestones {
     /// passed. Any cycle counts from there.
     pub fn test(&mut self, run: &Simulation, deadline: Instant) -> Result<Option<Cycle>> {
         let Some(age) = self.age else { return Ok(None) };
-        let longest = longest_period(age);
+        let longest = longest_period(age, run.shape().is_none());
         let mut test = match self.test.take() {
             None if escapes(run, longest)? => {
                 self.age = age.checked_mul(4);

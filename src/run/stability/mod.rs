@@ -6,8 +6,8 @@
 //! repeat: the cells decide, and a binary search finds where it began. So the answer is exact, and
 //! the same for every engine.
 //!
-//! A small board is compared with its whole [`history`]. For any other universe that would cost too
-//! much, so its [`lookahead`] is tested for short periods, and only its [`milestones`] for long ones.
+//! A small board is at first compared with its whole [`history`]. Later, and for any other universe,
+//! that would cost too much. Then its [`lookahead`] is tested for short periods, and only its [`milestones`] for long ones.
 
 mod cycle;
 mod history;
@@ -27,13 +27,9 @@ use crate::error::Result;
 
 /// What is known of a run's future.
 pub(super) struct CycleSearch {
-    method: Method,
+    history: Option<Box<History>>,
+    lookahead: Lookahead,
     findings: Findings,
-}
-
-enum Method {
-    History(Box<History>),
-    Lookahead(Lookahead),
 }
 
 #[derive(Default)]
@@ -74,14 +70,17 @@ impl CycleSearch {
             && !simulation.universe.rule.fills_emptiness()
             && simulation.population() == 0;
         let cycle = is_dead.then_some(Cycle { start: now, period: 1, stop: now });
-        let method = match simulation.shape().filter(|&shape| Scout::suits(shape)) {
-            Some(shape) => {
+        let mut history = None;
+        if let Some(shape) = simulation.shape().filter(|&shape| Scout::suits(shape)) {
+            let end = first.saturating_add(history::span(shape.size));
+            if now < end {
                 let scout = Scout::new(simulation, shape)?;
-                Method::History(Box::new(History::new(scout, now, goal, extended)))
+                history = Some(Box::new(History::new(scout, now, end, goal, extended)));
             }
-            None => Method::Lookahead(Lookahead::new(first, now, goal, extended)),
-        };
-        Ok(Self { method, findings: Findings { clear_until: None, cycle } })
+        }
+        let start = history.as_ref().map_or(now, |history| history.end.min(goal));
+        let lookahead = Lookahead::new(first, start, goal, extended);
+        Ok(Self { history, lookahead, findings: Findings { clear_until: None, cycle } })
     }
 
     /// The period, if the run stops at `generation`.
@@ -105,9 +104,9 @@ impl CycleSearch {
         // A copy can become the run itself, unless something is to be recorded on the way.
         let reach = if record.is_none() { target } else { simulation.generation() };
         let findings = &mut self.findings;
-        match &mut self.method {
-            Method::History(history) => history.work(simulation, reach, deadlines, findings)?,
-            Method::Lookahead(ahead) => ahead.work(simulation, reach, deadlines, findings)?,
+        match self.history.as_mut().filter(|history| simulation.generation() < history.end) {
+            Some(history) => history.work(simulation, reach, deadlines, findings)?,
+            None => self.lookahead.work(simulation, reach, deadlines, findings)?,
         }
         let limit = findings.limit(simulation.generation());
         simulation.step_until(target.min(limit), Some(deadlines.pause), record)

@@ -48,10 +48,7 @@ impl<'a> Soup<'a> {
         if let Some(every) = sweep.every {
             run = run.observer(Recorder { every, last: None, write: &mut write });
         }
-        let in_soup = |error: crate::Error| {
-            error.with_context(format_args!("with {rule}, density {density} and seed {seed}"))
-        };
-        let report = run.execute(&mut simulation).map_err(in_soup)?;
+        let report = run.execute(&mut simulation)?;
         let period = match report.stop() {
             Stop::Stable { period } => Some(period),
             _ => None,

@@ -1,34 +1,36 @@
 //! Soups of many rules, densities and seeds, into one CSV.
 //!
-//! The boards go in *rounds* that grow until they take a noticeable time. A round is spread over the
-//! threads, and its rows are written before the next begins, so memory does not grow with the sweep.
+//! A *job* is one board or one batch. The threads take jobs in order, and a thread of its own writes
+//! their rows. Jobs go in *rounds*, which limits the rows that wait for a slow one.
 
 mod board;
+mod writer;
 
+use std::fmt::Write;
 use std::ops::RangeInclusive;
-use std::time::{Duration, Instant};
+use std::sync::mpsc::{SyncSender, sync_channel};
 
 use rayon::prelude::*;
 
 use self::board::{Row, Soup};
+use self::writer::Part;
 use super::Run;
 use super::growing_csv::GrowingCsv;
 use crate::board::{self as boards, Shape, Size, Topology, Workspace};
 use crate::engine::{Batch, Control};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::file::Output;
 use crate::rule::Rule;
 
-/// A round that takes less than this is followed by a larger one.
-const SHORT_ROUND: Duration = Duration::from_millis(250);
-/// A round holds at most this many rows. A board with more goes alone, and its rows straight out.
+/// A round has at most this many rows. A board with more goes alone, and its rows in parts.
 const MOST_ROWS: u128 = 1 << 18;
+const PART_BYTES: usize = 1 << 16;
 /// Boards of up to this many cells go in batches, unless each is to stop by itself.
 const MOST_BATCHED_CELLS: u128 = 1 << 14;
-/// A batch for each thread has at least this many boards, which fill the widest vector.
-const LEAST_BATCH: usize = 512;
-/// All batches of a round together have at most this many cells.
-const MOST_ROUND_CELLS: u128 = 1 << 28;
+/// Over more generations than this, it is better that each board skips what has settled.
+const MOST_BATCHED_GENERATIONS: u64 = 1 << 15;
+/// The boards of a batch, which fill the widest vector.
+const BATCH: usize = 512;
 
 /// Steps the soup of every rule, density and seed, and writes a CSV of
 /// `rule,density,seed,generation,population`.
@@ -124,32 +126,24 @@ impl Sweep {
         seeds.saturating_mul(self.rules.len() as u128 * self.densities.len() as u128)
     }
 
-    /// Writes the rows to `output` as they finish, and then tells `progress` how many boards have.
-    /// A file is replaced at the start, and keeps its rows after an error. It cannot be a `.gz`.
-    pub fn execute(&self, output: Output, mut progress: impl FnMut(u128)) -> Result<()> {
+    /// Writes the rows to `output` as they finish. A file is replaced at the start, and keeps its
+    /// rows after an error. It cannot be a `.gz`. A few times a second, another thread tells
+    /// `progress` how many boards are written.
+    pub fn execute(&self, output: Output, progress: impl FnMut(u128) + Send) -> Result<()> {
         self.check(&output)?;
         let period = if self.stop_when_stable { ",period" } else { "" };
         let mut csv = GrowingCsv::start(output, Control::new(), |rows| {
             writeln!(rows, "rule,density,seed,generation,population{period}")
         })?;
-        let rounds = self.rounds();
-        let mut done = 0;
-        for rule in &self.rules {
-            let seeds = || self.seeds.iter().cloned().flatten();
-            let mut soups =
-                self.densities.iter().flat_map(|&density| seeds().map(move |seed| (density, seed)));
-            let mut length = *rounds.start();
-            while let round @ [_, ..] = &soups.by_ref().take(length).collect::<Vec<_>>()[..] {
-                let began = Instant::now();
-                self.write_round(rule, round, &mut csv)?;
-                csv.flush()?;
-                done += round.len() as u128;
-                progress(done);
-                if began.elapsed() < SHORT_ROUND && 2 * length <= *rounds.end() {
-                    length *= 2;
-                }
-            }
-        }
+        let (sender, receiver) = sync_channel(256);
+        std::thread::scope(|scope| {
+            let write = || writer::write(receiver, &mut csv, progress);
+            let writer = std::thread::Builder::new().spawn_scoped(scope, write);
+            let writer = writer.map_err(|error| Error::io("cannot start a thread", error))?;
+            let stepped = self.step_all(sender);
+            let written = writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            written.and(stepped)
+        })?;
         csv.sync()
     }
 
@@ -173,81 +167,93 @@ impl Sweep {
     }
 
     fn is_batched(&self) -> bool {
-        self.size.cells() <= MOST_BATCHED_CELLS && !self.stop_when_stable && !self.is_unbounded
+        self.size.cells() <= MOST_BATCHED_CELLS
+            && self.generations <= MOST_BATCHED_GENERATIONS
+            && !self.stop_when_stable
+            && !self.is_unbounded
     }
 
-    /// The least and the most boards in a round.
-    fn rounds(&self) -> RangeInclusive<usize> {
+    fn step_all(&self, sender: SyncSender<Part>) -> Result<()> {
         let threads = rayon::current_num_threads();
         let each = self.workspace.clone().shared_among(threads as u64 * self.run().copies());
-        let mut most = if each.holds(self.size) { MOST_ROWS / self.rows() } else { 1 };
-        let mut least = threads;
-        if self.is_batched() {
-            // A batch has its bits twice.
-            let cells = MOST_ROUND_CELLS.min(u128::from(self.workspace.budget()) * 2);
-            most = most.min(cells / self.size.cells());
-            least *= LEAST_BATCH;
-        }
-        let most = most.max(1) as usize;
-        least.min(most)..=most
-    }
-
-    fn write_round(&self, rule: &Rule, soups: &[(f64, u64)], csv: &mut GrowingCsv) -> Result<()> {
-        let name = rule.to_string();
-        let mut write = |(density, seed): (f64, u64), row: Option<Row>| {
-            let Some(Row { generation, population, period }) = row else { return csv.flush() };
-            let mut line = format!("{name},{density},{seed},{generation},{population}");
-            if self.stop_when_stable {
-                line += ",";
-                line.extend(period.map(|period| period.to_string()));
+        let round = if each.holds(self.size) { (MOST_ROWS / self.rows()).max(1) } else { 1 };
+        let job_size = if self.is_batched() { BATCH.min(round as usize) } else { 1 };
+        let mut first_job = 0;
+        for rule in &self.rules {
+            let seeds = || self.seeds.iter().cloned().flatten();
+            let mut soups =
+                self.densities.iter().flat_map(|&density| seeds().map(move |seed| (density, seed)));
+            while let soups @ [_, ..] = &soups.by_ref().take(round as usize).collect::<Vec<_>>()[..]
+            {
+                let jobs = soups.len().div_ceil(job_size);
+                let at_once = jobs.min(threads);
+                let step = |(job, soups)| self.step_job(job, rule, soups, at_once, &sender);
+                (first_job..).zip(soups.chunks(job_size)).par_bridge().try_for_each(step)?;
+                first_job += jobs as u64;
             }
-            // A row is one write, so that a signal does not cut it in two.
-            line += "\n";
-            csv.write(|rows| rows.write_all(line.as_bytes()))
-        };
-        if let &[soup] = soups {
-            return Soup::new(self, rule, soup, 1).step(|row| write(soup, row));
         }
-        let all = if self.is_batched() {
-            self.step_batch(rule, soups)?
-        } else {
-            self.step_each(rule, soups)?
-        };
-        let mut boards = soups.iter().zip(all);
-        boards.try_for_each(|(&soup, rows)| {
-            rows.into_iter().try_for_each(|row| write(soup, Some(row)))
-        })
+        Ok(())
     }
 
-    fn step_each(&self, rule: &Rule, soups: &[(f64, u64)]) -> Result<Vec<Vec<Row>>> {
-        let at_once = rayon::current_num_threads().min(soups.len());
-        let step = |&soup| {
-            let mut rows = Vec::new();
-            Soup::new(self, rule, soup, at_once).step(|row| {
-                rows.extend(row);
+    /// `at_once` jobs share the threads and the memory.
+    fn step_job(
+        &self,
+        job: u64,
+        rule: &Rule,
+        soups: &[(f64, u64)],
+        at_once: usize,
+        sender: &SyncSender<Part>,
+    ) -> Result<()> {
+        // The writer has an error of its own if it has gone.
+        let gone = |_| Error::new(ErrorKind::Cancelled, "the rows cannot be written");
+        let send = |rows, boards| sender.send(Part { job, rows, boards }).map_err(gone);
+        let mut rows = String::new();
+        if let &[soup @ (density, seed)] = soups {
+            let stepped = Soup::new(self, rule, soup, at_once).step(|row| {
+                let is_pause = row.is_none();
+                row.into_iter().for_each(|row| self.format(rule, soup, row, &mut rows));
+                if self.rows() > MOST_ROWS / 2 && (is_pause || rows.len() > PART_BYTES) {
+                    send(std::mem::take(&mut rows), None)?;
+                }
                 Ok(())
-            })?;
-            Ok(rows)
-        };
-        soups.par_iter().with_max_len(1).map(step).collect()
+            });
+            let context = format!("with {rule}, density {density} and seed {seed}");
+            stepped.map_err(|error| error.with_context(context))?;
+        } else {
+            self.step_batch(rule, soups, &mut rows)?;
+        }
+        send(rows, Some(soups.len()))
     }
 
-    fn step_batch(&self, rule: &Rule, soups: &[(f64, u64)]) -> Result<Vec<Vec<Row>>> {
+    fn step_batch(&self, rule: &Rule, soups: &[(f64, u64)], rows: &mut String) -> Result<()> {
         let every = self.every.unwrap_or(self.generations).max(1);
         let records = Batch::records(self.generations, every) as usize;
         let mut populations = vec![0; soups.len() * records];
         let mut batch = Batch::random(self.size, self.topology, soups)?;
         batch.set_rule(rule.clone());
         batch.step_counting(self.generations, every, &mut populations)?;
-        let row = |(index, &population): (u64, &u64)| Row {
-            generation: index.saturating_mul(every).min(self.generations),
-            population: population.into(),
-            period: None,
-        };
         let unwanted = records - self.rows() as usize;
-        Ok(populations
-            .chunks(records)
-            .map(|own| (0..).zip(own).skip(unwanted).map(row).collect())
-            .collect())
+        for (&soup, own) in soups.iter().zip(populations.chunks(records)) {
+            for (index, &population) in (0u64..).zip(own).skip(unwanted) {
+                let generation = index.saturating_mul(every).min(self.generations);
+                self.format(
+                    rule,
+                    soup,
+                    Row { generation, population: population.into(), period: None },
+                    rows,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn format(&self, rule: &Rule, (density, seed): (f64, u64), row: Row, rows: &mut String) {
+        let Row { generation, population, period } = row;
+        let _cannot_fail = write!(rows, "{rule},{density},{seed},{generation},{population}");
+        if self.stop_when_stable {
+            rows.push(',');
+            rows.extend(period.map(|period| period.to_string()));
+        }
+        rows.push('\n');
     }
 }
