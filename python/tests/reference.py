@@ -16,7 +16,7 @@ def step(
     cells: ArrayLike, generations: int = 1, rule: str = "B3/S23", topology: str = "plane"
 ) -> NDArray[np.uint8]:
     born, stay = ([int(digit) for digit in part[1:]] for part in rule.split("/"))
-    board = (np.asarray(cells) != 0).astype(np.uint8)
+    board: NDArray[np.uint8] = (np.asarray(cells) != 0).astype(np.uint8)
     height, width = board.shape[-2:]
     margins = [(0, 0)] * (board.ndim - 2) + [(1, 1), (1, 1)]
     mode: Any = {"plane": "constant", "torus": "wrap"}[topology]

@@ -74,7 +74,7 @@ def test_a_doubtful_file_gives_a_warning() -> None:
     ("text", "options", "cells"),
     [
         ("OXO\nXXO\n", {"alive": "X"}, [[0, 1, 0], [1, 1, 0]]),
-        ("3,2,7\n2,2,1\n", {"alive": 2}, [[0, 1, 0], [1, 1, 0]]),
+        ("5,2,5\n2,2,5\n", {"alive": 2}, [[0, 1, 0], [1, 1, 0]]),
         ("my own title\n0 1 1\n1 0 0\n", {"skip_lines": 1}, [[0, 1, 1], [1, 0, 0]]),
         ("[[0, 1]]", {"invert": True}, [[1, 0]]),
         ("1,1\n2,1\n", {"format": "coords", "size": (3, 1), "at": (-1, -1)}, [[1, 1, 0]]),
