@@ -2,9 +2,9 @@
 //!
 //! Each bit of a vector is one cell, so one logic instruction is a gate for all of them. A
 //! [`Kernel`] turns a rule into a [`Routine`] for one [`Stencil`], which is compiled, generated or
-//! interpreted. Six layouts call routines: a [`Ring`] takes long rows through many generations and
+//! interpreted. Seven layouts call routines: a [`Ring`] takes long rows through many generations and
 //! [`DirectRows`] through one, a [`Folded`] board is small or narrow, a [`Stack`] is many small boards,
-//! and a [`TileKernel`] and a [`LeafKernel`] step 64×64 windows. Each wraps its work in a [`Job`], which a [`Backend`] runs with
+//! [`step_strung`] takes one through a generation, and a [`TileKernel`] and a [`LeafKernel`] step 64×64 windows. Each wraps its work in a [`Job`], which a [`Backend`] runs with
 //! its own vector type.
 
 mod adders;
@@ -33,6 +33,7 @@ mod row;
 mod scalar;
 mod sides;
 mod stencil;
+mod strung;
 mod tile;
 mod vector;
 mod weave;
@@ -53,6 +54,7 @@ pub use routine::KernelKind;
 pub(crate) use routine::Routine;
 pub(crate) use sides::Sides;
 use stencil::{Arrangement, Stencil};
+pub(crate) use strung::{STRUNG_STENCIL, step_strung};
 pub(crate) use tile::{
     HALO, LARGEST_SIDE, MIDDLE, Places, Stepped, Surroundings, TileKernel, Tiling, Window, reach,
 };

@@ -1,10 +1,10 @@
 //! Taking some boards of a batch through one call, and recording them on the way.
 
 use super::pieces;
-use crate::board::{Board, Cells, Shape, bits};
+use crate::board::{Board, Cells, Shape, Topology, bits};
 use crate::engine::{Context, Simulation};
 use crate::error::Result;
-use crate::kernel::{Backend, Stack, Stacking};
+use crate::kernel::{Backend, STRUNG_STENCIL, Stack, Stacking, step_strung};
 use crate::universe::Universe;
 
 /// A larger board fills vectors well by itself.
@@ -20,6 +20,9 @@ const GENERATION_COST: f64 = 25.0;
 const RECORD_COST: f64 = 500.0;
 /// Loading and storing a stack takes about as long as this many generations.
 const CONVERSION_GENERATIONS: f64 = 15.0;
+/// A board of up to this many cells is strung for up to this many generations, and not folded.
+const MOST_STRUNG_CELLS: u128 = 1 << 19;
+const MOST_STRUNG_GENERATIONS: u64 = 4;
 /// A stack looks for a cancellation after stepping about this many vectors.
 const VECTORS_PER_CHECK: u64 = 1 << 22;
 /// Below this interval, counting every generation in passing is cheaper than pausing to count.
@@ -124,7 +127,17 @@ impl Group<'_> {
         context: &Context,
     ) -> Result<()> {
         context.control.check()?;
+        let is_brief = schedule.generations <= MOST_STRUNG_GENERATIONS
+            && matches!(self.records, Records::None);
         match method {
+            Method::Single
+                if is_brief
+                    && shape.topology.is_flat()
+                    && shape.size.cells() <= MOST_STRUNG_CELLS =>
+            {
+                self.advance_strung(shape, schedule.generations, context);
+                Ok(())
+            }
             Method::Single => self.advance_single(shape, schedule, context),
             Method::Stacked(stacking, _) => self.advance_stack(shape, stacking, schedule, context),
         }
@@ -165,6 +178,16 @@ impl Group<'_> {
         stack.store(self.new);
         context.kernel.add_work((cells * boards) as f64 * schedule.generations as f64);
         Ok(())
+    }
+
+    fn advance_strung(self, shape: Shape, generations: u64, context: &Context) {
+        let routine = context.kernel.routine(STRUNG_STENCIL);
+        let is_torus = shape.topology == Topology::Torus;
+        self.new.copy_from_slice(self.old);
+        for _ in 0..generations {
+            step_strung(self.new, shape.size, is_torus, &routine, context.backend);
+        }
+        context.kernel.add_work(shape.size.area() * generations as f64);
     }
 
     fn advance_single(self, shape: Shape, schedule: Schedule, context: &Context) -> Result<()> {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
-use crate::engine::testing::{any_shape, contexts, shape};
+use crate::engine::testing::{FLAT, any_shape, contexts, shape};
 use crate::engine::{Engine, Simulation};
 use crate::error::ErrorKind;
 use crate::rule::testing::any_rule;
@@ -65,6 +65,28 @@ proptest! {
             advance(Records::Cells(&mut recorded));
             prop_assert_eq!(&counted, &populations, "{}", context.label());
             prop_assert!(recorded == frames.concat(), "{}", context.label());
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(120))]
+
+    #[test]
+    fn a_few_generations_of_one_board_are_those_of_the_reference(
+        width in select(&[1, 2, 62, 63, 64, 65, 126, 127, 128, 192, 256][..]),
+        height in select(&[1, 2, 3, 70][..]),
+        topology in select(&FLAT[..]),
+        rule in any_rule(),
+    ) {
+        let shape = shape(width, height, topology);
+        let frames = expected(shape, &rule, 1, 2, 2);
+        for context in contexts(&rule) {
+            let mut batch = Batch::random(shape.size, topology, &soups(1)).unwrap();
+            batch.advance_by(&Method::Single, Schedule::new(2, 2), Records::None, context.clone()).unwrap();
+            let mut cells = vec![9; frames[1].len()];
+            batch.write_bytes(&mut cells).unwrap();
+            prop_assert!(cells == frames[1], "{}", context.label());
         }
     }
 }
