@@ -3,8 +3,9 @@
 //! Each bit of a vector is one cell, so one logic instruction is a gate for all of them. A
 //! [`Kernel`] turns a rule into a [`Routine`] for one [`Stencil`], which is compiled, generated or
 //! interpreted. Seven layouts call routines: a [`Ring`] takes long rows through many generations and
-//! [`DirectRows`] through one, a [`Folded`] board is small or narrow, a [`Stack`] is many small boards,
-//! [`step_strung`] takes one through a generation, and a [`TileKernel`] and a [`LeafKernel`] step 64×64 windows. Each wraps its work in a [`Job`], which a [`Backend`] runs with
+//! [`DirectRows`] through one, a [`Folded`] board is small or narrow, [`step_strung`] takes such a
+//! board through one generation, a [`Stack`] is many of them, and a [`TileKernel`] and a
+//! [`LeafKernel`] step 64×64 windows. Each wraps its work in a [`Job`], which a [`Backend`] runs with
 //! its own vector type.
 
 mod adders;
