@@ -24,6 +24,8 @@
 //! | --- | --- |
 //! | read a file with options | [`Loader`], and [`Workspace`] for the memory budget |
 //! | pass your own arrays | [`Universe::from_words`], [`Universe::from_bytes`], [`Universe::from_cells`] |
+//! | crop, turn, paste or compare | [`Universe::cropped`], [`Universe::turned`], [`Universe::paste`], [`Universe::diff`] |
+//! | find a period and a speed | [`Simulation::fate`] |
 //! | choose the engine and threads, or take many short steps | [`Simulation`] |
 //! | step many boards together | [`Batch`], or [`Sweep`] for soups into a CSV |
 //! | run with stop conditions, a cancel token or a thread pool | [`Run`] |
@@ -62,7 +64,7 @@ mod universe;
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
 pub use bitvec;
-pub use board::{Edges, Rect, Shape, Size, Topology, Workspace, parse_count};
+pub use board::{Edges, PasteMode, Rect, Shape, Size, Topology, Turn, Workspace, parse_count};
 pub use engine::{Batch, Control, Engine, Simulation};
 pub use error::{Error, ErrorKind, Remedy, Result, Warning, WarningKind};
 pub use file::{Loaded, Loader, Omission, Output};
@@ -73,11 +75,11 @@ pub use rayon;
 pub use render::Picture;
 pub use rule::Rule;
 pub use run::{
-    Animation, Checkpoint, Event, Observer, Progress, Report, Run, Sample, Sampling, Snapshots,
-    Start, Statistics, Status, Stop, Sweep,
+    Animation, Checkpoint, Event, Fate, Observer, Period, Progress, Report, Run, Sample, Sampling,
+    Snapshots, Start, Statistics, Status, Stop, Sweep,
 };
 pub use system::{Ranks, clean_up_and_exit};
-pub use universe::Universe;
+pub use universe::{Difference, Universe};
 
 /// The settings of every property test: the same cases on every run.
 #[cfg(test)]

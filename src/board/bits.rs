@@ -26,10 +26,16 @@ pub(crate) fn word_at(row: &[u64], x: usize) -> u64 {
 /// Brings to life the cells of `word`, from `x` on. They must all be within the row.
 #[inline]
 pub(crate) fn or_word(row: &mut [u64], x: usize, word: u64) {
+    change_word(row, x, word, |old, given| old | given);
+}
+
+/// Like [`or_word`], with another gate. Under it, dead cells of `word` must change nothing.
+#[inline]
+pub(crate) fn change_word(row: &mut [u64], x: usize, word: u64, gate: impl Fn(u64, u64) -> u64) {
     let spread = u128::from(word) << (x % 64);
-    row[x / 64] |= spread as u64;
+    row[x / 64] = gate(row[x / 64], spread as u64);
     if spread >> 64 != 0 {
-        row[x / 64 + 1] |= (spread >> 64) as u64;
+        row[x / 64 + 1] = gate(row[x / 64 + 1], (spread >> 64) as u64);
     }
 }
 

@@ -52,15 +52,13 @@ impl Canvas {
     }
 
     fn over(target: Target, shape: Option<Shape>, workspace: &Workspace) -> Self {
-        // Packing holds both layouts at once, so it starts while the sparse one is still small.
-        let worth_packing = shape.map_or(u128::MAX, |shape| shape.size.bytes() / 16);
         Self {
             target,
             shape,
             frame: shape.map_or(Rect::EVERYWHERE, |shape| shape.size.rect()),
             outside: None,
             workspace: workspace.clone(),
-            sparse_limit: worth_packing.min(u128::from(workspace.budget() / 2)) as u64,
+            sparse_limit: sparse_limit(shape, workspace),
             granule: 0,
             granules_visited: 0,
         }
@@ -143,13 +141,7 @@ impl Canvas {
 
     #[cold]
     fn pack(&self, blocks: &SparseBlocks) -> Result<Target> {
-        let Some(shape) = self.shape else {
-            let error = Error::too_large(format!(
-                "the pattern needs more than {}, half of the memory budget",
-                bytes(self.sparse_limit)
-            ));
-            return Err(error.with_remedy(Remedy::RaiseMemory).with_remedy(Remedy::GiveSize));
-        };
+        let shape = self.shape.ok_or_else(|| too_many_blocks(self.sparse_limit))?;
         Ok(Self::packed_from(blocks, shape, &self.workspace)?.target)
     }
 
@@ -187,6 +179,19 @@ impl Canvas {
         layout.release_pages();
         Ok(layout)
     }
+}
+
+/// The most memory that sparse blocks may take. A board with more is packed.
+pub(super) fn sparse_limit(shape: Option<Shape>, workspace: &Workspace) -> u64 {
+    // Packing holds both layouts at once, so it starts while the sparse one is still small.
+    let worth_packing = shape.map_or(u128::MAX, |shape| shape.size.bytes() / 16);
+    worth_packing.min(u128::from(workspace.budget() / 2)) as u64
+}
+
+/// The error of a pattern on the unbounded plane that needs more than its `limit` of memory.
+pub(super) fn too_many_blocks(limit: u64) -> Error {
+    let cause = format!("the pattern needs more than {}, half of the memory budget", bytes(limit));
+    Error::too_large(cause).with_remedy(Remedy::RaiseMemory).with_remedy(Remedy::GiveSize)
 }
 
 /// The message gives Golly's coordinates, because the file does.

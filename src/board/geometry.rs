@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::parse_count;
+use super::{Block, bits, parse_count};
 use crate::error::{Error, Result};
 
 /// The width and height of a board, each from 1 to 2^40.
@@ -168,6 +168,35 @@ impl Rect {
         let bottom = self.bottom().min(other.bottom());
         let both = Self { x, y, width: right.abs_diff(x), height: bottom.abs_diff(y) };
         (x < right && y < bottom).then_some(both)
+    }
+
+    /// The same rectangle further right and down, cut to what a `Rect` can hold.
+    pub(crate) fn moved(self, (dx, dy): (i64, i64)) -> Self {
+        let x = self.x.saturating_add(dx);
+        let y = self.y.saturating_add(dy);
+        let width = self.right().saturating_add(dx).abs_diff(x);
+        let height = self.bottom().saturating_add(dy).abs_diff(y);
+        Self { x, y, width, height }
+    }
+
+    /// Which of the 64 columns from `x` on cross the rectangle.
+    pub(crate) fn columns(self, x: i64) -> u64 {
+        let before = |edge: i64| bits::low_bits(edge.saturating_sub(x).max(0) as usize);
+        before(self.right()) & !before(self.x)
+    }
+
+    /// Which cells of the block at (`x`, `y`) are in the rectangle.
+    pub(crate) fn mask(self, x: i64, y: i64) -> Block {
+        let columns = self.columns(x);
+        let rows = self.y..self.bottom();
+        std::array::from_fn(|row| if rows.contains(&(y + row as i64)) { columns } else { 0 })
+    }
+
+    /// How many 64×64 blocks overlap this.
+    pub(crate) fn count_blocks(self) -> u128 {
+        let along =
+            |start: i64, length: u64| (start as u128 % 64 + u128::from(length)).div_ceil(64);
+        along(self.x, self.width) * along(self.y, self.height)
     }
 
     /// The top left cells of the 64×64 blocks that overlap this, in reading order.

@@ -19,7 +19,7 @@ pub(crate) type SpanVisitor<'a> = &'a mut dyn FnMut(i64, i64, &[u64]) -> Result<
 ///
 /// Formats, pictures and engines that take cells over see nothing else, so a new layout only has
 /// to implement this. Blocks and spans start where x is a multiple of 64, and blocks also where y
-/// is. A position on a board is never negative, and the cells past its edges are dead.
+/// is. The cells past a board's edges are dead.
 pub(crate) trait Layout: Any + Send + Sync + UnwindSafe + RefUnwindSafe {
     /// `None` on the unbounded plane.
     fn shape(&self) -> Option<Shape>;

@@ -254,15 +254,22 @@ impl Layout for Board {
     }
 
     fn copy_row(&self, x: i64, y: i64, words: &mut [u64]) {
-        let row = self.words().chunks_exact(self.size().stride()).nth(y as usize);
-        for (index, word) in words.iter_mut().enumerate() {
-            *word = bits::word_at(row.unwrap_or_default(), x as usize + 64 * index);
+        words.fill(0);
+        let wanted = Rect { x, y, width: 64 * words.len() as u64, height: 1 };
+        if let Some(part) = wanted.intersection(self.size().rect()) {
+            let row = self.row(y as usize);
+            bits::copy(words, (part.x - x) as usize, row, part.x as usize, part.width as usize);
         }
     }
 
     fn copy_column(&self, x: i64, y: i64, words: &mut [u64]) {
-        let mut rows = self.words().chunks_exact(self.size().stride()).skip(y as usize);
-        words.fill_with(|| rows.next().map_or(0, |row| bits::word_at(row, x as usize)));
+        words.fill(0);
+        let wanted = Rect { x, y, width: 64, height: words.len() as u64 };
+        let Some(part) = wanted.intersection(self.size().rect()) else { return };
+        let rows = self.words().chunks_exact(self.size().stride()).skip(part.y as usize);
+        for (word, row) in words[(part.y - y) as usize..].iter_mut().zip(rows) {
+            *word = bits::word_at(row, part.x as usize) << (part.x - x);
+        }
     }
 
     fn visit_spans(&self, visit: SpanVisitor<'_>) -> Result<()> {

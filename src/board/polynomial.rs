@@ -7,8 +7,8 @@
 use super::{Layout, Rect, mix};
 
 const PRIME: u64 = (1 << 61) - 1;
-const ACROSS: u64 = 0x0B50_4F33_3F9D_E649;
-const DOWN: u64 = 0x1BB6_7AE8_584C_AA73;
+pub(super) const ACROSS: u64 = 0x0B50_4F33_3F9D_E649;
+pub(super) const DOWN: u64 = 0x1BB6_7AE8_584C_AA73;
 
 #[inline]
 pub(super) fn multiply_add(a: u64, b: u64, addend: u64) -> u64 {
@@ -16,7 +16,7 @@ pub(super) fn multiply_add(a: u64, b: u64, addend: u64) -> u64 {
     ((whole as u64 & PRIME) + (whole >> 61) as u64) % PRIME
 }
 
-fn power(mut base: u64, exponent: i64) -> u64 {
+pub(super) fn power(mut base: u64, exponent: i64) -> u64 {
     let mut exponent = exponent.rem_euclid(PRIME as i64 - 1);
     let mut result = 1;
     while exponent != 0 {

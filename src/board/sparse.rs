@@ -1,6 +1,7 @@
 //! Cells as a map of 64×64 blocks, for the unbounded plane and for huge boards that are mostly empty.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use super::layout::{Block, BlockVisitor, Layout, SpanVisitor};
 use super::packed::count_ones;
@@ -32,7 +33,20 @@ impl SparseBlocks {
     }
 
     /// Brings to life the cells of `words`, which are rows from (`x`, `y`) down.
-    pub fn or_rows(&mut self, x: i64, mut y: i64, mut words: &[u64]) {
+    pub fn or_rows(&mut self, x: i64, y: i64, words: &[u64]) {
+        self.change_rows(x, y, words, |old, given| old | given);
+    }
+
+    /// Replaces each word by what `change` makes of it and of the cells of `words` that fall on it.
+    /// These are rows from (`x`, `y`) down, and their dead cells must change nothing.
+    #[inline]
+    pub(super) fn change_rows(
+        &mut self,
+        x: i64,
+        mut y: i64,
+        mut words: &[u64],
+        change: impl Fn(u64, u64) -> u64,
+    ) {
         while !words.is_empty() {
             let first = y as usize % 64;
             let (within, rest) = words.split_at(words.len().min(64 - first));
@@ -43,10 +57,15 @@ impl SparseBlocks {
                 if part(columns) == 0 {
                     continue;
                 }
-                let entry = self.blocks.entry((y >> 6, (x >> 6) + half));
-                let block = entry.or_insert_with(|| Box::new([0; 64]));
+                let key = (y >> 6, (x >> 6) + half);
+                let block = self.blocks.entry(key).or_insert_with(|| Box::new([0; 64]));
+                let mut remaining = 0;
                 for (row, &word) in block[first..].iter_mut().zip(within) {
-                    *row |= part(word);
+                    *row = change(*row, part(word));
+                    remaining |= *row;
+                }
+                if remaining == 0 && **block == [0; 64] {
+                    self.blocks.remove(&key);
                 }
             }
             y += within.len() as i64;
@@ -54,15 +73,26 @@ impl SparseBlocks {
         }
     }
 
-    fn kill(&mut self, x: i64, y: i64) {
-        let key = (y >> 6, x >> 6);
-        if let Some(block) = self.blocks.get_mut(&key) {
-            block[y as usize % 64] &= !(1 << (x & 63));
+    /// Kills every cell in `area`.
+    pub(super) fn clear(&mut self, area: Rect) {
+        let mut emptied = Vec::new();
+        for (&(row, column), block) in self.blocks.range_mut(block_rows(area)) {
+            for (word, covered) in block.iter_mut().zip(area.mask(64 * column, 64 * row)) {
+                *word &= !covered;
+            }
             if **block == [0; 64] {
-                self.blocks.remove(&key);
+                emptied.push((row, column));
             }
         }
+        for key in emptied {
+            self.blocks.remove(&key);
+        }
     }
+}
+
+/// The keys of the blocks that are level with `area`.
+fn block_rows(area: Rect) -> RangeInclusive<(i64, i64)> {
+    (area.y >> 6, i64::MIN)..=(area.bottom() >> 6, i64::MAX)
 }
 
 impl Layout for SparseBlocks {
@@ -133,8 +163,7 @@ impl Layout for SparseBlocks {
     }
 
     fn visit_blocks(&self, area: Rect, visit: BlockVisitor<'_>) -> Result<()> {
-        let rows = (area.y >> 6, i64::MIN)..=(area.bottom() >> 6, i64::MAX);
-        for (&(row, column), block) in self.blocks.range(rows) {
+        for (&(row, column), block) in self.blocks.range(block_rows(area)) {
             if area.intersection(Rect::of_block(64 * column, 64 * row)).is_some() {
                 visit(64 * column, 64 * row, block)?;
             }
@@ -143,11 +172,7 @@ impl Layout for SparseBlocks {
     }
 
     fn set(&mut self, x: i64, y: i64, alive: bool, _: &Workspace) -> Result<()> {
-        if alive {
-            self.or_rows(x, y, &[1]);
-        } else {
-            self.kill(x, y);
-        }
+        self.change_rows(x, y, &[1], |old, cell| if alive { old | cell } else { old & !cell });
         Ok(())
     }
 

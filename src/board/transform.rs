@@ -1,6 +1,8 @@
 //! New cells from old ones: packed, inverted, moved or cropped.
 
-use super::{BlockVisitor, Board, Canvas, Cells, Rect, Shape, Size, Workspace, bits};
+use super::{
+    BlockVisitor, Board, Canvas, Cells, Clip, PasteMode, Rect, Shape, Size, Workspace, bits,
+};
 use crate::error::{Error, Remedy, Result};
 
 impl Cells {
@@ -49,7 +51,14 @@ impl Cells {
 
     /// The cells within `area`, as a plane of that size.
     pub fn cropped(&self, area: Rect, workspace: &Workspace) -> Result<Self> {
-        crop(area, workspace, |visit| self.visit_blocks(area, visit))
+        if !self.as_board().is_some_and(|board| board.size().rect().contains(area)) {
+            return crop(area, workspace, |visit| self.visit_blocks(area, visit));
+        }
+        let shape = Shape::plane(Size::new(area.width, area.height)?);
+        let mut cropped = Self::new(Board::empty(shape, workspace)?);
+        let clip = Clip { cells: self, area, offset: (-area.x, -area.y) };
+        cropped.paste(clip, PasteMode::Copy, workspace)?;
+        Ok(cropped)
     }
 }
 

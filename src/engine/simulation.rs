@@ -190,6 +190,35 @@ impl Simulation {
         Ok(Self { executor: self.executor.fork(&universe), universe })
     }
 
+    /// A [`fork`](Self::fork), `generations` later.
+    pub(crate) fn stepped(&self, generations: u64) -> Result<Self> {
+        let mut copy = self.fork()?;
+        copy.step(generations)?;
+        Ok(copy)
+    }
+
+    /// The first generation from this one on that passes `test`, by a binary search on forks. All
+    /// later ones must pass too, and `passing` is one of them.
+    pub(crate) fn first_generation_that(
+        &self,
+        mut passing: u64,
+        test: impl Fn(&Self) -> Result<bool>,
+    ) -> Result<u64> {
+        if passing == self.generation() || test(self)? {
+            return Ok(self.generation());
+        }
+        let mut failing = self.fork()?;
+        while passing - failing.generation() > 1 {
+            let middle = failing.stepped((passing - failing.generation()) / 2)?;
+            if test(&middle)? {
+                passing = middle.generation();
+            } else {
+                failing = middle;
+            }
+        }
+        Ok(passing)
+    }
+
     /// Goes on from another state of the same board and rule.
     pub(crate) fn replace_universe(&mut self, universe: Universe) {
         self.executor = self.executor.fork(&universe);

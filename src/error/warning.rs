@@ -14,6 +14,8 @@ pub enum WarningKind {
     Ignored,
     /// The file may have been meant in another way than it was read.
     Ambiguous,
+    /// Turned cells will not evolve as they did before.
+    Asymmetric,
 }
 
 /// Something doubtful in a file, which prints as the cause and any remedy.

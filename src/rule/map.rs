@@ -43,6 +43,12 @@ pub(super) fn parse(text: &str) -> Result<Rule, String> {
     Ok(Rule::new(table, &format!("MAP{text}")))
 }
 
+/// The name of any table.
+pub(super) fn write(table: &Table) -> String {
+    let digits = to_digits(512, |cells| table.get(cells));
+    format!("MAP{digits}")
+}
+
 /// The two-state rule that does what `rule` does as a part of a multi-state one. They differ only
 /// for a hexagonal MAP, whose rows Golly's multi-state algorithms take from the top down.
 pub(crate) fn from_reading_order(rule: &str) -> String {
@@ -53,12 +59,16 @@ pub(crate) fn from_reading_order(rule: &str) -> String {
 /// Swaps the top and bottom rows of each neighbourhood, if `text` is a hexagonal table.
 fn reorder(text: &str) -> Option<String> {
     let digits = digits(text.trim_end_matches('=')).ok().filter(|all| all.len() == HEXAGONAL)?;
-    let mut reordered = [0; HEXAGONAL];
-    for number in 0..128 {
-        let swapped = (number & 0b11) << 5 | number & 0b11100 | number >> 5;
-        reordered[number / 6] |= entry(&digits, swapped) << (5 - number % 6);
+    let swapped = |number: usize| (number & 0b11) << 5 | number & 0b11100 | number >> 5;
+    Some(to_digits(128, |number| entry(&digits, swapped(number)) == 1))
+}
+
+fn to_digits(entries: usize, entry: impl Fn(usize) -> bool) -> String {
+    let mut digits = vec![0; entries.div_ceil(6)];
+    for number in 0..entries {
+        digits[number / 6] |= usize::from(entry(number)) << (5 - number % 6);
     }
-    Some(reordered.iter().map(|&digit| char::from(DIGITS.as_bytes()[digit])).collect())
+    digits.into_iter().map(|digit| char::from(DIGITS.as_bytes()[digit])).collect()
 }
 
 fn has_table_length(text: &str) -> bool {

@@ -19,7 +19,7 @@ pub(crate) use self::circuit::{Basis, Circuit, Effort, neighbourhood};
 pub(crate) use self::map::from_reading_order;
 pub(crate) use self::netlist::{Gate, INPUTS, Netlist, Signal};
 pub(crate) use self::synthesis::synthesise;
-use crate::board::Shape;
+use crate::board::{Shape, Turn};
 use crate::error::{Error, Remedy, Result, quote};
 
 /// A neighbourhood is a 9-bit number, with the cells in reading order from the top bit down.
@@ -57,12 +57,14 @@ impl Table {
 
     /// The rule with rows and columns swapped.
     pub fn transposed(&self) -> Self {
+        self.permuted(|index| index % 3 * 3 + index / 3)
+    }
+
+    /// The rule for neighbourhoods in which each cell, in reading order, has gone to its `place`.
+    fn permuted(&self, place: impl Fn(usize) -> usize) -> Self {
+        let places: [usize; 9] = std::array::from_fn(place);
         Self::from_fn(|cells| {
-            let mut swapped = 0;
-            for bit in 0..9 {
-                swapped |= (cells >> bit & 1) << (bit % 3 * 3 + bit / 3);
-            }
-            self.get(swapped)
+            self.get(places.iter().fold(0, |before, place| before << 1 | cells >> (8 - place) & 1))
         })
     }
 
@@ -123,6 +125,12 @@ impl Rule {
     /// The rule with rows and columns swapped, for cells that are kept so. Its name is not updated.
     pub(crate) fn transposed(&self) -> Self {
         Self::new(self.table.transposed(), &self.name)
+    }
+
+    /// The rule under which turned cells evolve as they did under this one, as a MAP.
+    pub(crate) fn turned(&self, turn: Turn) -> Self {
+        let table = self.table.permuted(|index| turn.index(index, 3));
+        Self::new(table, &map::write(&table))
     }
 
     /// Whether cells are born with no live neighbours.

@@ -5,6 +5,7 @@
 
 mod animation;
 mod checkpoint;
+mod fate;
 mod growing_csv;
 mod observer;
 mod observer_set;
@@ -22,6 +23,7 @@ use rayon::ThreadPool;
 
 pub use self::animation::Animation;
 pub use self::checkpoint::Checkpoint;
+pub use self::fate::{Fate, Period};
 pub use self::observer::{Event, Observer, Sample, Sampling, Start};
 pub use self::progress::{Progress, Status};
 pub use self::report::{Report, Stop};

@@ -4,13 +4,18 @@
 //! `step` in `engine/executor.rs`.
 
 mod bulk;
+mod difference;
+mod edit;
 mod notes;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::fmt;
 
 use bitvec::prelude::{BitSlice, BitVec, Lsb0};
 
+pub use self::difference::Difference;
 pub(crate) use self::notes::{Note, Notes};
 use crate::board::{
     Band, Canvas, Cells, Rect, Shape, Size, Soup, SparseBlocks, Topology, Workspace, bits,
@@ -353,8 +358,20 @@ impl Universe {
         self.size() == other.size() && self.cells.equals(&other.cells)
     }
 
+    /// Where cells can be.
+    fn frame(&self) -> Rect {
+        self.size().map_or(Rect::EVERYWHERE, Size::rect)
+    }
+
+    fn describe_frame(&self) -> String {
+        match self.size() {
+            Some(size) => format!("the {size} board"),
+            None => "2^62 cells of the origin".into(),
+        }
+    }
+
     fn has_cell(&self, x: i64, y: i64) -> bool {
-        let frame = self.size().map_or(Rect::EVERYWHERE, Size::rect);
+        let frame = self.frame();
         (frame.x..frame.right()).contains(&x) && (frame.y..frame.bottom()).contains(&y)
     }
 
@@ -362,11 +379,8 @@ impl Universe {
         if self.has_cell(x, y) {
             return Ok(());
         }
-        let place = match self.size() {
-            Some(size) => format!("the {size} board"),
-            None => "2^62 cells of the origin".into(),
-        };
-        Err(Error::invalid(format!("the cell ({x}, {y}) is not within {place}")))
+        let frame = self.describe_frame();
+        Err(Error::invalid(format!("the cell ({x}, {y}) is not within {frame}")))
     }
 
     /// Whether a cell is alive. Those outside the board are not.

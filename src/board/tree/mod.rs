@@ -7,6 +7,7 @@
 
 mod build;
 mod copy;
+mod edit;
 mod extent;
 mod nodes;
 mod strip;
@@ -17,6 +18,7 @@ mod tests;
 
 use std::sync::{Arc, OnceLock};
 
+pub(super) use self::edit::Editor;
 pub(crate) use self::extent::bounding_box;
 pub(crate) use self::nodes::{Nodes, Quadtree, outgrown};
 use super::layout::{BlockVisitor, Layout, SpanVisitor};
@@ -48,6 +50,12 @@ impl Root {
     pub fn corner(self) -> (i128, i128) {
         let half = 1 << (self.level - 1);
         (-half, 1 - half)
+    }
+
+    /// Where it lies, if its level is at most [`HIGHEST_ROOT`].
+    fn rect(self) -> Rect {
+        let (x, y) = self.corner();
+        Rect { x: x as i64, y: y as i64, width: 1 << self.level, height: 1 << self.level }
     }
 }
 

@@ -101,18 +101,27 @@ impl Tree {
 
     /// What [`polynomial::of_blocks`] would give.
     pub(in crate::board) fn polynomial(&self) -> u64 {
-        let shifts: Vec<_> = (0..self.root.level.max(LEAF_LEVEL))
+        self.weighted_sum(polynomial::of_rows, polynomial::weight)
+    }
+
+    /// The sum over all leaves of their values, each times the `weight` of its corner. The weight
+    /// of a sum of places must be the product of their weights.
+    pub(in crate::board) fn weighted_sum(
+        &self,
+        of_leaf: impl Fn(&Leaf) -> u64,
+        weight: impl Fn(i64, i64) -> u64,
+    ) -> u64 {
+        let shifts: Vec<_> = (LEAF_LEVEL..self.root.level)
             .map(|level| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| (x << level, y << level)))
-            .map(|corners| corners.map(|(x, y)| polynomial::weight(x & !31, y)))
+            .map(|corners| corners.map(|(x, y)| weight(x, y)))
             .collect();
         let of_branch = |level: u32, quarters: [u64; 4]| {
-            let terms = quarters.into_iter().zip(shifts[level as usize - 1]);
+            let terms = quarters.into_iter().zip(shifts[(level - LEAF_LEVEL - 1) as usize]);
             terms.fold(0, |sum, (value, weight)| polynomial::multiply_add(value, weight, sum))
         };
-        let values = self.fold_to(self.root.level, polynomial::of_rows, of_branch);
-        let (x, y) = self.root.corner();
-        let weight = polynomial::weight(x as i64, y as i64);
-        polynomial::multiply_add(values[self.root.id as usize], weight, 0)
+        let values = self.fold_to(self.root.level, of_leaf, of_branch);
+        let Rect { x, y, .. } = self.root.rect();
+        polynomial::multiply_add(values[self.root.id as usize], weight(x, y), 0)
     }
 
     /// Whether the same cells are alive.

@@ -2,7 +2,7 @@
 
 use std::task::Poll;
 
-use super::repeat::{Repeat, RepeatTest, stepped};
+use super::repeat::{Repeat, RepeatTest};
 use crate::engine::Simulation;
 use crate::error::Result;
 
@@ -20,32 +20,21 @@ impl Cycle {
     pub fn find(run: &Simulation, mut ahead: Simulation, repeat: Repeat) -> Result<Self> {
         // Only a test that starts inside the cycle is sure to find its least period.
         ahead.step(repeat.from - ahead.generation())?;
+        let is_empty = ahead.population() == 0;
         let period = match RepeatTest::new(ahead, repeat.distance)?.advance(None)? {
             Poll::Ready(Some(least)) => least.distance,
             _ => repeat.distance,
         };
-        Self::find_start(run, period, repeat.from)
+        Self::find_start(run, period, repeat.from, is_empty)
     }
 
-    /// The cycle of `period` that `run` is in by the generation `inside`.
-    fn find_start(run: &Simulation, period: u64, mut inside: u64) -> Result<Self> {
-        let repeats = |state: &Simulation| -> Result<bool> {
-            Ok(stepped(state, period)?.universe.has_same_cells(&state.universe))
+    /// The cycle of `period` that `run` is in by the generation `inside`, which `is_empty` or not.
+    fn find_start(run: &Simulation, period: u64, inside: u64, is_empty: bool) -> Result<Self> {
+        let repeats = |state: &Simulation| {
+            Ok(state.stepped(period)?.universe.has_same_cells(&state.universe))
         };
-        let mut outside = run.fork()?;
-        if repeats(&outside)? {
-            inside = outside.generation();
-        }
-        while inside - outside.generation() > 1 {
-            let middle = stepped(&outside, (inside - outside.generation()) / 2)?;
-            if repeats(&middle)? {
-                inside = middle.generation();
-            } else {
-                outside = middle;
-            }
-        }
-        outside.step(inside - outside.generation())?;
-        let is_dead = period == 1 && outside.population() == 0;
-        Ok(Self { start: inside, period, stop: if is_dead { inside } else { inside + period } })
+        let start = run.first_generation_that(inside, repeats)?;
+        let is_dead = period == 1 && is_empty;
+        Ok(Self { start, period, stop: if is_dead { start } else { start + period } })
     }
 }

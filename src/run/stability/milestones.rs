@@ -7,7 +7,7 @@ use std::task::Poll;
 use std::time::Instant;
 
 use super::cycle::Cycle;
-use super::repeat::{RepeatTest, stepped};
+use super::repeat::RepeatTest;
 use crate::board::Rect;
 use crate::engine::Simulation;
 use crate::error::Result;
@@ -79,5 +79,5 @@ fn escapes(run: &Simulation, longest: u64) -> Result<bool> {
         ];
         sides.into_iter().any(|growth| growth > longest as i64)
     };
-    Ok(stepped(run, generations)?.bounding_box().is_some_and(is_larger))
+    Ok(run.stepped(generations)?.bounding_box().is_some_and(is_larger))
 }

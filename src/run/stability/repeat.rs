@@ -35,7 +35,7 @@ impl RepeatTest {
         loop {
             let hash = self.walker.universe.cells.identity();
             for earlier in self.probes.matches(hash) {
-                let candidate = stepped(&self.start, earlier)?;
+                let candidate = self.start.stepped(earlier)?;
                 if candidate.universe.has_same_cells(&self.walker.universe) {
                     let distance = self.probes.offset() - earlier;
                     return Ok(Poll::Ready(Some(Repeat {
@@ -54,11 +54,4 @@ impl RepeatTest {
             }
         }
     }
-}
-
-/// A copy of `simulation`, `generations` later.
-pub(super) fn stepped(simulation: &Simulation, generations: u64) -> Result<Simulation> {
-    let mut copy = simulation.fork()?;
-    copy.step(generations)?;
-    Ok(copy)
 }

@@ -5,7 +5,6 @@
 //! back therefore clears the whole universe, in a time that does not grow with its size.
 
 use super::probes::Probes;
-use super::repeat::stepped;
 use crate::board::Rect;
 use crate::engine::Simulation;
 use crate::error::Result;
@@ -81,7 +80,7 @@ impl<'a> Windows<'a> {
         if self.simulation.universe.generation_after(COMMON_PERIODS).is_err() {
             return Ok(None);
         }
-        let later = stepped(self.simulation, COMMON_PERIODS)?;
+        let later = self.simulation.stepped(COMMON_PERIODS)?;
         let later = &later.universe.cells;
         let row_bytes = later.shape().map_or(0, |shape| 8 * shape.size.stride() as i64);
         let half = self.core_side as i64 / 2;

@@ -1,0 +1,30 @@
+//! Part of some cells, seen at another place.
+
+use super::{Block, Cells, Rect};
+use crate::error::Result;
+
+/// The cells within an area, moved by an offset.
+#[derive(Clone, Copy)]
+pub(crate) struct Clip<'a> {
+    pub cells: &'a Cells,
+    pub area: Rect,
+    pub offset: (i64, i64),
+}
+
+impl Clip<'_> {
+    pub(super) fn destination(self) -> Rect {
+        self.area.moved(self.offset)
+    }
+
+    /// Visits the blocks that may have life, each at its destination.
+    pub(super) fn visit_blocks(
+        self,
+        mut visit: impl FnMut(i64, i64, &Block) -> Result<()>,
+    ) -> Result<()> {
+        self.cells.visit_blocks(self.area, &mut |x, y, block| {
+            let mask = self.area.mask(x, y);
+            let block = std::array::from_fn(|row| block[row] & mask[row]);
+            visit(x + self.offset.0, y + self.offset.1, &block)
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! How the cells of two universes differ.
+
+use super::Universe;
+use crate::board::{
+    Canvas, Cells, MOST_PLACES, Motion, PasteMode, Rect, Shape, Size, Surplus, Topology,
+};
+use crate::error::Result;
+
+/// What [`Universe::diff`] has found. All places are in the first universe's coordinates.
+///
+/// ```
+/// use lifegrid::Universe;
+///
+/// let first = Universe::from_cells(&[(0, 0), (1, 0)])?;
+/// let second = Universe::from_cells(&[(1, 0), (2, 0)])?;
+/// let difference = first.diff(&second)?;
+/// assert_eq!(difference.count(), 2);
+/// assert_eq!(difference.first_places(), [(0, 0), (2, 0)]);
+/// assert_eq!(difference.displacement(), Some((1, 0)));
+/// assert_eq!(difference.to_universe()?.to_cells()?, [(0, 0), (2, 0)]);
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Difference<'a> {
+    first: &'a Universe,
+    second: &'a Universe,
+    offset: (i64, i64),
+    surpluses: [Surplus; 2],
+    displacement: Option<(i64, i64)>,
+}
+
+impl Universe {
+    /// Compares the cells with those of `other`. The rule, generation and topology do not count.
+    ///
+    /// Two boards share their top left cell, and two patterns their origin. A board is laid on a
+    /// pattern in whichever way leaves the fewest differences: around the origin, with its corner
+    /// there, or with the pattern in its middle. These are the ways in which files are converted.
+    pub fn diff<'a>(&'a self, other: &'a Self) -> Result<Difference<'a>> {
+        self.ranks().refuse("comparing")?;
+        other.ranks().refuse("comparing")?;
+        let mut best = Difference::at(self, other, (0, 0))?;
+        for offset in other_offsets(self, other) {
+            if best.count() == 0 {
+                break;
+            }
+            let candidate = Difference::at(self, other, offset)?;
+            if candidate.count() < best.count() {
+                best = candidate;
+            }
+        }
+        if best.count() > 0 && best.only_in_first() == best.only_in_second() {
+            let offset = offset_between(self, other)?;
+            best.displacement = offset.map(|(x, y)| (x + best.offset.0, y + best.offset.1));
+        }
+        Ok(best)
+    }
+}
+
+/// Where else than at (0, 0) the (0, 0) of `second` may belong, in the coordinates of `first`.
+fn other_offsets(first: &Universe, second: &Universe) -> Vec<(i64, i64)> {
+    let (size, pattern, sign) = match (first.size(), second.size()) {
+        (Some(size), None) => (size, second, -1),
+        (None, Some(size)) => (size, first, 1),
+        _ => return Vec::new(),
+    };
+    let around_origin = size.centred();
+    let live = pattern.bounding_box().unwrap_or_default();
+    let middle = (live.x + (live.width / 2) as i64, live.y + (live.height / 2) as i64);
+    let corners = [around_origin, around_origin.moved(middle)];
+    let moving = second.cells.matrix();
+    let offsets = corners.into_iter().map(|board| (sign * board.x, sign * board.y));
+    offsets.filter(|&offset| Rect::EVERYWHERE.contains(moving.moved(offset))).collect()
+}
+
+/// How far the cells of `first` must move to be those of `second`, each in its own coordinates.
+fn offset_between(first: &Universe, second: &Universe) -> Result<Option<(i64, i64)>> {
+    let offset = |motion| first.cells.offset_to(&second.cells, motion, &first.workspace);
+    let is_torus = [first, second].iter().any(|side| side.topology() == Some(Topology::Torus));
+    match (offset(Motion::Straight)?, first.size()) {
+        (None, Some(size)) if is_torus && second.size() == Some(size) => {
+            offset(Motion::Wrapping(size))
+        }
+        (straight, _) => Ok(straight),
+    }
+}
+
+impl<'a> Difference<'a> {
+    fn at(first: &'a Universe, second: &'a Universe, offset: (i64, i64)) -> Result<Self> {
+        let surpluses = first.cells.surpluses(&second.cells, offset, &first.workspace)?;
+        Ok(Self { first, second, offset, surpluses, displacement: None })
+    }
+
+    /// Whether no cell differs, and they are not boards of two sizes.
+    pub fn is_empty(&self) -> bool {
+        let sizes = self.first.size().zip(self.second.size());
+        self.count() == 0 && sizes.is_none_or(|(first, second)| first == second)
+    }
+
+    /// How many cells are alive in only one of the two. Those outside a board are dead.
+    pub fn count(&self) -> u128 {
+        self.only_in_first() + self.only_in_second()
+    }
+
+    /// How many cells are alive in the first and dead in the second.
+    pub fn only_in_first(&self) -> u128 {
+        self.surpluses[0].count
+    }
+
+    /// How many cells are alive in the second and dead in the first.
+    pub fn only_in_second(&self) -> u128 {
+        self.surpluses[1].count
+    }
+
+    /// The x and y of the first ten cells that differ, in reading order.
+    pub fn first_places(&self) -> Vec<(i64, i64)> {
+        let mut places = [&self.surpluses[0].places[..], &self.surpluses[1].places].concat();
+        places.sort_unstable();
+        places.into_iter().take(MOST_PLACES).map(|(y, x)| (x, y)).collect()
+    }
+
+    /// Where the (0, 0) of the second was put. It is (0, 0) unless just one of the two is a board.
+    pub fn offset(&self) -> (i64, i64) {
+        self.offset
+    }
+
+    /// How far right and down the cells have moved, if the second is only the first moved. On a
+    /// torus they may have crossed its edges.
+    pub fn displacement(&self) -> Option<(i64, i64)> {
+        self.displacement
+    }
+
+    /// The cells that differ, with the first's rule and generation. They are on the first's board if
+    /// it can hold them, and else on a plane that covers both boards, or on the unbounded plane.
+    pub fn to_universe(&self) -> Result<Universe> {
+        let Self { first, second, offset, .. } = *self;
+        let shape = match (first.shape(), second.size()) {
+            (Some(shape), Some(size)) if shape.size != size => {
+                let width = size.width().max(shape.size.width());
+                let height = size.height().max(shape.size.height());
+                Some(Shape::plane(Size::new(width, height)?))
+            }
+            (Some(shape), None) => {
+                let live = second.bounding_box().map(|live| live.moved(offset));
+                live.is_none_or(|live| shape.size.rect().contains(live)).then_some(shape)
+            }
+            (shape, _) => shape,
+        };
+        let empty: Cells = Canvas::new(shape, &first.workspace)?.finish()?.into();
+        let mut differences = Universe::new(empty, &first.workspace);
+        differences.rule = first.rule.clone();
+        differences.generation = first.generation;
+        if self.count() > 0 {
+            differences.paste(first, 0, 0, PasteMode::Or)?;
+            differences.paste(second, offset.0, offset.1, PasteMode::Xor)?;
+        }
+        Ok(differences)
+    }
+}
