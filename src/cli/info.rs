@@ -1,19 +1,33 @@
 //! `lifegrid info`.
 
 use clap::Args;
-use lifegrid::{Format, Rect, Universe};
+use lifegrid::{Fate, Format, Period, Rect, Result, Simulation, Topology, Universe};
 use serde::Serialize;
 
 use super::failure::Outcome;
 use super::figures::{self, UniverseJson, grouped};
 use super::input::Input;
-use super::messages::{print, print_json};
-use super::unused;
+use super::messages::{print, print_json, warn};
+use super::{unused, values};
+
+const SEARCHED_GENERATIONS: u64 = 10_000;
+/// The input, and the copies that the search for a period steps.
+const SEARCHED_UNIVERSES: u64 = 4;
 
 /// Check a file and describe it
 #[derive(Args)]
-#[command(after_help = "Example:\n  lifegrid info final.lgrid --json")]
+#[command(after_help = "Examples:
+  lifegrid info final.lgrid --json
+  lifegrid info data/glider.rle --period")]
 pub(super) struct Info {
+    /// Find the period of an oscillator or spaceship, and its speed
+    #[arg(long)]
+    period: bool,
+
+    /// How many generations to search for it [default: 10000]
+    #[arg(short, long, value_name = "N", value_parser = values::positive_count, requires = "period")]
+    generations: Option<u64>,
+
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -23,12 +37,22 @@ pub(super) struct Info {
 }
 
 #[derive(Serialize)]
-struct InfoJson<'a> {
+struct InfoJson {
     #[serde(flatten)]
     universe: UniverseJson,
     bounding_box: Option<RectJson>,
     format: String,
-    name: Option<&'a str>,
+    name: Option<String>,
+    #[serde(flatten)]
+    period: Option<PeriodJson>,
+}
+
+#[derive(Serialize)]
+struct PeriodJson {
+    period: Option<u64>,
+    displacement: Option<(i64, i64)>,
+    speed: Option<String>,
+    repeats_from: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -41,24 +65,99 @@ struct RectJson {
 
 impl Info {
     pub fn execute(self) -> Outcome {
-        let loaded = self.input.load(None)?;
+        let universes = if self.period { SEARCHED_UNIVERSES } else { 1 };
+        let loaded = self.input.load_among(universes, None)?;
         let format = loaded.format();
         unused::check_invert(self.input.invert, format);
         let universe = loaded.into_universe();
         if self.json {
-            let json = to_json(&universe, format);
+            let mut json = to_json(&universe, format);
             universe.check_file()?;
-            print_json(&json)?;
-        } else {
-            let text = to_text(&universe, format);
-            universe.check_file()?;
-            print(text)?;
+            if self.period {
+                json.period = Some(period_to_json(self.search(universe)?));
+            }
+            return Ok(print_json(&json)?);
+        }
+        let text = to_text(&universe, format);
+        universe.check_file()?;
+        print(text)?;
+        if self.period {
+            let now = universe.generation();
+            let fate = self.search(universe)?;
+            print(self.fate_to_text(fate, now))?;
         }
         Ok(())
     }
+
+    fn limit(&self) -> u64 {
+        self.generations.unwrap_or(SEARCHED_GENERATIONS)
+    }
+
+    fn search(&self, universe: Universe) -> Result<Fate> {
+        let now = universe.generation();
+        let is_confined = touches_dead_edge(&universe);
+        let fate = Simulation::new(universe).fate(self.limit());
+        let fate = fate.map_err(|error| error.in_file(self.input.name()))?;
+        if is_confined && fate.period().is_none_or(|period| period.start() > now) {
+            warn("the cells touch the edge of their board; --topology unbounded gives them room");
+        }
+        Ok(fate)
+    }
+
+    /// `now` is the generation of the input.
+    fn fate_to_text(&self, fate: Fate, now: u64) -> String {
+        let period = match fate {
+            Fate::Repeats(period) => period,
+            Fate::Dies(generation) if generation == now => {
+                return table([("period", Some("none: no cell is alive".into()))]);
+            }
+            Fate::Dies(generation) => {
+                let text = format!("none: it dies out at generation {}", grouped(generation));
+                return table([("period", Some(text))]);
+            }
+            _ => {
+                let limit = grouped(self.limit());
+                let text = format!("none found by {limit} generations; -g searches further");
+                return table([("period", Some(text))]);
+            }
+        };
+        let kind = match period.generations() {
+            _ if period.speed().is_some() => "a spaceship",
+            1 => "a still life",
+            _ => "an oscillator",
+        };
+        let mut text = format!("{}, {kind}", grouped(period.generations()));
+        if period.start() > now {
+            text += &format!(" from generation {} on", grouped(period.start()));
+        }
+        let (dx, dy) = period.displacement();
+        table([
+            ("period", Some(text)),
+            ("displacement", Some(format!("({dx}, {dy})"))),
+            ("speed", period.speed()),
+        ])
+    }
 }
 
-fn to_json(universe: &Universe, format: Format) -> InfoJson<'_> {
+fn touches_dead_edge(universe: &Universe) -> bool {
+    let plane = universe.shape().filter(|shape| shape.topology() == Topology::Plane);
+    let Some((plane, live)) = plane.zip(universe.bounding_box()) else { return false };
+    let touches = |start: i64, length: u64, side: u64| start == 0 || start as u64 + length == side;
+    touches(live.x, live.width, plane.size().width())
+        || touches(live.y, live.height, plane.size().height())
+}
+
+fn period_to_json(fate: Fate) -> PeriodJson {
+    let period = fate.period();
+    PeriodJson {
+        period: period.map(Period::generations),
+        displacement: period.map(Period::displacement),
+        speed: period.and_then(Period::speed),
+        repeats_from: period.map(Period::start),
+    }
+}
+
+fn to_json(universe: &Universe, format: Format) -> InfoJson {
     let rect = |Rect { x, y, width, height }| RectJson { x, y, width, height };
     InfoJson {
         universe: UniverseJson::new(
@@ -69,14 +168,15 @@ fn to_json(universe: &Universe, format: Format) -> InfoJson<'_> {
         ),
         bounding_box: universe.bounding_box().map(rect),
         format: format.to_string(),
-        name: universe.name(),
+        name: universe.name().map(str::to_owned),
+        period: None,
     }
 }
 
 fn to_text(universe: &Universe, format: Format) -> String {
     let rect = |Rect { x, y, width, height }| format!("{width}x{height} at ({x}, {y})");
     let suffix = universe.shape().map(|shape| format!(":{shape}")).unwrap_or_default();
-    let facts = [
+    table([
         ("name", universe.name().map(str::to_owned)),
         ("format", Some(format.to_string())),
         ("board", Some(figures::board(universe.shape()))),
@@ -84,7 +184,11 @@ fn to_text(universe: &Universe, format: Format) -> String {
         ("generation", Some(grouped(universe.generation()))),
         ("population", Some(grouped(universe.exact_population()))),
         ("bounding box", universe.bounding_box().map(rect)),
-    ];
+    ])
+}
+
+/// A line for each label that has a value.
+fn table<const N: usize>(facts: [(&str, Option<String>); N]) -> String {
     let lines =
         facts.into_iter().filter_map(|(label, value)| Some(format!("{label:14}{}", value?)));
     lines.collect::<Vec<_>>().join("\n")

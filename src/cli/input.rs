@@ -48,37 +48,40 @@ pub(super) struct Input {
     pub resources: Resources,
 }
 
-impl Input {
-    fn is_stdin(&self) -> bool {
-        self.path.as_os_str() == "-"
-    }
+pub(super) fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
 
+pub(super) fn name(path: &Path) -> String {
+    if is_stdin(path) { "standard input".into() } else { path.display().to_string() }
+}
+
+impl Input {
     pub fn name(&self) -> String {
-        if self.is_stdin() { "standard input".into() } else { self.path.display().to_string() }
+        name(&self.path)
     }
 
     /// Starts the threads of a single process, and reads the input in order to look at it once.
     /// `output` is where a result goes.
     pub fn load(&self, output: Option<&Path>) -> Result<Loaded> {
-        self.read(self.loader().mapped(true).workspace(self.resources.start(None, output)?))
+        self.load_among(1, output)
+    }
+
+    /// Like [`load`](Self::load), when so many `universes` will share the memory.
+    pub fn load_among(&self, universes: u64, output: Option<&Path>) -> Result<Loaded> {
+        let workspace = self.resources.start(None, output)?.shared_among(universes);
+        read(&self.path, &self.loader().mapped(true).workspace(workspace))
+    }
+
+    /// Reads two files with the same flags, in order to look at them.
+    pub fn load_each(&self, paths: [&Path; 2], workspace: Workspace) -> Result<[Loaded; 2]> {
+        let loader = self.loader().mapped(true).workspace(workspace);
+        Ok([read(paths[0], &loader)?, read(paths[1], &loader)?])
     }
 
     /// Reads the input for a run, which had better not depend on the file.
     pub fn load_to_step(&self, workspace: Workspace) -> Result<Loaded> {
-        self.read(self.loader().workspace(workspace))
-    }
-
-    /// Reads the input and prints its warnings.
-    fn read(&self, loader: Loader) -> Result<Loaded> {
-        let loaded = if self.is_stdin() {
-            loader.read_with_details(stdin()).map_err(|error| error.in_file(self.name()))?
-        } else {
-            loader.load_with_details(&self.path)?
-        };
-        for warning in loaded.warnings() {
-            say(format_args!("warning: {}: {}", self.name(), warning.describe(wording)));
-        }
-        Ok(loaded)
+        read(&self.path, &self.loader().workspace(workspace))
     }
 
     fn loader(&self) -> Loader {
@@ -108,6 +111,19 @@ impl Input {
         }
         loader
     }
+}
+
+/// Reads a file and prints its warnings.
+fn read(path: &Path, loader: &Loader) -> Result<Loaded> {
+    let loaded = if is_stdin(path) {
+        loader.read_with_details(stdin()).map_err(|error| error.in_file(name(path)))?
+    } else {
+        loader.load_with_details(path)?
+    };
+    for warning in loaded.warnings() {
+        say(format_args!("warning: {}: {}", name(path), warning.describe(wording)));
+    }
+    Ok(loaded)
 }
 
 /// Standard input, with a hint if it would otherwise seem that the program hangs.

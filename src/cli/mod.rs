@@ -8,6 +8,7 @@ mod cluster;
 mod completions;
 mod convert;
 mod cores;
+mod diff;
 mod failure;
 mod figures;
 mod info;
@@ -54,6 +55,7 @@ enum Command {
     Sweep(sweep::SweepCommand),
     Convert(convert::Convert),
     Info(info::Info),
+    Diff(diff::Diff),
     Show(show::Show),
     Bench(bench::Bench),
     Candy(candy::Candy),
@@ -70,6 +72,7 @@ impl Command {
             Self::Sweep(command) => command.execute(),
             Self::Convert(command) => command.execute(),
             Self::Info(command) => command.execute(),
+            Self::Diff(command) => command.execute(),
             Self::Show(command) => command.execute(),
             Self::Bench(command) => command.execute(),
             Self::Candy(command) => command.execute(),

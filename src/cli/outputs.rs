@@ -81,6 +81,11 @@ impl Outputs {
         files.min_by_key(|file| file.format != Some(Format::Lgrid))?.output.target()
     }
 
+    /// Whether each holds a full rectangle of cells, if the input has this format.
+    pub fn are_matrices(&self, input_format: Format) -> bool {
+        self.files.iter().all(|file| file.format.unwrap_or(input_format).is_matrix())
+    }
+
     /// Checks that `universe`, which was read as `input_format`, can be written, and takes the
     /// disk space for it.
     pub fn prepare(&mut self, universe: &Universe, input_format: Format, invert: bool) -> Outcome {

@@ -25,7 +25,7 @@ pub(super) fn check_region(region: Option<Rect>, shape: Option<Shape>) {
         || !overlaps(region.y, region.height, size.height())
     {
         warn(format_args!(
-            "--region is outside the {}, whose top left cell is 0,0, so the picture is empty",
+            "--region is outside the {}, whose top left cell is 0,0, so it is empty",
             figures::board(Some(shape))
         ));
     }

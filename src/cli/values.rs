@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use lifegrid::{Backend, Rule, Shape, Topology, parse_count};
+use lifegrid::{Backend, Rule, Shape, Topology, Turn, parse_count};
 
 use super::messages::describe;
 
@@ -53,6 +53,11 @@ pub(super) fn point(text: &str) -> Parsed<(i64, i64)> {
     };
     let point = text.split_once(',').and_then(|(x, y)| coordinate(x).zip(coordinate(y)));
     point.ok_or_else(|| "expected two whole numbers, such as 0,0 or -1,20".into())
+}
+
+pub(super) fn rotation(text: &str) -> Parsed<Turn> {
+    let turn = text.parse().ok().and_then(|degrees| Turn::clockwise(degrees).ok());
+    turn.ok_or_else(|| "expected 90, 180 or 270".into())
 }
 
 /// Splits an amount into its number and its unit, in lower case. The number may be a count such as
