@@ -33,7 +33,7 @@
 //! | record a run | [`Statistics`], [`Snapshots`], [`Animation`], [`Progress`], or your own [`Observer`] |
 //! | claim a file before a long run | [`Output`] |
 //! | learn what a file would leave out | [`Format::omissions`], [`Format::golly_warnings`] |
-//! | draw a universe | [`Picture`] |
+//! | draw a universe | [`Picture`], and [`Style`] for its look |
 //! | spread a board over MPI | [`Ranks`] |
 //!
 //! Work runs on the current `rayon` thread pool. The `lifegrid` command uses nothing but this API.
@@ -72,7 +72,7 @@ pub use format::Format;
 pub use kernel::{Backend, KernelKind};
 /// The crate of the thread pool that [`Run::pool`] takes.
 pub use rayon;
-pub use render::Picture;
+pub use render::{Color, Picture, Style};
 pub use rule::Rule;
 pub use run::{
     Animation, Checkpoint, Event, Fate, Observer, Period, Progress, Report, Run, Sample, Sampling,

@@ -93,6 +93,10 @@ pub(super) fn wording(remedy: Remedy) -> String {
         }
         Remedy::Invert => "if the dark cells are the live ones, use --invert".into(),
         Remedy::DrawPicture => "`lifegrid show` makes a smaller picture".into(),
+        Remedy::LowerCellSize { pixels } => format!("use a --cell-size of at most {pixels}"),
+        Remedy::RaiseCellSize { pixels } => format!("use a --cell-size of at least {pixels}"),
+        Remedy::OmitCellSize => "leave out --cell-size".into(),
+        Remedy::ShrinkRegion => "draw a smaller --region".into(),
         Remedy::ReplaceCheckpoint => "remove it, or give --checkpoint another name".into(),
         Remedy::RecordLessOften { every } => format!("use --every {every} or more"),
         Remedy::UseSnapshots => "use --snapshots with --checkpoint".into(),

@@ -22,6 +22,7 @@ mod resources;
 mod run;
 mod show;
 mod signals;
+mod style;
 mod sweep;
 mod unused;
 mod values;

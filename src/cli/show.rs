@@ -13,11 +13,12 @@ use lifegrid::{
 use super::failure::{Failure, Outcome};
 use super::figures::{self, grouped};
 use super::input::Input;
-use super::messages::{describe, print, warn};
+use super::messages::{describe, print, warn, wording};
 use super::progress;
+use super::style::StyleFlags;
 use super::{outputs, unused, values};
 
-/// The longest side of a PNG.
+/// The side that a PNG is fitted to.
 const PICTURE_SIDE: u32 = 1024;
 const DELAY: Duration = Duration::from_millis(60);
 
@@ -25,7 +26,8 @@ const DELAY: Duration = Duration::from_millis(60);
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifegrid show data/gosper-gun.rle --play
-  lifegrid show final.lgrid --region 1000,1000,200x100 -o detail.png")]
+  lifegrid show final.lgrid --region 1000,1000,200x100 -o detail.png
+  lifegrid show data/gosper-gun.rle --cell-size 12 --grid --live-color black -o gun.png")]
 pub(super) struct Show {
     /// Write a PNG for people, or - for standard output. For one pixel a cell, use convert
     #[arg(short, long, value_name = "FILE.png", group = "medium")]
@@ -53,6 +55,9 @@ pub(super) struct Show {
 
     #[command(flatten)]
     input: Input,
+
+    #[command(flatten)]
+    style: StyleFlags,
 }
 
 impl Show {
@@ -66,11 +71,15 @@ impl Show {
         let mut universe = loaded.into_universe();
         unused::check_region(self.region, universe.shape());
         if let Some(generations) = self.generations.filter(|_| !self.play) {
+            self.check_size(&universe)?;
             universe = self.step(universe, generations)?;
         }
         let region = self.region.unwrap_or_else(|| Picture::default_region(&universe));
         if let Some(output) = output {
-            let picture = Picture::new(&universe, region, PICTURE_SIDE, PICTURE_SIDE)?;
+            let picture = self.picture(&universe, region)?;
+            for warning in picture.warnings() {
+                warn(warning.describe(wording));
+            }
             output.write(|out| picture.write_png(out))?;
         } else if self.play {
             self.play(universe, region)?;
@@ -102,7 +111,27 @@ impl Show {
         Err(Failure::Usage(problem))
     }
 
+    fn picture(&self, universe: &Universe, region: Rect) -> Result<Picture> {
+        Picture::with_style(universe, region, PICTURE_SIDE, PICTURE_SIDE, &self.style.style())
+    }
+
+    /// Refuses a cell size before the stepping, unless the region depends on that.
+    fn check_size(&self, universe: &Universe) -> Result<()> {
+        if self.style.cell_size.is_none() {
+            return Ok(());
+        }
+        let board = universe.size().map(|size| (size.width(), size.height()));
+        let region = self.region.unwrap_or_else(|| Picture::default_region(universe));
+        if self.region.is_some() || board == Some((region.width, region.height)) {
+            self.picture(universe, region)?;
+        }
+        Ok(())
+    }
+
     fn warn_of_unused_flags(&self) {
+        for flag in self.style.given().filter(|_| self.output.is_none()) {
+            warn(format_args!("{flag} is for -o FILE.png, so the terminal shows plain text"));
+        }
         if self.play {
             return;
         }

@@ -23,6 +23,11 @@ pub(super) fn threads(text: &str) -> Parsed<usize> {
     }
 }
 
+pub(super) fn pixels(text: &str) -> Parsed<u32> {
+    let count = positive_count(text.strip_suffix("px").unwrap_or(text))?;
+    count.try_into().map_err(|_| "no picture is that large".into())
+}
+
 pub(super) fn density(text: &str) -> Parsed<f64> {
     match text.parse() {
         Ok(density @ 0.0..=1.0) => Ok(density),

@@ -97,6 +97,20 @@ pub enum Remedy {
     WriteMacrocell,
     /// Step with HashLife.
     UseHashLife,
+    /// Draw smaller cells.
+    LowerCellSize {
+        /// The largest size that will do.
+        pixels: u32,
+    },
+    /// Draw larger cells.
+    RaiseCellSize {
+        /// The least size that will do.
+        pixels: u32,
+    },
+    /// Give no cell size, so that the picture is shrunk to fit.
+    OmitCellSize,
+    /// Draw a smaller region.
+    ShrinkRegion,
 }
 
 impl Display for Remedy {
@@ -134,6 +148,14 @@ impl Display for Remedy {
             Self::Invert => "if the dark cells are the live ones, invert it",
             Self::RemoveInterlacing => "save it without interlacing",
             Self::DrawPicture => "draw a smaller picture of it",
+            Self::LowerCellSize { pixels } => {
+                return write!(out, "use a cell size of at most {pixels}");
+            }
+            Self::RaiseCellSize { pixels } => {
+                return write!(out, "use a cell size of at least {pixels}");
+            }
+            Self::OmitCellSize => "give no cell size",
+            Self::ShrinkRegion => "draw a smaller region",
             Self::ReplaceCheckpoint => "remove it, or give the checkpoint another name",
             Self::RecordLessOften { every } => {
                 return write!(out, "record every {every} generations or more");

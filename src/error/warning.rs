@@ -1,4 +1,4 @@
-//! Doubts about a file that was read all the same.
+//! Doubts about a file that was read or drawn all the same.
 
 use std::fmt::{self, Display};
 
@@ -10,7 +10,7 @@ use super::{Remedy, remedy};
 pub enum WarningKind {
     /// The file may be cut short.
     Truncated,
-    /// A part of the file was passed over.
+    /// A part of the file, or of what was asked of a picture, was passed over.
     Ignored,
     /// The file may have been meant in another way than it was read.
     Ambiguous,

@@ -1,5 +1,8 @@
 //! The live cells in each square of a picture.
 
+use super::geometry::Geometry;
+use super::palette::{EMPTY, FAINTEST, FULL};
+use super::zeros;
 use crate::board::tree::{LEAF_LEVEL, Tree};
 use crate::board::{Cells, Rect, bits};
 use crate::error::Result;
@@ -7,27 +10,72 @@ use crate::error::Result;
 /// A tree of up to this many blocks is counted cell by cell at any scale.
 const MOST_EXACT_BLOCKS: u64 = 1 << 16;
 
-/// The count for each square of `scale` cells in `region`, row by row.
-pub(super) fn count(cells: &Cells, region: Rect, scale: u64) -> Result<Vec<f64>> {
-    let width = region.width.div_ceil(scale) as usize;
-    let height = region.height.div_ceil(scale) as usize;
-    let mut squares = Squares { region, scale, width, counts: vec![0.0; width * height] };
+/// The shade of each square, row by row.
+pub(super) fn shades(cells: &Cells, geometry: Geometry) -> Result<Vec<u8>> {
+    if geometry.scale == 1 {
+        return shades_of_cells(cells, geometry.region);
+    }
+    let counts = count(cells, geometry)?;
+    let fullest = counts.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let range = f64::from(FULL - FAINTEST);
+    let shade = |count: f64| {
+        if count == 0.0 { EMPTY } else { (f64::from(FAINTEST) + range * count / fullest) as u8 }
+    };
+    Ok(counts.into_iter().map(shade).collect())
+}
+
+/// Squares of one cell need no counts, which would take eight times the memory.
+fn shades_of_cells(cells: &Cells, region: Rect) -> Result<Vec<u8>> {
+    let mut shades = zeros((region.width * region.height) as usize)?;
+    visit_words(cells, region, |x, y, mut word| {
+        let row = &mut shades[(y.abs_diff(region.y) * region.width) as usize..];
+        while word != 0 {
+            row[(x + i64::from(word.trailing_zeros())).abs_diff(region.x) as usize] = FULL;
+            word &= word - 1;
+        }
+    })?;
+    Ok(shades)
+}
+
+fn count(cells: &Cells, geometry: Geometry) -> Result<Vec<f64>> {
+    let Geometry { region, scale, .. } = geometry;
+    let width = geometry.columns();
+    let mut squares = Squares { region, scale, width, counts: vec![0.0; width * geometry.rows()] };
     match cells.as_tree() {
         Some(tree) if scale >= 1 << LEAF_LEVEL && tree.blocks() > MOST_EXACT_BLOCKS => {
             squares.add_nodes(tree);
         }
-        _ if cells.sparse_blocks().is_some() => {
-            cells.visit_blocks(region, &mut |x, y, block| {
-                (y..).zip(block).for_each(|(y, &word)| squares.add_word(x, y, word));
-                Ok(())
-            })?
-        }
-        _ => cells.live_words(|x, y, word| {
-            squares.add_word(x, y, word);
-            Ok(())
-        })?,
+        _ => visit_words(cells, region, |x, y, word| squares.add_word(x, y, word))?,
     }
     Ok(squares.counts)
+}
+
+/// Visits the live cells of `region` as words, each with the place of its bit 0.
+fn visit_words(cells: &Cells, region: Rect, mut visit: impl FnMut(i64, i64, u64)) -> Result<()> {
+    let mut visit_part = |x: i64, y: i64, word: u64| {
+        if word != 0 && (region.y..region.bottom()).contains(&y) {
+            let left_of = |edge: i64| bits::low_bits(edge.saturating_sub(x).clamp(0, 64) as usize);
+            visit(x, y, word & left_of(region.right()) & !left_of(region.x));
+        }
+    };
+    if cells.sparse_blocks().is_some() || is_detail(cells, region) {
+        return cells.visit_blocks(region, &mut |x, y, block| {
+            (y..).zip(block).for_each(|(y, &word)| visit_part(x, y, word));
+            Ok(())
+        });
+    }
+    cells.live_words(|x, y, word| {
+        visit_part(x, y, word);
+        Ok(())
+    })
+}
+
+/// Whether `region` holds so little of a board that its blocks are quicker to read than all rows.
+fn is_detail(cells: &Cells, region: Rect) -> bool {
+    let area = |rect: Rect| u128::from(rect.width) * u128::from(rect.height);
+    cells.shape().is_some_and(|shape| {
+        region.intersection(shape.size.rect()).map_or(0, area) < shape.size.cells() / 4
+    })
 }
 
 struct Squares {
@@ -38,15 +86,10 @@ struct Squares {
 }
 
 impl Squares {
-    /// Adds the live cells of `word`, whose bit 0 is at (`x`, `y`).
+    /// Adds the live cells of `word`, whose bit 0 is at (`x`, `y`). All are in the region.
     fn add_word(&mut self, x: i64, y: i64, mut word: u64) {
         let Self { region, scale, width, .. } = *self;
-        if word == 0 || !(region.y..region.bottom()).contains(&y) {
-            return;
-        }
         let counts = &mut self.counts[(y.abs_diff(region.y) / scale) as usize * width..];
-        let left_of = |edge: i64| bits::low_bits(edge.saturating_sub(x).clamp(0, 64) as usize);
-        word &= left_of(region.right()) & !left_of(region.x);
         while word != 0 {
             let first = word.trailing_zeros();
             let offset = (x + i64::from(first)).abs_diff(region.x);

@@ -1,23 +1,28 @@
 //! Pictures for people: small patterns enlarged, and huge boards shrunk to a map of density.
 
+mod color;
 mod density;
-mod image;
+mod geometry;
+mod gif;
+mod palette;
+mod pixels;
+mod png;
+mod style;
 mod terminal;
 
-pub(crate) use self::image::Gif;
+pub use self::color::Color;
+use self::geometry::{Geometry, Limits};
+pub(crate) use self::gif::{Frames, Gif};
+use self::pixels::LEAST_ZOOM_FOR_LINES;
+pub use self::style::Style;
 use crate::board::Rect;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result, Warning, WarningKind, bytes};
 use crate::universe::Universe;
-
-/// The faintest shade of a square with any life in it.
-const FAINTEST: f64 = 70.0;
-/// The most that a picture's width and height may be.
-const LONGEST_SIDE: u32 = 8192;
 
 /// A region of a universe, drawn to fit a given width and height.
 ///
 /// A region that is too large is shrunk to squares of [`scale`](Self::scale) cells, of which the
-/// fullest is the brightest. For an exact image with one pixel a cell, save a
+/// fullest has the live colour. For an exact image with one pixel a cell, save a
 /// [`Format::Png`](crate::Format::Png) instead.
 ///
 /// ```
@@ -34,12 +39,8 @@ const LONGEST_SIDE: u32 = 8192;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Picture {
-    /// In squares.
-    width: usize,
-    height: usize,
-    scale: u64,
-    /// The most pixels a side that a square can have within the width and height asked for.
-    room: usize,
+    geometry: Geometry,
+    style: Style,
     /// Row by row. Only an empty square has shade 0.
     shades: Vec<u8>,
 }
@@ -48,23 +49,26 @@ impl Picture {
     /// Shrinks `region` as little as it takes to fit in `width` by `height`. A side of more than
     /// 8192 counts as that.
     pub fn new(universe: &Universe, region: Rect, width: u32, height: u32) -> Result<Self> {
-        universe.ranks().refuse("pictures")?;
-        if region.width == 0 || region.height == 0 || width == 0 || height == 0 {
-            return Err(Error::invalid("a picture and its region cannot have a side of 0"));
-        }
-        let [most_across, most_down] =
-            [width, height].map(|side| u64::from(side.min(LONGEST_SIDE)));
-        let scale = region.width.div_ceil(most_across).max(region.height.div_ceil(most_down));
-        let width = region.width.div_ceil(scale) as usize;
-        let height = region.height.div_ceil(scale) as usize;
+        Self::with_style(universe, region, width, height, &Style::new())
+    }
 
-        let counts = density::count(&universe.cells, region, scale)?;
-        let fullest = counts.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        let shade = |count: f64| {
-            if count == 0.0 { 0 } else { (FAINTEST + (255.0 - FAINTEST) * count / fullest) as u8 }
-        };
-        let room = (most_across as usize / width).min(most_down as usize / height);
-        Ok(Self { width, height, scale, room, shades: counts.into_iter().map(shade).collect() })
+    /// Like [`new`](Self::new), for a PNG in another [`Style`]. If that has a cell size, nothing is
+    /// shrunk, and `width` and `height` set no limit.
+    pub fn with_style(
+        universe: &Universe,
+        region: Rect,
+        width: u32,
+        height: u32,
+        style: &Style,
+    ) -> Result<Self> {
+        universe.ranks().refuse("pictures")?;
+        let limits = Limits { fit: [width, height], budget: universe.workspace.budget() };
+        Self::draw(universe, Geometry::new(region, style, limits)?, style)
+    }
+
+    fn draw(universe: &Universe, geometry: Geometry, style: &Style) -> Result<Self> {
+        let shades = density::shades(&universe.cells, geometry)?;
+        Ok(Self { geometry, style: style.clone(), shades })
     }
 
     /// What to show when no region is asked for: the board, or the live cells with a margin if
@@ -82,12 +86,51 @@ impl Picture {
 
     /// How many cells wide and high one square of the picture is.
     pub fn scale(&self) -> u64 {
-        self.scale
+        self.geometry.scale
+    }
+
+    /// The parts of its style that will not show in the PNG.
+    ///
+    /// ```
+    /// use lifegrid::{Picture, Remedy, Style, Universe};
+    ///
+    /// let gun = Universe::load("data/gosper-gun.rle")?;
+    /// let map = Picture::with_style(&gun, "0,0,36x9".parse()?, 9, 9, &Style::new().grid(true))?;
+    /// assert!(map.warnings()[0].remedies().contains(&Remedy::ShrinkRegion));
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn warnings(&self) -> Vec<Warning> {
+        style_warnings(&self.style, self.geometry)
     }
 
     fn shade(&self, x: usize, y: usize) -> u8 {
-        self.shades.get(y * self.width + x).copied().unwrap_or(0)
+        self.shades.get(y * self.geometry.columns() + x).copied().unwrap_or(0)
     }
+}
+
+fn style_warnings(style: &Style, geometry: Geometry) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    if style.grid == Some(true) && geometry.zoom < LEAST_ZOOM_FOR_LINES {
+        let cause = "the cells are too small for a grid, so none is drawn";
+        let larger = Remedy::RaiseCellSize { pixels: LEAST_ZOOM_FOR_LINES as u32 };
+        let mut warning = Warning::new(WarningKind::Ignored, cause).with_remedy(larger);
+        if style.cell_size.is_none() {
+            warning = warning.with_remedy(Remedy::ShrinkRegion);
+        }
+        warnings.push(warning);
+    }
+    if style.live_color.is_some() && style.live_color == style.dead_color {
+        let cause = "live and dead cells have the same colour, so the pattern cannot be seen";
+        warnings.push(Warning::new(WarningKind::Ambiguous, cause));
+    }
+    warnings
+}
+
+/// A buffer whose size the user has chosen, so that a refusal must not end the process.
+fn zeros(length: usize) -> Result<Vec<u8>> {
+    bytemuck::try_zeroed_vec(length).map_err(|()| {
+        Error::too_large(format!("cannot get {} of memory for the picture", bytes(length as u64)))
+    })
 }
 
 fn with_margin(Rect { x, y, width, height }: Rect) -> Rect {

@@ -2,18 +2,20 @@
 
 use std::fs::File;
 use std::io::BufWriter;
+use std::time::Duration;
 
 use super::observer::already_used;
 use super::{Observer, Run, Sample, Sampling, Start};
 use crate::board::Rect;
-use crate::error::{Error, Remedy, Result};
+use crate::error::{Error, Remedy, Result, Warning};
 use crate::file::Output;
-use crate::render::{Gif, Picture};
+use crate::render::{Frames, Gif, Picture, Style};
 use crate::system::Ranks;
 
 const MOST_FRAMES: u64 = 10_000;
+const DELAY: Duration = Duration::from_millis(60);
 
-/// Draws the run as a looping GIF of up to 10,000 frames of at most 640×640 pixels.
+/// Draws the run as a looping GIF of up to 10,000 frames, by default of at most 640×640 pixels.
 ///
 /// The file appears when the run has finished. It cannot be continued from a checkpoint.
 ///
@@ -31,6 +33,9 @@ const MOST_FRAMES: u64 = 10_000;
 pub struct Animation {
     every: u64,
     region: Option<Rect>,
+    style: Style,
+    delay: Duration,
+    warnings: Vec<Warning>,
     /// Both are taken at the finish.
     output: Option<Output>,
     gif: Option<Gif<BufWriter<File>>>,
@@ -39,7 +44,15 @@ pub struct Animation {
 impl Animation {
     /// Draws every generation to `output`.
     pub fn new(output: Output) -> Self {
-        Self { every: 1, region: None, output: Some(output), gif: None }
+        Self {
+            every: 1,
+            region: None,
+            style: Style::new(),
+            delay: DELAY,
+            warnings: Vec::new(),
+            output: Some(output),
+            gif: None,
+        }
     }
 
     /// Draws the first generation, every so many after it, and the last.
@@ -54,6 +67,39 @@ impl Animation {
     #[must_use]
     pub fn region(self, region: Rect) -> Self {
         Self { region: Some(region), ..self }
+    }
+
+    /// Sets how the frames look. A cell size that is too large keeps the run from starting.
+    #[must_use]
+    pub fn style(self, style: Style) -> Self {
+        Self { style, ..self }
+    }
+
+    /// Sets the time that each frame stays, which is 60 ms by default. It is rounded to hundredths
+    /// of a second, and kept from 20 ms, below which browsers play more slowly, to 655.35 s.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use lifegrid::{Animation, Output, Run, Simulation, Style, Universe};
+    ///
+    /// # let directory = tempfile::tempdir()?;
+    /// # let path = directory.path().join("gun.gif");
+    /// let mut gun = Simulation::new(Universe::load("data/gosper-gun.rle")?);
+    /// let mut animation = Animation::new(Output::create(&path)?)
+    ///     .style(Style::new().cell_size(8))
+    ///     .delay(Duration::from_millis(33));
+    /// Run::new(30).observer(&mut animation).execute(&mut gun)?.into_result()?;
+    /// assert!(animation.warnings()[0].to_string().starts_with("the delay is 30ms"));
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    #[must_use]
+    pub fn delay(self, delay: Duration) -> Self {
+        Self { delay, ..self }
+    }
+
+    /// Where the GIF differs from its style or delay. This is known once the run has started.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 }
 
@@ -87,8 +133,18 @@ impl Observer for Animation {
 
     fn start(&mut self, start: &Start<'_>) -> Result<()> {
         let output = self.output.as_ref().ok_or_else(already_used)?;
-        let region = self.region.map_or_else(|| region_of_whole_run(start), Ok)?;
-        let gif = Gif::new(BufWriter::new(output.stream()?), region);
+        let frames_of = |region| {
+            let frames = Frames::new(start.universe(), region, &self.style, self.delay);
+            frames.map_err(|error| output.failure(error))
+        };
+        let first = self.region.unwrap_or_else(|| Picture::default_region(start.universe()));
+        // The trial run only adds to the region, so what is too large already need not wait for it.
+        let mut frames = frames_of(first)?;
+        if self.region.is_none() {
+            frames = frames_of(region_of_whole_run(start, first)?)?;
+        }
+        self.warnings = frames.warnings();
+        let gif = Gif::new(BufWriter::new(output.stream()?), frames);
         self.gif = Some(gif.map_err(|error| output.failure(error))?);
         Ok(())
     }
@@ -107,9 +163,8 @@ impl Observer for Animation {
     }
 }
 
-/// A region that shows both the start and the goal. Where that can differ, a trial run finds out.
-fn region_of_whole_run(start: &Start<'_>) -> Result<Rect> {
-    let first = Picture::default_region(start.universe());
+/// A region that shows the goal as well as the `first`. Where that can differ, a trial run finds out.
+fn region_of_whole_run(start: &Start<'_>, first: Rect) -> Result<Rect> {
     if start.universe().size().is_some_and(|size| size.rect() == first) {
         return Ok(first);
     }

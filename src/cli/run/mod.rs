@@ -1,5 +1,6 @@
 //! `lifegrid run`: flags in, a [`Run`] executed, and its report out.
 
+mod animation;
 mod commentary;
 mod recording;
 mod snapshots;

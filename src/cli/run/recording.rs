@@ -1,15 +1,18 @@
 //! The flags for what a run records on its way: statistics, snapshots and animations.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::Args;
 use lifegrid::{Animation, Format, Ranks, Rect, Result, Run, Statistics};
 
+use super::animation::NamedAnimation;
 use super::snapshots::SnapshotName;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::messages::warn;
 use crate::cli::omissions::Detail;
 use crate::cli::outputs::{self, is_same_file};
+use crate::cli::style::StyleFlags;
 use crate::cli::values;
 
 /// Extensions that promise something other than CSV, besides those of the formats for cells.
@@ -36,6 +39,13 @@ pub(super) struct Recording {
     /// The cells that a GIF shows. On a board, 0,0 is the top left [default: all]
     #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
     pub region: Option<Rect>,
+
+    /// The time that each frame of a GIF stays [default: 60ms]
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    delay: Option<Duration>,
+
+    #[command(flatten)]
+    style: StyleFlags,
 }
 
 pub(super) fn is_gif(path: &Path) -> bool {
@@ -85,14 +95,21 @@ impl Recording {
         let records = self.stats.is_some() || self.has_other_files() || has_gifs;
         let problem = if self.every.is_some() && !records {
             "--every needs something to record: --stats, --snapshots or -o FILE.gif"
-        } else if self.region.is_some() && !has_gifs {
-            "--region is for -o FILE.gif"
+        } else if let Some(flag) = self.gif_flag().filter(|_| !has_gifs) {
+            &format!("{flag} is for -o FILE.gif")
         } else if self.stats.as_deref().is_some_and(|stats| is_same_file(stats, input)) {
             "--stats names the input, which would be lost"
         } else {
             return Ok(());
         };
         Err(Failure::Usage(problem.into()))
+    }
+
+    /// One of the given flags that only a GIF has a use for.
+    fn gif_flag(&self) -> Option<&'static str> {
+        let region = self.region.map(|_| "--region");
+        let delay = self.delay.map(|_| "--delay");
+        region.or(delay).or(self.style.given().next())
     }
 
     /// Claims the files, and adds their observers to a `run` that reads `input`.
@@ -107,11 +124,15 @@ impl Recording {
         let every = self.every.unwrap_or(1);
         // Animations start first. Their trial run may fail, and statistics replace their file at once.
         for path in gifs {
-            let mut animation = Animation::new(outputs::open(path, ranks)?).every(every);
+            let output = outputs::open(path, ranks)?;
+            let mut animation = Animation::new(output).every(every).style(self.style.style());
             if let Some(region) = self.region {
                 animation = animation.region(region);
             }
-            run = run.observer(animation);
+            if let Some(delay) = self.delay {
+                animation = animation.delay(delay);
+            }
+            run = run.observer(NamedAnimation { path: path.clone(), animation });
         }
         if let Some(path) = &self.stats {
             run = run.observer(Statistics::new(outputs::open(path, ranks)?)?.every(every));
