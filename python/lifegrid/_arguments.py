@@ -96,6 +96,29 @@ def resources(memory: Whole | str | None, work_dir: Path | None) -> _native.Reso
     return _native.Resources(memory, directory)
 
 
+def look(
+    pixels: Whole | None,
+    cell_size: Whole | None,
+    grid: bool | str | None,
+    live_color: str | None,
+    dead_color: str | None,
+) -> dict[str, object]:
+    if pixels is not None and cell_size is not None:
+        raise ValueError("pass pixels= or cell_size=, not both")
+    if not isinstance(grid, bool | np.bool_ | str | None):
+        raise TypeError(f"grid must be True, False or a colour, not {type(grid).__name__}")
+    colors = {"live_color": live_color, "dead_color": dead_color}
+    for name, text in colors.items():
+        if not isinstance(text, str | None):
+            raise TypeError(f"{name} must be a string, not {type(text).__name__}")
+    return {
+        "pixels": whole("pixels", 512 if pixels is None else pixels, 1, 8192),
+        "cell_size": None if cell_size is None else whole("cell_size", cell_size, 1, 65535),
+        "grid": grid,
+        **colors,
+    }
+
+
 def path(value: Path) -> str:
     text = os.fsdecode(value)
     if "\0" in text:

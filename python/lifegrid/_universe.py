@@ -288,16 +288,36 @@ class Universe:
         """
         return self._packed(self._extent())
 
-    def picture(self, region: Sequence[Whole] | None = None, *, pixels: Whole = 512) -> bytes:
-        """A PNG in colour, shrunk or enlarged to fit a square of `pixels`. Notebooks show it.
+    def picture(
+        self,
+        region: Sequence[Whole] | None = None,
+        *,
+        pixels: Whole | None = None,
+        cell_size: Whole | None = None,
+        grid: bool | str | None = None,
+        live_color: str | None = None,
+        dead_color: str | None = None,
+    ) -> bytes:
+        """A PNG in colour. Notebooks show it.
 
-        `region` is (x, y, width, height). The default is the board, or the live cells.
+        Args:
+            region: (x, y, width, height). The default is the board, or the live cells.
+            pixels: The side of the square that it is shrunk or enlarged to fit, by default 512.
+            cell_size: The exact side of a cell in pixels, instead of `pixels`.
+            grid: True or a colour for lines between all cells, or False for cells that touch.
+            live_color: A CSS colour, such as "black" or "#f80".
+            dead_color: Likewise. If only one of the two is given, the other stands out from it.
 
         >>> Universe.random(1000).picture(pixels=100)[1:4]
         b'PNG'
+        >>> png = Universe.random(20).picture(cell_size=12, grid=True, live_color="black")
         """
         area = None if region is None else _arguments.area(region, 2 * FURTHEST)
-        return self._handle.picture(area, whole("pixels", pixels, 1, 8192))
+        look = _arguments.look(pixels, cell_size, grid, live_color, dead_color)
+        png, doubts = self._handle.picture(area, look)
+        for doubt in doubts:
+            _warn(doubt)
+        return png
 
     def copy(self) -> Universe:
         """An independent copy, which may need as much memory or disk again."""

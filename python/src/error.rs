@@ -64,6 +64,10 @@ pub fn wording(remedy: Remedy) -> String {
         }
         Remedy::Invert => "if the dark cells are the live ones, pass invert=True".into(),
         Remedy::DrawPicture => "picture() makes a smaller image".into(),
+        Remedy::LowerCellSize { pixels } => format!("pass a cell_size= of at most {pixels}"),
+        Remedy::RaiseCellSize { pixels } => format!("pass a cell_size= of at least {pixels}"),
+        Remedy::OmitCellSize => "leave out cell_size=".into(),
+        Remedy::ShrinkRegion => "pass a smaller region=".into(),
         Remedy::ReplaceCheckpoint => "remove it, or pass another checkpoint=".into(),
         Remedy::RecordLessOften { every } => format!("pass every={every} or more"),
         Remedy::RunToGoal => "leave out stop_when_stable=".into(),

@@ -8,6 +8,7 @@ mod error;
 mod job;
 mod omissions;
 mod options;
+mod picture;
 mod pool;
 mod puzzles;
 mod reading;

@@ -10,7 +10,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
-use lifegrid::{Control, Format, Picture, Rect, Result, Simulation, Universe};
+use lifegrid::{Control, Format, Rect, Result, Simulation, Universe};
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -19,6 +19,7 @@ use pyo3::types::PyBytes;
 use crate::error::exception;
 use crate::job::{self, Straggler};
 use crate::options::topology_name;
+use crate::picture::Look;
 use crate::running::{News, Request};
 use crate::writing;
 
@@ -173,14 +174,14 @@ impl Handle {
         })
     }
 
-    fn picture(&self, py: Python<'_>, area: Option<Area>, pixels: u32) -> PyResult<Vec<u8>> {
-        self.with(py, move |simulation, _| {
-            let universe = simulation.universe()?;
-            let region = area.map_or_else(|| Picture::default_region(universe), rect);
-            let mut png = Vec::new();
-            Picture::new(universe, region, pixels, pixels)?.write_png(&mut png)?;
-            Ok(png)
-        })
+    /// Returns the PNG, and the warnings about it.
+    fn picture(
+        &self,
+        py: Python<'_>,
+        area: Option<Area>,
+        look: Look,
+    ) -> PyResult<(Vec<u8>, Vec<String>)> {
+        self.with(py, move |simulation, _| look.draw(simulation.universe()?, area.map(rect)))
     }
 
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {

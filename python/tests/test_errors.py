@@ -70,6 +70,11 @@ def test_bad_cells(call: Callable[..., object], cells: Any, options: Any, words:
         (lambda: Universe(GLIDER).region(0, 0, 0, 1), "width"),
         (lambda: Universe(GLIDER).region(2**62 - 1, 0, 2, 1), "width"),
         (lambda: Universe(GLIDER).picture(pixels=0), "pixels"),
+        (lambda: Universe(GLIDER).picture(cell_size=0), "cell_size"),
+        (lambda: Universe(GLIDER).picture(cell_size=2, pixels=9), "not both"),
+        (lambda: Universe(GLIDER).picture(cell_size=30_000), "cell_size= of at most"),
+        (lambda: Universe(GLIDER).picture(live_color="blak"), "`blak` is not a colour"),
+        (lambda: Universe(GLIDER).picture(grid="transparent"), "opaque"),
         (lambda: Universe(GLIDER).save("a.what"), "format="),
         (lambda: Universe(GLIDER).save("a.rle", format="what"), "what"),
         (lambda: Universe(GLIDER).__array__(copy=False), "copy"),
@@ -94,6 +99,12 @@ def test_bad_values(call: Callable[[], object], words: str) -> None:
 def test_bad_types(options: dict[str, Any]) -> None:
     with pytest.raises(TypeError, match=next(iter(options))):
         lifegrid.step(GLIDER, **options)
+
+
+@pytest.mark.parametrize("options", [{"grid": 1}, {"dead_color": (0, 0, 0)}, {"cell_size": "2"}])
+def test_bad_types_for_a_picture(options: dict[str, Any]) -> None:
+    with pytest.raises(TypeError, match=next(iter(options))):
+        Universe(GLIDER).picture(**options)
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,10 @@ import matplotlib.image
 import numpy as np
 import pytest
 import reference
+from numpy.typing import NDArray
 from reference import GLIDER, assert_same, soup
 
-from lifegrid import Progress, Universe
+from lifegrid import LifegridWarning, Progress, Universe
 
 
 @pytest.mark.parametrize("engine", ["auto", "stripes", "tiles", "hashlife", "reference"])
@@ -140,6 +141,29 @@ def test_pictures() -> None:
     assert matplotlib.image.imread(io.BytesIO(universe.picture(pixels=100))).shape[:2] == (50, 100)
     detail = universe.picture((0, 0, 50, 100), pixels=100)
     assert matplotlib.image.imread(io.BytesIO(detail)).shape[:2] == (100, 50)
+
+
+def _colors(png: bytes) -> NDArray[np.uint8]:
+    return np.rint(255 * matplotlib.image.imread(io.BytesIO(png))[..., :3]).astype(np.uint8)
+
+
+def test_a_picture_has_the_cell_size_and_colours_asked_for() -> None:
+    cells = soup(7, 11)
+    png = Universe(cells).picture(cell_size=6, grid=False, live_color="navy", dead_color="#f80")
+    enlarged = cells.repeat(6, axis=0).repeat(6, axis=1)
+    assert_same(_colors(png), np.where(enlarged[..., None], [0, 0, 128], [255, 136, 0]))
+
+
+def test_a_picture_with_a_grid() -> None:
+    pair = Universe([[1, 0]])
+    black, white, red = [0, 0, 0], [255, 255, 255], [255, 0, 0]
+    colors = _colors(pair.picture(cell_size=2, grid="red", live_color="black"))
+    assert colors.tolist() == [[red] * 4, [red, black, red, white]]
+    colors = _colors(pair.picture(cell_size=2, grid=True, live_color="black"))
+    assert colors[0, 0].tolist() not in (black, white)
+    with pytest.warns(LifegridWarning, match="cell_size= of at least 2") as caught:
+        pair.picture(cell_size=1, grid=True)
+    assert caught[0].filename == __file__
 
 
 def test_progress_ends_at_the_goal() -> None:
