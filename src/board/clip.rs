@@ -22,9 +22,12 @@ impl Clip<'_> {
         mut visit: impl FnMut(i64, i64, &Block) -> Result<()>,
     ) -> Result<()> {
         self.cells.visit_blocks(self.area, &mut |x, y, block| {
+            let place = (x + self.offset.0, y + self.offset.1);
+            if self.area.contains(Rect::of_block(x, y)) {
+                return visit(place.0, place.1, block);
+            }
             let mask = self.area.mask(x, y);
-            let block = std::array::from_fn(|row| block[row] & mask[row]);
-            visit(x + self.offset.0, y + self.offset.1, &block)
+            visit(place.0, place.1, &std::array::from_fn(|row| block[row] & mask[row]))
         })
     }
 }

@@ -21,7 +21,7 @@ const TROUBLE: u8 = 2;
 /// Compare the cells of two files
 #[derive(Args)]
 #[command(
-    mut_arg("path", |path| path.value_name("A")),
+    mut_arg("path", |path| path.value_name("A").index(1)),
     after_help = "The options for reading apply to both files.
 The exit status is 0 for the same cells, 1 for different ones, and 2 for trouble.
 
@@ -46,7 +46,7 @@ pub(super) struct Diff {
     input: Input,
 
     /// The file to compare it with
-    #[arg(value_name = "B", help_heading = None)]
+    #[arg(value_name = "B", index = 2, help_heading = None)]
     other: PathBuf,
 }
 

@@ -8,7 +8,7 @@ use super::failure::Outcome;
 use super::figures::{self, UniverseJson, grouped};
 use super::input::Input;
 use super::messages::{print, print_json, warn};
-use super::{unused, values};
+use super::{progress, unused, values};
 
 const SEARCHED_GENERATIONS: u64 = 10_000;
 /// The input, and the copies that the search for a period steps.
@@ -96,7 +96,13 @@ impl Info {
     fn search(&self, universe: Universe) -> Result<Fate> {
         let now = universe.generation();
         let is_confined = touches_dead_edge(&universe);
-        let fate = Simulation::new(universe).fate(self.limit());
+        let simulation = Simulation::new(universe);
+        let search = || simulation.fate(self.limit());
+        let fate = if self.input.quiet {
+            search()
+        } else {
+            progress::follow(&simulation, self.limit(), search)
+        };
         let fate = fate.map_err(|error| error.in_file(self.input.name()))?;
         if is_confined && fate.period().is_none_or(|period| period.start() > now) {
             warn("the cells touch the edge of their board; --topology unbounded gives them room");

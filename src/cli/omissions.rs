@@ -33,7 +33,7 @@ impl Detail {
 
 /// Says what the file `name` leaves out, and that `flags` read it back.
 pub(super) fn say_left_out(name: &str, omissions: &[Omission], flags: &[String], detail: Detail) {
-    let nouns: Vec<_> = omissions.iter().copied().map(noun).collect();
+    let nouns: Vec<_> = omissions.iter().map(Omission::to_string).collect();
     let list = match &nouns[..] {
         _ if !detail.tells_of(omissions) => return,
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
@@ -49,18 +49,6 @@ pub(super) fn say_left_out(name: &str, omissions: &[Omission], flags: &[String],
 
 pub(super) fn warn_of_golly(name: &str, warning: &Warning) {
     warn(format_args!("{name}: {}", warning.describe(wording)));
-}
-
-fn noun(omission: Omission) -> &'static str {
-    match omission {
-        Omission::Rule => "the rule",
-        Omission::Size => "the board's size",
-        Omission::Topology => "the topology",
-        Omission::Unbounded => "the unbounded plane",
-        Omission::Position => "the position",
-        Omission::Generation => "the generation",
-        _ => "other facts",
-    }
 }
 
 /// The flag that gives a file of `universe` its `omission` back, if there is one.

@@ -1,10 +1,11 @@
 //! Progress, for runs long enough to need it: a bar on a terminal, and plain lines in a log.
 
 use std::io::{self, IsTerminal};
-use std::time::Duration;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use lifegrid::{Progress, Ranks, Run, Shape, Status};
+use lifegrid::{Progress, Ranks, Run, Shape, Simulation, Status};
 
 use super::figures::{area, grouped, scaled};
 use super::messages::say;
@@ -22,6 +23,34 @@ pub(super) fn add_to<'a>(run: Run<'a>, shape: Option<Shape>, ranks: &Ranks) -> R
     run.observer(Progress::new(TICK, move |status| {
         meter.show(status.fraction(), status.elapsed(), message(status, shape));
     }))
+}
+
+/// Reports how far a `search` has looked, of the `generations` that follow those of `simulation`.
+pub(super) fn follow<T>(
+    simulation: &Simulation,
+    generations: u64,
+    search: impl FnOnce() -> T,
+) -> T {
+    let control = simulation.control();
+    let first = simulation.generation() as f64;
+    let (is_searching, ended) = channel::<()>();
+    let report = move || {
+        let began = Instant::now();
+        let mut meter = Meter::new(&Ranks::default());
+        // A search goes back to check what it has found.
+        let mut furthest = first;
+        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+            furthest = furthest.max(control.generation());
+            let share = ((furthest - first) / generations as f64).min(1.0);
+            let message = format!("searched to generation {}", grouped(furthest as u64));
+            meter.show(share, began.elapsed(), message);
+        }
+    };
+    std::thread::scope(|scope| {
+        let _is_searching = is_searching;
+        let _the_search_can_do_without = std::thread::Builder::new().spawn_scoped(scope, report);
+        search()
+    })
 }
 
 pub(super) enum Meter {

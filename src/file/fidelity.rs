@@ -1,5 +1,7 @@
 //! How a file would differ from its universe: when it is read back, and when Golly opens it.
 
+use std::fmt;
+
 use crate::board::{Rect, Topology};
 use crate::error::{Remedy, Warning, WarningKind};
 use crate::format::Format;
@@ -28,6 +30,20 @@ pub enum Omission {
     Position,
     /// The generation, which comes back as 0.
     Generation,
+}
+
+/// As a noun, such as `the rule`.
+impl fmt::Display for Omission {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Rule => "the rule",
+            Self::Size => "the board's size",
+            Self::Topology => "the topology",
+            Self::Unbounded => "the unbounded plane",
+            Self::Position => "the position",
+            Self::Generation => "the generation",
+        })
+    }
 }
 
 impl Format {

@@ -294,3 +294,44 @@ fn golly_reads_our_files_at_the_same_place_and_we_read_its() {
     }
     assert_eq!(cropped(&bgolly(&sandbox, &sandbox.path("ours.cells"), 0)), cropped(&expected));
 }
+
+/// Whether bgolly has the same cells at both generations, wherever they are.
+fn repeats_in_bgolly(sandbox: &Sandbox, input: &Path, start: u64, period: u64) -> bool {
+    let [before, after] = [start, start + period].map(|at| cropped(&bgolly(sandbox, input, at)));
+    before == after
+}
+
+#[test]
+#[ignore = "needs Debian's golly"]
+fn oscillators_and_spaceships_have_their_periods() {
+    let sandbox = Sandbox::new();
+    for (file, generations, speed) in [
+        ("Oscillators/extensible-low-period", 360, None),
+        ("Oscillators/glider-stream-crystal", 6030, None),
+        ("Oscillators/p138", 138, None),
+        ("Oscillators/queen-bee-turn", 88, None),
+        ("Spaceships/2c5-orthogonal", 10, Some("2c/5 orthogonal")),
+        ("Spaceships/Corder-lineship", 96, Some("c/12 diagonal")),
+        ("Spaceships/Cordership-LWSS-freeze-tag", 384, Some("c/12 diagonal")),
+        ("Spaceships/Cordership-boat-burner", 576, Some("c/12 diagonal")),
+        ("Spaceships/adjustable-Corder-lineship", 6144, Some("c/12 diagonal")),
+        ("Spaceships/c3-orthogonal", 3, Some("c/3 orthogonal")),
+        ("Spaceships/c4-diagonal", 4, Some("c/4 diagonal")),
+        ("Spaceships/c4-orthogonal", 4, Some("c/4 orthogonal")),
+        ("Still-Lifes/eaters", 1, None),
+        ("Bounded-Grids/agar-p3", 3, None),
+        ("Bounded-Grids/herringbone-agar-p14", 14, None),
+    ] {
+        let path = Path::new(PATTERNS).join(format!("Life/{file}.rle"));
+        let fate = Simulation::new(Universe::load(&path).unwrap()).fate(10_000).unwrap();
+        let period = fate.period().expect(file);
+        assert_eq!((period.generations(), period.speed().as_deref()), (generations, speed));
+        let repeats = |start, period| repeats_in_bgolly(&sandbox, &path, start, period);
+        assert!(repeats(period.start(), generations), "{file}");
+        assert!(period.start() == 0 || !repeats(period.start() - 1, generations), "{file}");
+        for factor in [2, 3, 5, 7, 11, 23, 67].into_iter().filter(|prime| generations % prime == 0)
+        {
+            assert!(!repeats(period.start(), generations / factor), "{file}");
+        }
+    }
+}

@@ -6,6 +6,8 @@ mod cases;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod commands;
+mod differences;
+mod edits;
 mod flags;
 mod formats;
 mod golly;
@@ -19,6 +21,7 @@ mod memory;
 mod native;
 mod outputs;
 mod patterns;
+mod periods;
 mod pictures;
 mod puzzles;
 mod python;

@@ -64,8 +64,10 @@ fn a_large_board_stays_within_a_small_budget() {
     sandbox.run("random --size 65600x65536 --density 1 --memory 64M -o full.lgrid");
     assert_eq!(sandbox.json("info full.lgrid --memory 64M")["population"], 65600u64 * 65536);
 
-    let peak =
-        peak_memory(&sandbox, "run full.lgrid -g 1 --engine stripes --memory 64M -o corners.lgrid");
+    let peak = peak_memory(
+        &sandbox,
+        "run full.lgrid -g 1 --engine stripes --memory 64M -o corners.lgrid -o -",
+    );
     assert!((1..96 << 20).contains(&peak), "{peak} bytes");
     assert_eq!(
         crate::support::cells(&sandbox.load("corners.lgrid")),
@@ -73,14 +75,14 @@ fn a_large_board_stays_within_a_small_budget() {
     );
 }
 
-/// The most bytes that were resident in a command that writes a large board.
+/// The most bytes that were resident in a command that writes a large board to standard output.
 #[cfg(target_os = "linux")]
 fn peak_memory(sandbox: &Sandbox, line: &str) -> u64 {
     use std::io::Read;
 
     // Standard output is written last and overfills its pipe. So once it starts, the work is done
     // and the process waits with its peak still there to read.
-    let mut child = sandbox.spawn(&format!("{line} -o -"));
+    let mut child = sandbox.spawn(line);
     child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
     drop(child.stdout.take());
@@ -93,7 +95,8 @@ fn peak_memory(sandbox: &Sandbox, line: &str) -> u64 {
 #[cfg(target_os = "linux")]
 fn a_png_of_one_long_row_stays_within_the_budget_or_says_why_not() {
     let sandbox = Sandbox::new();
-    let peak = peak_memory(&sandbox, "random --size 2^29x1 --memory 16M -o row.png -o row.pbm");
+    let peak =
+        peak_memory(&sandbox, "random --size 2^29x1 --memory 16M -o row.png -o row.pbm -o -");
     assert!((1..48 << 20).contains(&peak), "{peak} bytes");
 
     let refused = sandbox.output("info row.png --memory 16M", "");
@@ -107,10 +110,25 @@ fn a_png_of_one_long_row_stays_within_the_budget_or_says_why_not() {
 #[cfg(target_os = "linux")]
 fn a_macrocell_of_long_rows_stays_within_the_budget() {
     let sandbox = Sandbox::new();
-    let line = "random --size 9000001x11 --density 0.02 --memory 64K -o rows.mc -o rows.lgrid";
+    let line = "random --size 9000001x11 --density 0.02 --memory 64K -o rows.mc -o rows.lgrid -o -";
     let peak = peak_memory(&sandbox, line);
     assert!((1..48 << 20).contains(&peak), "{peak} bytes");
     assert_eq!(sandbox.load("rows.mc"), sandbox.load("rows.lgrid"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn turning_cropping_and_comparing_stay_within_the_budget() {
+    let sandbox = Sandbox::new();
+    sandbox.run("random --size 40000x30000 -o soup.lgrid");
+    for line in [
+        "convert soup.lgrid - --rotate 90",
+        "convert soup.lgrid - --region 3,3,39000x29000 --flip horizontal",
+        "diff soup.lgrid soup.lgrid -o -",
+    ] {
+        let peak = peak_memory(&sandbox, &format!("{line} --memory 32M"));
+        assert!((1..64 << 20).contains(&peak), "{line}: {peak} bytes");
+    }
 }
 
 #[test]
@@ -120,7 +138,7 @@ fn a_resumed_run_holds_only_one_board() {
     sandbox.run("random --size 32768 -o soup.lgrid");
     let line = "run soup.lgrid --engine stripes --memory 180M --checkpoint saved.lgrid";
     sandbox.run(&format!("{line} -g 1"));
-    let peak = peak_memory(&sandbox, &format!("{line} -g 2"));
+    let peak = peak_memory(&sandbox, &format!("{line} -g 2 -o -"));
     assert!((128 << 20..200 << 20).contains(&peak), "{peak} bytes");
 }
 

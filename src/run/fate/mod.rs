@@ -144,9 +144,10 @@ impl Search<'_> {
     /// The repeat after just one period.
     fn shorten(&self, mut repeat: Repeat) -> Result<Repeat> {
         for factor in prime_factors(repeat.generations) {
-            let generations = repeat.generations / factor;
-            let later = repeat.state.stepped(generations)?;
-            if let Some(displacement) = self.offset(&repeat.state, &later)? {
+            while repeat.generations.is_multiple_of(factor) {
+                let generations = repeat.generations / factor;
+                let later = repeat.state.stepped(generations)?;
+                let Some(displacement) = self.offset(&repeat.state, &later)? else { break };
                 repeat.generations = generations;
                 repeat.displacement = displacement;
             }
@@ -184,17 +185,16 @@ impl Search<'_> {
     }
 }
 
-/// Each as often as it divides `number`.
+/// Each of them once.
 fn prime_factors(mut number: u64) -> Vec<u64> {
     let mut factors = Vec::new();
     let mut factor = 2;
     while factor <= number / factor {
-        if number.is_multiple_of(factor) {
-            factors.push(factor);
+        factors.extend(number.is_multiple_of(factor).then_some(factor));
+        while number.is_multiple_of(factor) {
             number /= factor;
-        } else {
-            factor += 1;
         }
+        factor += 1;
     }
     factors.extend((number > 1).then_some(number));
     factors

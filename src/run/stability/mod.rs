@@ -7,7 +7,8 @@
 //! the same for every engine.
 //!
 //! A small board is at first compared with its whole [`history`]. Later, and for any other universe,
-//! that would cost too much. Then its [`lookahead`] is tested for short periods, and only its [`milestones`] for long ones.
+//! that would cost too much. Then its [`lookahead`] is tested for short periods, and only its
+//! [`milestones`] for long ones.
 
 mod cycle;
 mod history;
