@@ -10,13 +10,16 @@ A `Universe` adds files, the unbounded plane, HashLife, boards beyond memory and
 
 from . import _native
 from ._batch import history, populations, step
+from ._findings import Difference, Period
 from ._puzzles import CandyGame, bulbs, candy
 from ._reports import LifegridWarning, Progress
 from ._universe import Universe
 
 __all__ = [
     "CandyGame",
+    "Difference",
     "LifegridWarning",
+    "Period",
     "Progress",
     "Universe",
     "bulbs",
@@ -28,5 +31,5 @@ __all__ = [
 __version__: str = _native.VERSION
 
 # Pickles and tracebacks must name the public home, since the private modules may move.
-for _public in (CandyGame, LifegridWarning, Progress, Universe):
+for _public in (CandyGame, Difference, LifegridWarning, Period, Progress, Universe):
     _public.__module__ = __name__

@@ -41,6 +41,14 @@ def _convert(name: str, value: Whole) -> int:
         raise TypeError(f"{name} must be a whole number, not {type(value).__name__}") from None
 
 
+def choice(name: str, value: str, choices: tuple[str, ...]) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string, not {type(value).__name__}")
+    if value.lower() not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+    return value.lower()
+
+
 def point(name: str, value: Sequence[Whole] | None) -> tuple[int, int] | None:
     if value is None:
         return None

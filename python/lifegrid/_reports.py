@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 class LifegridWarning(UserWarning):
-    """A file is doubtful or leaves something out, or a checkpoint was missed."""
+    """A file is doubtful or leaves something out, a turn changes a run, or the like."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _arguments, _native
 from ._arguments import FURTHEST, LIFE, LONGEST_SIDE, Area, Path, Size, Whole, unless_default, whole
 from ._arrays import UINT8, Bytes, as_boards, as_bytes, check_room
+from ._findings import Difference, Period
 from ._reports import LifegridWarning, Progress
 
 _LOOK_AT_LESS = "; use region() or picture()"
@@ -174,8 +175,7 @@ class Universe:
             whole("skip_lines", skip_lines),
             bool(invert),
         )
-        for doubt in doubts:
-            _warn(doubt)
+        _warn(*doubts)
         return cls._wrap(handle)
 
     def save(self, path: Path, *, format: str | None = None) -> None:
@@ -189,8 +189,7 @@ class Universe:
         >>> Universe.load("soup.rle") == soup
         True
         """
-        for doubt in self._handle.save(_arguments.path(path), format):
-            _warn(doubt)
+        _warn(*self._handle.save(_arguments.path(path), format))
 
     def step(
         self,
@@ -315,13 +314,87 @@ class Universe:
         area = None if region is None else _arguments.area(region, 2 * FURTHEST)
         look = _arguments.look(pixels, cell_size, grid, live_color, dead_color)
         png, doubts = self._handle.picture(area, look)
-        for doubt in doubts:
-            _warn(doubt)
+        _warn(*doubts)
         return png
 
     def copy(self) -> Universe:
         """An independent copy, which may need as much memory or disk again."""
         return self._wrap(self._handle.copy())
+
+    def cropped(self, x: Whole, y: Whole, width: Whole, height: Whole) -> Universe:
+        """A copy of a rectangle. A pattern keeps its place, and part of a board is a new plane.
+
+        >>> Universe.random(100, topology="torus").cropped(10, 10, 30, 20)
+        <Universe: 30x20 plane, B3/S23, generation 0>
+        """
+        area = _arguments.area((x, y, width, height), 2 * FURTHEST)
+        return self._wrap(self._handle.cropped(area))
+
+    def rotated(self, degrees: Whole) -> Universe:
+        """A copy rotated clockwise by a multiple of 90 degrees.
+
+        A board turns as a whole, and a pattern keeps the top left corner of its bounding box.
+        A `LifegridWarning` tells if the rule or the board's edges make it evolve differently.
+
+        >>> np.asarray(Universe([[1, 1, 1], [1, 0, 0]]).rotated(90)).tolist()
+        [[1, 1], [0, 1], [0, 1]]
+        """
+        handle, doubts = self._handle.rotated(whole("degrees", degrees, -FURTHEST, FURTHEST))
+        _warn(*doubts)
+        return self._wrap(handle)
+
+    def flipped(self, way: str) -> Universe:
+        """A mirrored copy: "horizontal" swaps left and right, and "vertical" top and bottom.
+
+        Its place and its warnings are as for `rotated`.
+
+        >>> np.asarray(Universe([[1, 1, 0]]).flipped("horizontal")).tolist()
+        [[0, 1, 1]]
+        """
+        way = _arguments.choice("way", way, ("horizontal", "vertical"))
+        handle, doubts = self._handle.flipped(way == "horizontal")
+        _warn(*doubts)
+        return self._wrap(handle)
+
+    def paste(
+        self, other: Universe | ArrayLike, at: Sequence[Whole] = (0, 0), *, mode: str = "or"
+    ) -> None:
+        """Puts other cells among these, in place. Nothing changes if one would be off the board.
+
+        Args:
+            other: A universe, or an array (H, W).
+            at: Where its own (0, 0) goes, as (x, y).
+            mode: "or" adds its live cells, and "xor" flips the cells under them. "copy" replaces
+                all under its board or bounding box.
+
+        >>> board = Universe([[1, 1, 0, 0]])
+        >>> board.paste([[1, 1]], at=(1, 0), mode="xor")
+        >>> np.asarray(board).tolist()
+        [[1, 0, 1, 0]]
+        """
+        place = _arguments.point("at", at) or (0, 0)
+        mode = _arguments.choice("mode", mode, ("or", "xor", "copy"))
+        self._handle.paste(_handle_of(other), place, mode)
+
+    def diff(self, other: Universe | ArrayLike) -> Difference:
+        """Compares the cells alone, as the command does. `self ^ other` holds those that differ.
+
+        >>> difference = Universe([[1, 1, 0]]).diff([[0, 1, 1]])
+        >>> difference.count, difference.first_places, difference.displacement
+        (2, [(0, 0), (2, 0)], (1, 0))
+        """
+        return Difference(**self._handle.diff(_handle_of(other)))
+
+    def period(self, generations: Whole = 10_000) -> Period | None:
+        """How the cells repeat, in their place or moved. The universe stays as it is.
+
+        It is None if they die out, or have not come back after so many `generations`.
+
+        >>> Universe([[0, 1, 0], [0, 0, 1], [1, 1, 1]], topology="unbounded").period()
+        Period(generations=4, displacement=(1, 1), speed='c/4 diagonal', start=0)
+        """
+        found = self._handle.period(whole("generations", generations, 1))
+        return None if found is None else Period(**found)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         """The board, or the bounding box on the unbounded plane, as `uint8`."""
@@ -359,6 +432,11 @@ class Universe:
             return NotImplemented
         return self._handle.equals(other._handle)
 
+    def __xor__(self, other: Universe) -> Universe:
+        if not isinstance(other, Universe):
+            return NotImplemented
+        return self._wrap(self._handle.differing_cells(other._handle))
+
     def __copy__(self) -> Universe:
         return self.copy()
 
@@ -383,6 +461,11 @@ class Universe:
         return self.picture()
 
 
-def _warn(message: str) -> None:
+def _handle_of(cells: Universe | ArrayLike) -> _native.Handle:
+    return (cells if isinstance(cells, Universe) else Universe(cells))._handle
+
+
+def _warn(*messages: str) -> None:
     """Warns on behalf of the caller of a method."""
-    warnings.warn(message, LifegridWarning, stacklevel=3)
+    for message in messages:
+        warnings.warn(message, LifegridWarning, stacklevel=3)

@@ -5,6 +5,7 @@
 
 mod batch;
 mod error;
+mod findings;
 mod job;
 mod omissions;
 mod options;

@@ -20,7 +20,7 @@ fn left_out(universe: &Universe, path: &Path, format: Format) -> Option<String> 
     if omissions.iter().all(|fact| matches!(fact, Omission::Position | Omission::Generation)) {
         return None;
     }
-    let nouns: Vec<_> = omissions.iter().copied().map(noun).collect();
+    let nouns: Vec<_> = omissions.iter().map(Omission::to_string).collect();
     let list = match nouns.split_last()? {
         (only, []) => only.to_string(),
         (last, others) => format!("{} and {last}", others.join(", ")),
@@ -32,18 +32,6 @@ fn left_out(universe: &Universe, path: &Path, format: Format) -> Option<String> 
         arguments.push(format!("format='{format}'"));
     }
     Some(format!("it leaves out {list}; load it with {}", arguments.join(", ")))
-}
-
-fn noun(omission: Omission) -> &'static str {
-    match omission {
-        Omission::Rule => "the rule",
-        Omission::Size => "the board's size",
-        Omission::Topology => "the topology",
-        Omission::Unbounded => "the unbounded plane",
-        Omission::Position => "the position",
-        Omission::Generation => "the generation",
-        _ => "other facts",
-    }
 }
 
 fn restoring_argument(omission: Omission, universe: &Universe) -> Option<String> {

@@ -3,6 +3,7 @@
 //! A job that Ctrl-C has left behind holds the mutex until it has stopped. The next job waits for
 //! that on a pool's thread, so it finds a whole universe, and can itself be interrupted.
 
+use std::cmp::Ordering;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -10,13 +11,14 @@ use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
-use lifegrid::{Control, Format, Rect, Result, Simulation, Universe};
+use lifegrid::{Control, Format, PasteMode, Rect, Result, Simulation, Turn, Universe};
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::error::exception;
+use crate::error::{exception, wording};
+use crate::findings::{Comparison, Repeat};
 use crate::job::{self, Straggler};
 use crate::options::topology_name;
 use crate::picture::Look;
@@ -89,6 +91,35 @@ impl Handle {
             let answer = read(simulation);
             simulation.universe()?.check_file()?;
             Ok(answer)
+        })
+    }
+
+    /// For reads of two universes, which may be the same one.
+    fn read_with<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        other: &Self,
+        read: impl FnOnce(&Universe, &Universe) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let both = [self.share()?, other.share()?];
+        job::run(py, move || {
+            let (mut first, mut second) = lock_both(&both);
+            let first = first.universe()?;
+            let second = second.as_mut().map_or(Ok(first), |second| second.universe())?;
+            let answer = read(first, second)?;
+            first.check_file()?;
+            second.check_file()?;
+            Ok(answer)
+        })
+    }
+
+    /// Returns the turned copy, and the warnings about it.
+    fn turned(&self, py: Python<'_>, turn: Turn) -> PyResult<(Self, Vec<String>)> {
+        self.with(py, move |simulation, _| {
+            let universe = simulation.universe()?;
+            let warnings = universe.turn_warnings(turn);
+            let warnings = warnings.iter().map(|warning| warning.describe(wording)).collect();
+            Ok((Self::new(universe.turned(turn)?), warnings))
         })
     }
 }
@@ -188,29 +219,80 @@ impl Handle {
         self.with(py, |simulation, _| simulation.universe()?.try_clone().map(Self::new))
     }
 
-    fn equals(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
-        // Locking in one order keeps `a == b` and `b == a` from waiting for each other.
-        let mut both = [self.share()?, other.share()?];
-        both.sort_by_key(Arc::as_ptr);
-        let [first, second] = both;
-        if Arc::ptr_eq(&first, &second) {
-            return Ok(true);
-        }
-        job::run(py, move || {
-            let mut first = lock(&first);
-            let mut second = lock(&second);
-            let first = first.universe()?;
-            let second = second.universe()?;
-            let is_equal = first == second;
-            first.check_file()?;
-            second.check_file()?;
-            Ok(is_equal)
+    fn cropped(&self, py: Python<'_>, area: Area) -> PyResult<Self> {
+        self.with(py, move |simulation, _| {
+            simulation.universe()?.cropped(rect(area)).map(Self::new)
         })
+    }
+
+    fn rotated(&self, py: Python<'_>, degrees: i64) -> PyResult<(Self, Vec<String>)> {
+        self.turned(py, Turn::clockwise(degrees).map_err(exception)?)
+    }
+
+    fn flipped(&self, py: Python<'_>, is_horizontal: bool) -> PyResult<(Self, Vec<String>)> {
+        self.turned(py, if is_horizontal { Turn::FLIP_HORIZONTAL } else { Turn::FLIP_VERTICAL })
+    }
+
+    fn paste(&self, py: Python<'_>, other: &Self, at: (i64, i64), mode: &str) -> PyResult<()> {
+        let mode: PasteMode = mode.parse().map_err(exception)?;
+        let both = [self.share()?, other.share()?];
+        job::run(py, move || {
+            let (mut target, mut other) = lock_both(&both);
+            let source = match &mut other {
+                Some(other) => other.universe()?,
+                None => &target.universe()?.try_clone()?,
+            };
+            let taken = std::mem::replace(&mut *target, Simulation::new(Universe::unbounded()));
+            let mut universe = taken.into_universe()?;
+            let outcome = universe.paste(source, at.0, at.1, mode);
+            *target = Simulation::new(universe);
+            outcome
+        })
+    }
+
+    fn equals(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
+        self.read_with(
+            py,
+            other,
+            |first, second| Ok(std::ptr::eq(first, second) || first == second),
+        )
+    }
+
+    fn diff(&self, py: Python<'_>, other: &Self) -> PyResult<Comparison> {
+        self.read_with(py, other, |first, second| first.diff(second).map(Comparison::from))
+    }
+
+    fn differing_cells(&self, py: Python<'_>, other: &Self) -> PyResult<Self> {
+        self.read_with(py, other, |first, second| first.diff(second)?.to_universe().map(Self::new))
+    }
+
+    fn period(&self, py: Python<'_>, generations: u64) -> PyResult<Option<Repeat>> {
+        // A cancelled control stays cancelled, so the search needs a simulation of its own.
+        let copy = self.with(py, |simulation, _| simulation.universe()?.try_clone())?;
+        let copy = Simulation::new(copy);
+        let control = copy.control();
+        let search = move || Ok(copy.fate(generations)?.period().map(Repeat::from));
+        job::run_watched(py, &control, Straggler::Leave, |_| Ok(()), search)
     }
 }
 
-fn lock(simulation: &Mutex<Simulation>) -> MutexGuard<'_, Simulation> {
+type Guard<'a> = MutexGuard<'a, Simulation>;
+
+fn lock(simulation: &Mutex<Simulation>) -> Guard<'_> {
     simulation.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The second is `None` if it is the first. Locking by address keeps `a == b` and `b == a` from
+/// waiting for each other.
+fn lock_both([first, second]: &[Arc<Mutex<Simulation>>; 2]) -> (Guard<'_>, Option<Guard<'_>>) {
+    match Arc::as_ptr(first).cmp(&Arc::as_ptr(second)) {
+        Ordering::Equal => (lock(first), None),
+        Ordering::Less => (lock(first), Some(lock(second))),
+        Ordering::Greater => {
+            let second = lock(second);
+            (lock(first), Some(second))
+        }
+    }
 }
 
 fn rect((x, y, width, height): Area) -> Rect {

@@ -65,6 +65,14 @@ def test_ctrl_c_leaves_a_valid_universe(engine: str) -> None:
     assert universe == expected
 
 
+def test_ctrl_c_ends_a_search_for_a_period() -> None:
+    universe = Universe.random(200, rule="B34/S34", topology="torus")
+    with ctrl_c():
+        universe.period(FOREVER)
+    universe.step(1)
+    assert universe.generation == 1
+
+
 def test_ctrl_c_saves_the_checkpoint() -> None:
     universe = Universe.random(256, rule="B34/S34", topology="torus")
     with ctrl_c():

@@ -1,0 +1,40 @@
+"""What `Universe.diff` and `Universe.period` find."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How the cells of two universes differ. It is true if they do. Places are the first's."""
+
+    same: bool
+    """Whether no cell differs, and they are not boards of two sizes."""
+    count: int
+    """How many cells are alive in only one of the two."""
+    only_in_first: int
+    """How many are alive in the first and dead in the second."""
+    only_in_second: int
+    """How many are alive in the second and dead in the first."""
+    first_places: list[tuple[int, int]]
+    """The (x, y) of up to ten of them, in reading order."""
+    offset: tuple[int, int]
+    """Where the (0, 0) of the second was put. It is (0, 0) unless just one is a board."""
+    displacement: tuple[int, int] | None
+    """How far right and down the cells have moved, if the second is only the first moved."""
+
+    def __bool__(self) -> bool:
+        return not self.same
+
+
+@dataclass(frozen=True)
+class Period:
+    """How a still life, an oscillator or a spaceship repeats."""
+
+    generations: int
+    """The fewest generations after which the cells are back, in their place or moved."""
+    displacement: tuple[int, int]
+    """How far right and down they move in that time."""
+    speed: str | None
+    """The speed of a spaceship, such as "c/4 diagonal" or "(2,1)c/6"."""
+    start: int
+    """The first generation that comes back, which may lie ahead."""

@@ -1,0 +1,50 @@
+//! What `diff` and `period` find, as dictionaries with the fields of Python's dataclasses.
+
+use lifegrid::{Difference, Period};
+use pyo3::prelude::*;
+
+type Point = (i64, i64);
+
+#[derive(IntoPyObject)]
+pub struct Comparison {
+    same: bool,
+    count: u128,
+    only_in_first: u128,
+    only_in_second: u128,
+    first_places: Vec<Point>,
+    offset: Point,
+    displacement: Option<Point>,
+}
+
+impl From<Difference<'_>> for Comparison {
+    fn from(difference: Difference<'_>) -> Self {
+        Self {
+            same: difference.is_empty(),
+            count: difference.count(),
+            only_in_first: difference.only_in_first(),
+            only_in_second: difference.only_in_second(),
+            first_places: difference.first_places(),
+            offset: difference.offset(),
+            displacement: difference.displacement(),
+        }
+    }
+}
+
+#[derive(IntoPyObject)]
+pub struct Repeat {
+    generations: u64,
+    displacement: Point,
+    speed: Option<String>,
+    start: u64,
+}
+
+impl From<Period> for Repeat {
+    fn from(period: Period) -> Self {
+        Self {
+            generations: period.generations(),
+            displacement: period.displacement(),
+            speed: period.speed(),
+            start: period.start(),
+        }
+    }
+}
