@@ -7,7 +7,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use super::{Block, Cells, Clip, Rect, Size, Workspace, bits, signature};
+use super::{Block, Board, Cells, Clip, Layout, Rect, Size, Workspace, bits, signature};
 use crate::error::Result;
 
 /// The most memory for the populations of 64 rows or columns.
@@ -34,6 +34,12 @@ impl Cells {
         workspace: &Workspace,
     ) -> Result<Option<(i64, i64)>> {
         if self.exact_population() != other.exact_population() {
+            return Ok(None);
+        }
+        if let Some((own, other)) = self.as_board().zip(other.as_board())
+            && own.size() == other.size()
+            && !has_as_many_pairs(own, other)?
+        {
             return Ok(None);
         }
         let from = self.anchor(motion, workspace)?;
@@ -118,6 +124,35 @@ impl Cells {
         }
         clips
     }
+}
+
+/// Whether as many live cells have another 1, 2, 3 or 4 rows below them, around two boards of one
+/// size. No move changes that, and it is far quicker to count than an anchor is to find.
+fn has_as_many_pairs(own: &Board, other: &Board) -> Result<bool> {
+    let length = own.words().len();
+    let gain = |distance: usize, start: usize, piece: &[u64]| {
+        let _released = other.pager().sweep(start..start + piece.len());
+        let below = (start + distance) % length;
+        let before_end = piece.len().min(length - below);
+        let parts = [(start, below, before_end), (start + before_end, 0, piece.len() - before_end)];
+        let of_part = |(upper, lower, count): (usize, usize, usize)| {
+            let [own, other] =
+                [own, other].map(|board| [upper, lower].map(|at| &board.words()[at..][..count]));
+            if own == other { 0 } else { common_ones(own) - common_ones(other) }
+        };
+        parts.into_iter().map(of_part).sum::<i64>()
+    };
+    let has_as_many = (1..=4).all(|rows| {
+        let distance = rows * own.size().stride();
+        own.summarise(|start, piece| gain(distance, start, piece), |a, b| a + b) == 0
+    });
+    own.check()?;
+    other.check()?;
+    Ok(has_as_many)
+}
+
+fn common_ones([first, second]: [&[u64]; 2]) -> i64 {
+    first.iter().zip(second).map(|(first, second)| i64::from((first & second).count_ones())).sum()
 }
 
 /// The forward and the backward distance that come to `distance` around a `side`.

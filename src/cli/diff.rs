@@ -22,6 +22,7 @@ const TROUBLE: u8 = 2;
 #[derive(Args)]
 #[command(
     mut_arg("path", |path| path.value_name("A").index(1)),
+    mut_arg("quiet", |quiet| quiet.help("Give only the exit status")),
     after_help = "The options for reading apply to both files.
 The exit status is 0 for the same cells, 1 for different ones, and 2 for trouble.
 

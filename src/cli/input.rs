@@ -12,9 +12,10 @@ use super::resources::Resources;
 use super::values;
 
 #[derive(Args)]
+#[command(next_help_heading = "Reading")]
 pub(super) struct Input {
     /// The file to read, or - for standard input
-    #[arg(value_name = "INPUT")]
+    #[arg(value_name = "INPUT", help_heading = None)]
     pub path: PathBuf,
 
     /// The input's format, if it cannot be recognised
@@ -38,7 +39,7 @@ pub(super) struct Input {
     pub invert: bool,
 
     /// No progress and no summary
-    #[arg(short, long)]
+    #[arg(short, long, help_heading = None)]
     pub quiet: bool,
 
     #[command(flatten)]
