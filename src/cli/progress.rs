@@ -26,6 +26,7 @@ pub(super) fn add_to<'a>(run: Run<'a>, shape: Option<Shape>, ranks: &Ranks) -> R
 }
 
 /// Reports how far a `search` has looked, of the `generations` that follow those of `simulation`.
+/// Its pace changes too much to tell the time left.
 pub(super) fn follow<T>(
     simulation: &Simulation,
     generations: u64,
@@ -43,7 +44,7 @@ pub(super) fn follow<T>(
             furthest = furthest.max(control.generation());
             let share = ((furthest - first) / generations as f64).min(1.0);
             let message = format!("searched to generation {}", grouped(furthest as u64));
-            meter.show(share, began.elapsed(), message);
+            meter.draw(share, began.elapsed(), message);
         }
     };
     std::thread::scope(|scope| {
@@ -76,6 +77,10 @@ impl Meter {
         if let Some(left) = left.ok().filter(|left| left.as_secs() < 1 << 40) {
             message += &format!(", {} left", HumanDuration(left));
         }
+        self.draw(share, elapsed, message);
+    }
+
+    fn draw(&mut self, share: f64, elapsed: Duration, message: String) {
         match self {
             Self::Bar(bar) if elapsed >= TICK => {
                 bar.set_position((share * STEPS as f64) as u64);
