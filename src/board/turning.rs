@@ -125,8 +125,7 @@ impl Band<'_> {
                 place.y as usize * SQUARE_BLOCKS + place.x as usize
             });
             let mut words = [0; SQUARE_BLOCKS];
-            for row in 0..64 {
-                let y = square.y + 64 * block_row + row as i64;
+            for (row, y) in (0..64).zip(square.y + 64 * block_row..) {
                 self.source.copy_row(square.x, y, &mut words[..columns]);
                 for (&place, &word) in places.iter().zip(&words[..columns]) {
                     blocks[place][row] = word;
