@@ -224,6 +224,8 @@ class Universe:
         """
         if checkpoint_every is not None and checkpoint is None:
             raise ValueError("checkpoint_every needs checkpoint=")
+        if isinstance(checkpoint_every, str):
+            raise TypeError("checkpoint_every must be a number of seconds, not str")
         if checkpoint_every is not None and not checkpoint_every >= 0:
             raise ValueError(f"checkpoint_every must be 0 seconds or more, not {checkpoint_every}")
         if progress is not None and not callable(progress):
@@ -297,7 +299,7 @@ class Universe:
         live_color: str | None = None,
         dead_color: str | None = None,
     ) -> bytes:
-        """A PNG in colour. Notebooks show it.
+        """A PNG in colour, for a file or for `IPython.display.Image`.
 
         Args:
             region: (x, y, width, height). The default is the board, or the live cells.

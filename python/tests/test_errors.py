@@ -101,6 +101,12 @@ def test_bad_types(options: dict[str, Any]) -> None:
         lifegrid.step(GLIDER, **options)
 
 
+def test_a_time_is_in_seconds() -> None:
+    options: dict[str, Any] = {"checkpoint": "run.lgrid", "checkpoint_every": "10m"}
+    with pytest.raises(TypeError, match="number of seconds"):
+        Universe(GLIDER).step(**options)
+
+
 @pytest.mark.parametrize("options", [{"grid": 1}, {"dead_color": (0, 0, 0)}, {"cell_size": "2"}])
 def test_bad_types_for_a_picture(options: dict[str, Any]) -> None:
     with pytest.raises(TypeError, match=next(iter(options))):

@@ -144,7 +144,8 @@ def test_pictures() -> None:
 
 
 def _colors(png: bytes) -> NDArray[np.uint8]:
-    return np.rint(255 * matplotlib.image.imread(io.BytesIO(png))[..., :3]).astype(np.uint8)
+    shares = matplotlib.image.imread(io.BytesIO(png))[..., :3]
+    return np.asarray(np.rint(255 * shares), np.uint8)
 
 
 def test_a_picture_has_the_cell_size_and_colours_asked_for() -> None:
