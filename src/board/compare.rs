@@ -2,8 +2,8 @@
 
 use super::packed::count_ones;
 use super::tree::{Editor, Root, Tree};
-use super::{Board, Cells, Clip, Layout, Rect, Workspace, bits};
-use crate::error::Result;
+use super::{Block, Board, Cells, Clip, Layout, Rect, Workspace, bits};
+use crate::error::{Error, Result};
 
 /// How many places a comparison lists.
 pub(crate) const MOST_PLACES: usize = 10;
@@ -32,12 +32,16 @@ impl Surplus {
         }
     }
 
-    /// Adds cells that all come later.
-    fn append(mut self, later: Self) -> Self {
-        self.count += later.count;
-        self.places.extend(later.places);
+    fn merged(mut self, more: Self) -> Self {
+        self.count += more.count;
+        self.places.extend(more.places);
+        self.places.sort_unstable();
         self.places.truncate(MOST_PLACES);
         self
+    }
+
+    fn moved(self, (dx, dy): (i64, i64)) -> Self {
+        Self { places: self.places.iter().map(|(y, x)| (y + dy, x + dx)).collect(), ..self }
     }
 }
 
@@ -56,17 +60,27 @@ impl Cells {
         {
             return compare_words(own, other);
         }
-        if self.is_larger_tree_than(other) || other.is_larger_tree_than(self) {
+        let has_rows = self.as_board().or(other.as_board()).is_some();
+        if !has_rows && (self.is_larger_tree_than(other) || other.is_larger_tree_than(self)) {
             return compare_nodes(self, other, offset, workspace);
         }
-        let whole = |cells, offset| Clip { cells, area: Rect::EVERYWHERE, offset };
-        let mut own = whole(self, (-offset.0, -offset.1)).surplus_over(other)?;
-        for (y, x) in &mut own.places {
-            *x += offset.0;
-            *y += offset.1;
+        let own = self.surplus_over(other, (-offset.0, -offset.1), workspace)?;
+        Ok([own.moved(offset), other.surplus_over(self, offset, workspace)?])
+    }
+
+    /// Its live cells that land on dead ones of `other` when they are moved by `offset`.
+    fn surplus_over(&self, other: &Self, offset: (i64, i64), space: &Workspace) -> Result<Surplus> {
+        if other.as_board().is_none() || !self.is_larger_tree_than(other) {
+            return Clip { cells: self, area: Rect::EVERYWHERE, offset }.surplus_over(other);
         }
-        let others = whole(other, offset).surplus_over(self)?;
-        Ok([own, others])
+        // Only the part of a tree that lands on the board needs visiting.
+        let area = other.matrix().moved((-offset.0, -offset.1));
+        let mut editor = Editor::new(space);
+        let whole = editor.import(self)?;
+        let inside = editor.clipped(whole, area)?;
+        let outside = editor.combined([whole, inside], |whole, inside| whole ^ inside)?;
+        let outside = surplus_of(&mut editor, outside)?.moved(offset);
+        Ok(Clip { cells: self, area, offset }.surplus_over(other)?.merged(outside))
     }
 
     /// Whether visiting its blocks would cost more than having `other` as nodes.
@@ -101,7 +115,7 @@ fn compare_words(own: &Board, other: &Board) -> Result<[Surplus; 2]> {
         sides
     };
     let sides = own.summarise(of_piece, |[own, others], [later_own, later_others]| {
-        [own.append(later_own), others.append(later_others)]
+        [own.merged(later_own), others.merged(later_others)]
     });
     own.check()?;
     other.check()?;
@@ -110,8 +124,31 @@ fn compare_words(own: &Board, other: &Board) -> Result<[Surplus; 2]> {
 
 impl Clip<'_> {
     /// Its live cells that are dead in `other`, at their destinations.
-    pub(super) fn surplus_over(self, other: &Cells) -> Result<Surplus> {
+    fn surplus_over(self, other: &Cells) -> Result<Surplus> {
         let mut surplus = Surplus::default();
+        self.visit_surplus(other, |x, top, block| {
+            (top..).zip(block).for_each(|(y, &row)| surplus.list(x, y, row));
+            surplus.count += u128::from(count_ones(block));
+            Ok(())
+        })?;
+        Ok(surplus)
+    }
+
+    /// Whether all its live cells are alive in `other`. The first that is not ends the visit.
+    pub(super) fn lies_within(self, other: &Cells) -> Result<bool> {
+        let mut is_within = true;
+        let visited = self.visit_surplus(other, |_, _, block| {
+            is_within = *block == [0; 64];
+            if is_within { Ok(()) } else { Err(Error::invalid("a cell differs")) }
+        });
+        if is_within { visited.map(|()| true) } else { other.check().map(|()| false) }
+    }
+
+    fn visit_surplus(
+        self,
+        other: &Cells,
+        mut visit: impl FnMut(i64, i64, &Block) -> Result<()>,
+    ) -> Result<()> {
         let mut last_row = None;
         self.visit_blocks(|x, y, block| {
             if last_row.replace(y) != Some(y) {
@@ -119,16 +156,10 @@ impl Clip<'_> {
             }
             let mut rows = [0; 64];
             other.copy_column(x, y, &mut rows);
-            for ((y, row), own) in (y..).zip(&mut rows).zip(block) {
-                *row = own & !*row;
-                surplus.list(x, y, *row);
-            }
-            surplus.count += u128::from(count_ones(&rows));
-            Ok(())
+            visit(x, y, &std::array::from_fn(|row| block[row] & !rows[row]))
         })?;
         other.release_pages();
-        other.check()?;
-        Ok(surplus)
+        other.check()
     }
 }
 
@@ -148,14 +179,14 @@ fn compare_nodes(
     let other = editor.moved(other, offset)?;
     let mut surplus = |roots| -> Result<Surplus> {
         let root = editor.combined(roots, |own, other| own & !other)?;
-        let count = editor.finish(root).exact_population();
-        Ok(Surplus { count, places: first_places(&mut editor, root)? })
+        surplus_of(&mut editor, root)
     };
     Ok([surplus([own, other])?, surplus([other, own])?])
 }
 
 /// Finds each place by bounding boxes, since even one row may have too many blocks to visit.
-fn first_places(editor: &mut Editor, mut rest: Root) -> Result<Vec<(i64, i64)>> {
+fn surplus_of(editor: &mut Editor, mut rest: Root) -> Result<Surplus> {
+    let count = editor.finish(rest).exact_population();
     let mut places = Vec::new();
     while let Some(live) = editor.bounding_box(rest).filter(|_| places.len() < MOST_PLACES) {
         let top_row = editor.clipped(rest, Rect { height: 1, ..live })?;
@@ -164,5 +195,5 @@ fn first_places(editor: &mut Editor, mut rest: Root) -> Result<Vec<(i64, i64)>> 
         let cell = editor.clipped(top_row, Rect::of_cell(x, live.y))?;
         rest = editor.combined([rest, cell], |rest, cell| rest ^ cell)?;
     }
-    Ok(places)
+    Ok(Surplus { count, places })
 }

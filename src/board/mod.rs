@@ -19,6 +19,7 @@ mod matrix;
 mod packed;
 mod paste;
 mod polynomial;
+mod profile;
 mod shape;
 mod signature;
 mod soup;

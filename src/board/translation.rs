@@ -1,20 +1,14 @@
 //! Whether some cells are only others moved.
 //!
 //! An *anchor* is a place that moves along with the cells. For most universes it is the corner of
-//! the bounding box. On a torus the cells may lie across an edge, so there it is the column at which
-//! the cyclic list of the columns' populations is least, and likewise the row.
+//! the bounding box. On a torus the cells may lie across an edge, so there it comes from their
+//! [`Profile`]s, which may offer several.
 
-use std::cmp::Ordering;
-use std::collections::BTreeMap;
-
-use super::{Block, Board, Cells, Clip, Layout, Rect, Size, Workspace, bits, signature};
+use super::profile::Profile;
+use super::{
+    Board, Cells, Clip, Layout, PasteMode, Rect, Size, SparseBlocks, Workspace, signature,
+};
 use crate::error::Result;
-
-/// The most memory for the populations of 64 rows or columns.
-const PROFILE_BYTES: u64 = 2048;
-
-/// The populations of the rows or columns with life, 64 at a time.
-type Profile = BTreeMap<i64, [u64; 64]>;
 
 /// The ways in which cells may have moved.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,13 +36,24 @@ impl Cells {
         {
             return Ok(None);
         }
-        let from = self.anchor(motion, workspace)?;
-        let to = other.anchor(motion, workspace)?;
-        let mut offset = (to.0 - from.0, to.1 - from.1);
-        if let Motion::Wrapping(size) = motion {
-            offset = (shortest(offset.0, size.width()), shortest(offset.1, size.height()));
+        let profiles = self.profiles(motion, workspace)?.zip(other.profiles(motion, workspace)?);
+        let mut offsets = Vec::new();
+        if let Some(([columns, rows], [other_columns, other_rows])) = profiles {
+            let down = rows.distances_to(&other_rows);
+            for dx in columns.distances_to(&other_columns) {
+                offsets.extend(down.iter().map(|&dy| (dx, dy)));
+            }
+            offsets.sort_by_key(|(dx, dy)| dx.abs() + dy.abs());
+        } else {
+            let [from, to] = [self, other].map(|cells| cells.corner(motion));
+            offsets.push((to.0 - from.0, to.1 - from.1));
         }
-        Ok(self.moves_to(other, offset, motion, workspace)?.then_some(offset))
+        for offset in offsets {
+            if self.moves_to(other, offset, motion, workspace)? {
+                return Ok(Some(offset));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether these cells are those of `other` once they have moved by `offset`.
@@ -64,7 +69,7 @@ impl Cells {
         }
         if matches!(motion, Motion::Wrapping(_)) && offset != (0, 0) {
             for clip in self.clips(offset, motion) {
-                if clip.surplus_over(other)?.count > 0 {
+                if !clip.lies_within(other)? {
                     return Ok(false);
                 }
             }
@@ -78,36 +83,49 @@ impl Cells {
 
     /// A hash of the live cells that is the same in every layout, and wherever they have moved.
     pub fn signature(&self, motion: Motion, workspace: &Workspace) -> Result<u64> {
-        let (x, y) = self.anchor(motion, workspace)?;
+        let (x, y) = match self.profiles(motion, workspace)? {
+            Some([columns, rows]) if columns.repeats() || rows.repeats() => {
+                return Ok(columns.hash() ^ rows.hash().rotate_left(32));
+            }
+            Some([columns, rows]) => (columns.anchor(), rows.anchor()),
+            None => self.corner(motion),
+        };
         match self.as_tree() {
             Some(tree) => Ok(signature::of_tree(tree, (-x, -y))),
             None => signature::of_clips(&self.clips((-x, -y), motion)),
         }
     }
 
-    fn anchor(&self, motion: Motion, workspace: &Workspace) -> Result<(i64, i64)> {
-        let size = match motion {
-            Motion::Fixed => return Ok((0, 0)),
-            Motion::Straight => {
-                return Ok(self.bounding_box().map_or((0, 0), |live| (live.x, live.y)));
-            }
-            Motion::Wrapping(size) => size,
+    /// The cells of a torus on the unbounded plane, cut open at their widest gaps, if they have any.
+    pub fn unrolled(&self, motion: Motion, workspace: &Workspace) -> Result<Option<Self>> {
+        let Some([columns, rows]) = self.profiles(motion, workspace)? else { return Ok(None) };
+        let Some((x, y)) = columns.after_widest_gap().zip(rows.after_widest_gap()) else {
+            return Ok(None);
         };
-        let entries = (size.width() + size.height()) / 64;
-        let entries = self.sparse_blocks().map_or(entries, |blocks| entries.min(2 * blocks));
-        if entries * PROFILE_BYTES > workspace.budget() {
-            return self.anchor(Motion::Straight, workspace);
+        let mut cells = Self::new(SparseBlocks::new(None));
+        for clip in self.clips((-x, -y), motion) {
+            cells.paste(clip, PasteMode::Or, workspace)?;
         }
-        let mut columns = Profile::new();
-        let mut rows = Profile::new();
-        self.live_blocks(|x, y, block| {
-            let mut block = *block;
-            add_rows(&mut rows, y, &block);
-            bits::transpose(&mut block);
-            add_rows(&mut columns, x, &block);
-            Ok(())
-        })?;
-        Ok((least_start(&columns, size.width()), least_start(&rows, size.height())))
+        Ok(Some(cells))
+    }
+
+    /// Whether the populations of a torus's columns and rows both repeat, as an agar's do.
+    pub fn is_like_an_agar(&self, motion: Motion, workspace: &Workspace) -> Result<bool> {
+        let profiles = self.profiles(motion, workspace)?;
+        Ok(profiles.is_some_and(|profiles| profiles.iter().all(Profile::repeats)))
+    }
+
+    fn corner(&self, motion: Motion) -> (i64, i64) {
+        let live = (motion != Motion::Fixed).then(|| self.bounding_box()).flatten();
+        live.map_or((0, 0), |live| (live.x, live.y))
+    }
+
+    /// Those of the columns and of the rows, if the cells can wrap.
+    fn profiles(&self, motion: Motion, workspace: &Workspace) -> Result<Option<[Profile; 2]>> {
+        match motion {
+            Motion::Wrapping(size) => Profile::of_torus(self, size, workspace),
+            Motion::Fixed | Motion::Straight => Ok(None),
+        }
     }
 
     /// All the cells moved by `offset`, in up to four parts if they wrap.
@@ -159,41 +177,4 @@ fn common_ones([first, second]: [&[u64]; 2]) -> i64 {
 fn both_ways(distance: i64, side: u64) -> [i64; 2] {
     let forward = distance.rem_euclid(side as i64);
     [forward, forward - side as i64]
-}
-
-fn shortest(distance: i64, side: u64) -> i64 {
-    let [forward, backward] = both_ways(distance, side);
-    if forward <= -backward { forward } else { backward }
-}
-
-fn add_rows(profile: &mut Profile, start: i64, block: &Block) {
-    for (population, row) in profile.entry(start).or_insert([0; 64]).iter_mut().zip(block) {
-        *population += u64::from(row.count_ones());
-    }
-}
-
-/// Where the cyclic `profile` is least. If it repeats around its `side`, as an agar's does, no place
-/// stands out. The answer is then 0, and the cells count as the same only where they are.
-fn least_start(profile: &Profile, side: u64) -> i64 {
-    let all = profile.iter().flat_map(|(&start, populations)| (start..).zip(*populations));
-    let lines: Vec<_> = all.filter(|&(_, population)| population > 0).collect();
-    let count = lines.len();
-    let entry = |index: usize| {
-        let (place, population) = lines[index % count];
-        (population, (lines[(index + 1) % count].0 - place).rem_euclid(side as i64))
-    };
-    // Of two starts that agree for some length, the greater one rules out as many more after it.
-    let mut starts = [0, 1];
-    let mut length = 0;
-    while starts[0].max(starts[1]) < count && length < count {
-        let order = entry(starts[0] + length).cmp(&entry(starts[1] + length));
-        length += 1;
-        if order != Ordering::Equal {
-            let greater = usize::from(order == Ordering::Less);
-            starts[greater] += length;
-            starts[greater] += usize::from(starts[0] == starts[1]);
-            length = 0;
-        }
-    }
-    if length == count { 0 } else { lines[starts[0].min(starts[1])].0 }
 }

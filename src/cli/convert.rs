@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use lifegrid::{Format, Ranks, Rect, Result, Topology, Turn, Universe};
+use lifegrid::{Format, Ranks, Rect, Result, Size, Topology, Turn, Universe};
 
 use super::failure::Outcome;
 use super::input::Input;
@@ -93,6 +93,9 @@ impl Convert {
             }
             return Ok(part);
         };
+        if let Some(shape) = whole.shape().filter(|shape| overhangs(area, shape.size())) {
+            self.note(format_args!("the region reaches past the board {shape}, and is dead there"));
+        }
         let mut part = whole.cropped(area)?;
         if self.input.board.has_bare_topology() {
             part.set_topology(topology)?;
@@ -118,4 +121,12 @@ impl Convert {
             say(format_args!("note: {note}"));
         }
     }
+}
+
+/// Whether `area` is partly on a board of `size`, and partly off it.
+fn overhangs(area: Rect, size: Size) -> bool {
+    let leaves =
+        |start: i64, length: u64, side| start < 0 || length.saturating_add(start as u64) > side;
+    unused::overlaps(area, size)
+        && (leaves(area.x, area.width, size.width()) || leaves(area.y, area.height, size.height()))
 }

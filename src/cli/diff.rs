@@ -90,12 +90,13 @@ impl Diff {
         }
         let [first, second] = [first.into_universe(), second.into_universe()];
 
-        let difference = first.diff(&second)?;
+        let both = format!("{} and {}", self.input.name(), input::name(&self.other));
+        let difference = first.diff(&second).map_err(|error| error.in_file(&both))?;
         let reported = self.report(&difference, &first, &second);
         // A reader that has seen enough still gets the status.
         reported.or_else(|error| if error.is_closed_pipe() { Ok(()) } else { Err(error) })?;
         if self.output.is_some() {
-            let cells = difference.to_universe()?;
+            let cells = difference.to_universe().map_err(|error| error.in_file(&both))?;
             outputs.prepare(&cells, format, false)?;
             match outputs.save(&cells, Detail::Quiet) {
                 Err(Failure::Reported(0)) => {}

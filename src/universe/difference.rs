@@ -129,29 +129,32 @@ impl<'a> Difference<'a> {
         self.displacement
     }
 
-    /// The cells that differ, with the first's rule and generation. They are on the first's board if
-    /// it can hold them, and else on a plane that covers both boards, or on the unbounded plane.
+    /// The cells that differ, with the first's rule and generation. They are on the board of either
+    /// if that can hold them, and else on a plane that covers both boards, or on the unbounded plane.
     pub fn to_universe(&self) -> Result<Universe> {
         let Self { first, second, offset, .. } = *self;
-        let shape = match (first.shape(), second.size()) {
-            (Some(shape), Some(size)) if shape.size != size => {
-                let width = size.width().max(shape.size.width());
-                let height = size.height().max(shape.size.height());
-                Some(Shape::plane(Size::new(width, height)?))
+        let holds = |shape: Shape, pattern: &Universe, offset| {
+            pattern.bounding_box().is_none_or(|live| shape.size.rect().contains(live.moved(offset)))
+        };
+        let back = (-offset.0, -offset.1);
+        let (shape, places) = match (first.shape(), second.shape()) {
+            (Some(own), Some(other)) if own.size != other.size => {
+                let width = own.size.width().max(other.size.width());
+                let height = own.size.height().max(other.size.height());
+                (Some(Shape::plane(Size::new(width, height)?)), [(0, 0), offset])
             }
-            (Some(shape), None) => {
-                let live = second.bounding_box().map(|live| live.moved(offset));
-                live.is_none_or(|live| shape.size.rect().contains(live)).then_some(shape)
-            }
-            (shape, _) => shape,
+            (Some(own), None) if !holds(own, second, offset) => (None, [(0, 0), offset]),
+            (None, Some(other)) if holds(other, first, back) => (Some(other), [back, (0, 0)]),
+            (own, _) => (own, [(0, 0), offset]),
         };
         let empty: Cells = Canvas::new(shape, &first.workspace)?.finish()?.into();
         let mut differences = Universe::new(empty, &first.workspace);
         differences.rule = first.rule.clone();
         differences.generation = first.generation;
         if self.count() > 0 {
-            differences.paste(first, 0, 0, PasteMode::Or)?;
-            differences.paste(second, offset.0, offset.1, PasteMode::Xor)?;
+            for (side, (x, y)) in [first, second].into_iter().zip(places) {
+                differences.paste(side, x, y, PasteMode::Xor)?;
+            }
         }
         Ok(differences)
     }

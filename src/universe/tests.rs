@@ -198,7 +198,10 @@ proptest! {
         places.sort_by_key(|&(x, y)| (y, x));
         places.truncate(10);
         prop_assert_eq!(difference.first_places(), places);
-        prop_assert_eq!(set_of(&difference.to_universe().unwrap()), differing);
+        let cells = difference.to_universe().unwrap();
+        let is_on_second = first.size.is_none() && cells.size().is_some();
+        let offset = if is_on_second { difference.offset() } else { (0, 0) };
+        prop_assert_eq!(moved(&set_of(&cells), offset), differing);
     }
 
     #[test]

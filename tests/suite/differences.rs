@@ -96,6 +96,31 @@ fn a_move_is_named() {
 }
 
 #[test]
+fn evenly_spaced_cells_move_around_a_torus_under_any_budget() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.rle", "x = 23, y = 10, rule = B3/S23:T40,40\nbo$2bo$3o5$21bo$22bo$20b3o!");
+    sandbox.run("run a.rle -g 60 -o b.rle");
+    for budget in ["1G", "4K"] {
+        let (_, json) = diff_json(&sandbox, &format!("a.rle b.rle --memory {budget}"));
+        assert_eq!(json["displacement"], json!([15, 15]), "{budget}");
+    }
+}
+
+#[test]
+fn a_board_on_disk_is_compared_with_any_pattern_in_either_order() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("data/gosper-gun.rle");
+    sandbox.run("run gosper-gun.rle -g 3e15 -o vast.mc");
+    sandbox.run("random --size 8192 -o soup.lgrid");
+    for pattern in ["vast.mc", "gosper-gun.rle -o cells.lgrid"] {
+        let (_, forth) = diff_json(&sandbox, &format!("soup.lgrid {pattern} --memory 8M"));
+        let (_, back) = diff_json(&sandbox, &format!("{pattern} soup.lgrid --memory 8M"));
+        assert_eq!(forth["only_in_a"], back["only_in_b"]);
+        assert_eq!(forth["differences"], back["differences"]);
+    }
+}
+
+#[test]
 fn vast_patterns_are_compared_by_their_nodes() {
     let sandbox = Sandbox::new();
     sandbox.copy("data/gosper-gun.rle");

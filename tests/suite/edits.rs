@@ -21,6 +21,9 @@ fn the_order_is_crop_rotate_flip() {
         sandbox.run(&format!("convert a.json b.lgrid {flags}"));
         assert_eq!(drawn(&sandbox.load("b.lgrid")), expected, "{flags}");
     }
+    let said = |flags| stderr(&sandbox.output(&format!("convert a.json b.lgrid {flags}"), ""));
+    assert!(said("--region 1,0,4x3").contains("reaches past the board"));
+    assert_eq!(said("--region 1,0,3x3"), "");
     for flags in ["--rotate 45", "--flip diagonal", "--region 0,0,0x1"] {
         sandbox.refuses(&format!("convert a.json c.rle {flags}"), 2, &[&flags[..6]]);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lifegrid::{Engine, ErrorKind, Fate, Loader, Simulation, Topology, Universe};
+use lifegrid::{Engine, ErrorKind, Fate, Loader, PasteMode, Simulation, Topology, Universe};
 use serde_json::json;
 
 use crate::support::{Sandbox, cells, in_repository, stderr};
@@ -93,6 +93,40 @@ fn a_spaceship_is_one_on_a_board_and_across_the_edges_of_a_torus() {
         sandbox.run("convert a.lgrid a.lgrid --rotate 180");
         let ship = sandbox.load("a.lgrid");
         assert_eq!(by_search(&ship, 100, Engine::Auto), Some(Ok((0, 4, (-1, -1)))), "{board}");
+    }
+}
+
+/// A 60×60 torus with copies of a pattern, each at a place and so many generations old.
+fn torus_of(rle: &str, copies: &[(i64, i64, u64)]) -> Universe {
+    let mut torus = Universe::empty("60".parse().unwrap(), Topology::Torus).unwrap();
+    for &(x, y, generations) in copies {
+        let mut copy = Loader::new().read(format!("x = 0, y = 0\n{rle}").as_bytes()).unwrap();
+        copy.step(generations).unwrap();
+        torus.paste(&copy, x, y, PasteMode::Or).unwrap();
+    }
+    torus
+}
+
+#[test]
+fn evenly_spaced_objects_on_a_torus_have_their_own_period() {
+    let glider = "bo$2bo$3o!";
+    let pentadecathlon = "2bo4bo$2ob4ob2o$2bo4bo!";
+    let mut opposed = torus_of(glider, &[(5, 5, 0)]);
+    let backward = Universe::from_cells(&[(0, 0), (1, 0), (2, 0), (0, 1), (1, 2)]).unwrap();
+    opposed.paste(&backward, 35, 5, PasteMode::Or).unwrap();
+    for (index, (torus, generations, displacement)) in [
+        (torus_of(glider, &[(0, 0, 0), (30, 0, 0)]), 4, (1, 1)),
+        (torus_of(glider, &[(0, 0, 0), (30, 7, 0)]), 4, (1, 1)),
+        (torus_of(glider, &[(0, 0, 0), (20, 40, 0), (40, 20, 0)]), 4, (1, 1)),
+        (torus_of("bo2bo$o$o3bo$4o!", &[(5, 5, 0), (35, 5, 0)]), 4, (-2, 0)),
+        (torus_of(pentadecathlon, &[(9, 9, 0), (9, 29, 5), (9, 49, 10)]), 15, (0, 0)),
+        (opposed, 240, (0, 0)),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let expected = Some(Ok((0, generations, displacement)));
+        assert_eq!(by_search(&torus, 1000, Engine::Auto), expected, "case {index}");
     }
 }
 

@@ -7,11 +7,11 @@
 
 mod period;
 mod schedule;
+mod travel;
 
 use std::collections::BTreeSet;
 
 pub use self::period::Period;
-use self::period::gcd;
 use crate::board::{Motion, Topology};
 use crate::engine::Simulation;
 use crate::error::Result;
@@ -87,28 +87,15 @@ struct Repeat {
 impl Search<'_> {
     fn fate(&self) -> Result<Fate> {
         let Some(repeat) = self.find_repeat()? else { return Ok(Fate::Unknown) };
-        let repeat = self.shorten(repeat)?;
-        if !self.is_travelling(&repeat)? {
-            drop(repeat);
+        let Some(repeat) = self.own_repeat(self.shorten(repeat)?)? else {
             return Search { motion: Motion::Fixed, ..*self }.fate();
-        }
+        };
         let Repeat { state, generations, displacement } = repeat;
         let is_dead = generations == 1 && state.population() == 0;
         let inside = state.generation();
         drop(state);
         let mut period = Period { generations, displacement, start: inside };
         period.start = self.find_start(period)?;
-        if let Motion::Wrapping(size) = self.motion
-            && displacement.0.unsigned_abs().max(displacement.1.unsigned_abs()) > generations
-        {
-            // Nothing travels faster than light. Parts of an oscillator have taken turns.
-            let laps = |distance: i64, side: u64| side / gcd(distance.unsigned_abs(), side);
-            let across = laps(displacement.0, size.width());
-            let down = laps(displacement.1, size.height());
-            let laps = (across / gcd(across, down)).saturating_mul(down);
-            period.generations = generations.saturating_mul(laps);
-            period.displacement = (0, 0);
-        }
         let age = period.start - self.origin.generation();
         Ok(if is_dead && age <= self.limit {
             Fate::Dies(period.start)
@@ -155,29 +142,15 @@ impl Search<'_> {
         Ok(repeat)
     }
 
-    /// Whether any displacement is the pattern's own doing. The edges of a board can fake one.
-    fn is_travelling(&self, repeat: &Repeat) -> Result<bool> {
-        let universe = &repeat.state.universe;
-        let has_edges = self.motion == Motion::Straight && universe.shape().is_some();
-        if !has_edges || repeat.displacement == (0, 0) {
-            return Ok(true);
-        }
-        if universe.rule.fills_emptiness() {
-            return Ok(false);
-        }
-        let mut free = Simulation::new(universe.to_unbounded()?);
-        free.replace_control(self.origin.control());
-        Ok(self.offset(&free, &free.stepped(repeat.generations)?)? == Some(repeat.displacement))
-    }
-
     /// The first generation of a cycle that has begun by the start of `period`.
     fn find_start(&self, period: Period) -> Result<u64> {
-        let repeats = |state: &Simulation| {
-            let later = state.stepped(period.generations)?.universe;
-            let cells = &state.universe.cells;
-            cells.moves_to(&later.cells, period.displacement, self.motion, &later.workspace)
-        };
+        let repeats = |state: &_| self.repeats(state, period.generations, period.displacement);
         self.origin.first_generation_that(period.start, repeats)
+    }
+
+    fn repeats(&self, state: &Simulation, generations: u64, moved: (i64, i64)) -> Result<bool> {
+        let later = state.stepped(generations)?.universe;
+        state.universe.cells.moves_to(&later.cells, moved, self.motion, &later.workspace)
     }
 
     fn offset(&self, from: &Simulation, to: &Simulation) -> Result<Option<(i64, i64)>> {
