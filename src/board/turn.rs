@@ -26,13 +26,16 @@ impl Turn {
     pub const FLIP_HORIZONTAL: Self = Self { transposes: false, mirrors_x: true, mirrors_y: false };
     /// Swaps top and bottom.
     pub const FLIP_VERTICAL: Self = Self { transposes: false, mirrors_x: false, mirrors_y: true };
+    /// Swaps rows and columns.
+    pub(crate) const TRANSPOSE: Self =
+        Self { transposes: true, mirrors_x: false, mirrors_y: false };
 
     /// A rotation by a multiple of 90 degrees.
     pub fn clockwise(degrees: i64) -> Result<Self> {
         if degrees % 90 != 0 {
             return Err(Error::invalid(format!("{degrees} degrees is not a multiple of 90")));
         }
-        let quarter = Self { transposes: true, ..Self::FLIP_HORIZONTAL };
+        let quarter = Self::TRANSPOSE.then(Self::FLIP_HORIZONTAL);
         Ok((0..degrees.rem_euclid(360) / 90).fold(Self::default(), |turn, _| turn.then(quarter)))
     }
 

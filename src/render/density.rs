@@ -27,11 +27,10 @@ pub(super) fn shades(cells: &Cells, geometry: Geometry) -> Result<Vec<u8>> {
 /// Squares of one cell need no counts, which would take eight times the memory.
 fn shades_of_cells(cells: &Cells, region: Rect) -> Result<Vec<u8>> {
     let mut shades = zeros((region.width * region.height) as usize)?;
-    visit_words(cells, region, |x, y, mut word| {
+    visit_words(cells, region, |x, y, word| {
         let row = &mut shades[(y.abs_diff(region.y) * region.width) as usize..];
-        while word != 0 {
-            row[(x + i64::from(word.trailing_zeros())).abs_diff(region.x) as usize] = FULL;
-            word &= word - 1;
+        for bit in bits::ones(word) {
+            row[(x + i64::from(bit)).abs_diff(region.x) as usize] = FULL;
         }
     })?;
     Ok(shades)
@@ -54,8 +53,7 @@ fn count(cells: &Cells, geometry: Geometry) -> Result<Vec<f64>> {
 fn visit_words(cells: &Cells, region: Rect, mut visit: impl FnMut(i64, i64, u64)) -> Result<()> {
     let mut visit_part = |x: i64, y: i64, word: u64| {
         if word != 0 && (region.y..region.bottom()).contains(&y) {
-            let left_of = |edge: i64| bits::low_bits(edge.saturating_sub(x).clamp(0, 64) as usize);
-            visit(x, y, word & left_of(region.right()) & !left_of(region.x));
+            visit(x, y, word & region.columns(x));
         }
     };
     if cells.sparse_blocks().is_some() || is_detail(cells, region) {

@@ -4,9 +4,9 @@ use super::Style;
 use crate::board::Rect;
 use crate::error::{Error, Remedy, Result, bytes};
 
-/// A GIF can have no longer side, and many viewers take no longer one in a PNG.
+/// This is the limit of a GIF, and of many viewers of PNGs.
 const LONGEST_SIDE: u16 = u16::MAX;
-/// A picture is fitted to no longer side than this, and enlarged by no more than that.
+/// The limits on the side and the zoom of a picture that has no cell size.
 const LONGEST_FITTED_SIDE: u32 = 8192;
 const GREATEST_FITTED_ZOOM: usize = 24;
 

@@ -9,7 +9,7 @@ use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
 use super::palette;
 use super::raster::{self, Raster, Samples};
 use super::scanner::Scanner;
-use crate::board::{Canvas, Cells, Shape, Size, Workspace, bits};
+use crate::board::{Cells, Size, Turn};
 use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
 use crate::universe::Universe;
 
@@ -65,7 +65,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         facts.warnings.push(warning.with_remedy(Remedy::NameAlive));
     }
     if by_columns {
-        cells = transposed(&cells, Size::new(columns, rows)?, source.workspace)?;
+        cells = cells.turned(Turn::TRANSPOSE, source.workspace)?;
     }
     Ok(Contents { cells, facts })
 }
@@ -118,16 +118,6 @@ fn dimensions(entry: &str) -> Result<(u64, u64)> {
             quote(shape)
         ))),
     }
-}
-
-/// The cells with rows and columns swapped, on a plane of `size`.
-fn transposed(cells: &Cells, size: Size, workspace: &Workspace) -> Result<Cells> {
-    let mut canvas = Canvas::packed(Shape::plane(size), workspace)?;
-    cells.live_blocks(|x, y, &(mut block)| {
-        bits::transpose(&mut block);
-        canvas.or_rows(y, x, &block)
-    })?;
-    canvas.finish().map(Cells::from)
 }
 
 /// Writes an array of `uint8`.
