@@ -27,6 +27,16 @@ impl Cells {
         motion: Motion,
         workspace: &Workspace,
     ) -> Result<Option<(i64, i64)>> {
+        self.offset_by_any(other, &[motion], workspace)
+    }
+
+    /// What [`offset_to`](Self::offset_to) gives for the first of the `motions` that has an offset.
+    pub fn offset_by_any(
+        &self,
+        other: &Self,
+        motions: &[Motion],
+        workspace: &Workspace,
+    ) -> Result<Option<(i64, i64)>> {
         if self.exact_population() != other.exact_population() {
             return Ok(None);
         }
@@ -36,6 +46,23 @@ impl Cells {
         {
             return Ok(None);
         }
+        for &motion in motions {
+            for offset in self.likely_offsets(other, motion, workspace)? {
+                if self.lands_on(other, offset, motion, workspace)? {
+                    return Ok(Some(offset));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The moves from an anchor of these cells to one of `other`, the shortest first.
+    fn likely_offsets(
+        &self,
+        other: &Self,
+        motion: Motion,
+        workspace: &Workspace,
+    ) -> Result<Vec<(i64, i64)>> {
         let profiles = self.profiles(motion, workspace)?.zip(other.profiles(motion, workspace)?);
         let mut offsets = Vec::new();
         if let Some(([columns, rows], [other_columns, other_rows])) = profiles {
@@ -48,12 +75,7 @@ impl Cells {
             let [from, to] = [self, other].map(|cells| cells.corner(motion));
             offsets.push((to.0 - from.0, to.1 - from.1));
         }
-        for offset in offsets {
-            if self.moves_to(other, offset, motion, workspace)? {
-                return Ok(Some(offset));
-            }
-        }
-        Ok(None)
+        Ok(offsets)
     }
 
     /// Whether these cells are those of `other` once they have moved by `offset`.
@@ -64,9 +86,18 @@ impl Cells {
         motion: Motion,
         workspace: &Workspace,
     ) -> Result<bool> {
-        if self.exact_population() != other.exact_population() {
-            return Ok(false);
-        }
+        Ok(self.exact_population() == other.exact_population()
+            && self.lands_on(other, offset, motion, workspace)?)
+    }
+
+    /// Like [`moves_to`](Self::moves_to), for cells that are known to be as many.
+    fn lands_on(
+        &self,
+        other: &Self,
+        offset: (i64, i64),
+        motion: Motion,
+        workspace: &Workspace,
+    ) -> Result<bool> {
         if matches!(motion, Motion::Wrapping(_)) && offset != (0, 0) {
             for clip in self.clips(offset, motion) {
                 if !clip.lies_within(other)? {

@@ -74,14 +74,11 @@ fn other_offsets(first: &Universe, second: &Universe) -> Vec<(i64, i64)> {
 
 /// How far the cells of `first` must move to be those of `second`, each in its own coordinates.
 fn offset_between(first: &Universe, second: &Universe) -> Result<Option<(i64, i64)>> {
-    let offset = |motion| first.cells.offset_to(&second.cells, motion, &first.workspace);
     let is_torus = [first, second].iter().any(|side| side.topology() == Some(Topology::Torus));
-    match (offset(Motion::Straight)?, first.size()) {
-        (None, Some(size)) if is_torus && second.size() == Some(size) => {
-            offset(Motion::Wrapping(size))
-        }
-        (straight, _) => Ok(straight),
-    }
+    let torus = first.size().filter(|&size| is_torus && second.size() == Some(size));
+    let mut motions = vec![Motion::Straight];
+    motions.extend(torus.map(Motion::Wrapping));
+    first.cells.offset_by_any(&second.cells, &motions, &first.workspace)
 }
 
 impl<'a> Difference<'a> {
