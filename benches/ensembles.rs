@@ -4,7 +4,7 @@
 
 use std::time::Instant;
 
-use lifegrid::{Batch, Engine, Simulation, Size, Topology, Universe, rayon};
+use lifegrid::{Batch, Engine, Run, Simulation, Size, Topology, Universe, rayon};
 
 const ROUNDS: usize = 7;
 const GENERATIONS: u64 = 256;
@@ -55,8 +55,10 @@ fn cycles() {
         let mut found = (0, 0);
         let [search, plain] = best_of_each(|| {
             let [mut searching, mut plain] = [0; 2].map(|_| soup(256, topology, seed));
-            let search =
-                seconds(|| found.1 = searching.step_until_stable(1 << 30).unwrap().unwrap());
+            let search = seconds(|| {
+                let report = Run::new(1 << 30).stop_when_stable().execute(&mut searching).unwrap();
+                found.1 = report.stop().period().unwrap();
+            });
             found.0 = searching.generation();
             [search, seconds(|| plain.step(found.0).unwrap())]
         });

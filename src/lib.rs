@@ -27,6 +27,7 @@
 //! | crop, turn, paste or compare | [`Universe::cropped`], [`Universe::turned`], [`Universe::paste`], [`Universe::diff`] |
 //! | find a period and a speed | [`Simulation::fate`] |
 //! | choose the engine and threads, or take many short steps | [`Simulation`] |
+//! | step on a GPU | [`Engine::Gpu`], and [`Gpu`] to ask whether there is one |
 //! | step many boards together | [`Batch`], or [`Sweep`] for soups into a CSV |
 //! | run with stop conditions, a cancel token or a thread pool | [`Run`] |
 //! | continue after a kill | [`Checkpoint`] |
@@ -36,16 +37,19 @@
 //! | draw a universe | [`Picture`], and [`Style`] for its look |
 //! | spread a board over MPI | [`Ranks`] |
 //!
-//! Work runs on the current `rayon` thread pool. The `lifegrid` command uses nothing but this API.
+//! Work runs on the current `rayon` thread pool. The `lifegrid` command is built on this API. The few
+//! items that exist only for it are hidden from these pages, and may change in any release.
 
 #[cfg(not(all(unix, target_endian = "little", target_pointer_width = "64")))]
 compile_error!("lifegrid needs 64-bit little-endian Linux or macOS; on Windows, use WSL");
 
-mod board;
+mod analysis;
+mod cells;
 mod engine;
 mod error;
 mod file;
 mod format;
+mod geometry;
 mod kernel;
 pub mod puzzles;
 mod render;
@@ -54,6 +58,7 @@ mod run;
 mod system;
 mod universe;
 
+pub use analysis::{Fate, Period};
 /// The crate of the views that [`Universe::row`] returns.
 ///
 /// ```
@@ -64,22 +69,23 @@ mod universe;
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
 pub use bitvec;
-pub use board::{Edges, PasteMode, Rect, Shape, Size, Topology, Turn, Workspace, parse_count};
-pub use engine::{Batch, Control, Engine, Simulation};
-pub use error::{Error, ErrorKind, Remedy, Result, Warning, WarningKind};
-pub use file::{Loaded, Loader, Omission, Output};
+pub use cells::{PasteMode, Workspace};
+pub use engine::{Batch, Control, Engine, Gpu, Simulation};
+pub use error::{Error, ErrorKind, Remedy, Result, Warning, WarningKind, printable};
+pub use file::{Loader, Omission, Output, ReadBack, Setting};
 pub use format::Format;
+pub use geometry::{Edges, Rect, Shape, Size, Topology, Turn, parse_count};
 pub use kernel::{Backend, KernelKind};
 /// The crate of the thread pool that [`Run::pool`] takes.
 pub use rayon;
 pub use render::{Color, Picture, Style};
 pub use rule::Rule;
 pub use run::{
-    Animation, Checkpoint, Event, Fate, Observer, Period, Progress, Report, Run, Sample, Sampling,
-    Snapshots, Start, Statistics, Status, Stop, Sweep,
+    Animation, Checkpoint, Event, Observer, Progress, Report, Run, Sample, Sampling, Snapshots,
+    Start, Statistics, Status, Stop, Sweep,
 };
-pub use system::{Ranks, clean_up_and_exit};
-pub use universe::{Difference, Universe};
+pub use system::{Ranks, clean_up};
+pub use universe::{BoardOptions, Difference, Universe};
 
 /// The settings of every property test: the same cases on every run.
 #[cfg(test)]

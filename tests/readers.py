@@ -51,6 +51,11 @@ Image.merge("LA", [Image.new("L", image.size, 255), image.convert("L")]).save(
     "clear.png"
 )
 reads_as("clear.png", board)
+Image.merge("LA", [Image.new("L", image.size, 0), image.convert("L")]).save("ink.png")
+reads_as("ink.png", board)
+for mode in ["1", "L", "P", "RGB", "RGBA"]:
+    image.convert("L").convert(mode).save("image.bmp")
+    reads_as("image.bmp", board)
 image.convert("L").save("image.pgm")
 reads_as("image.pgm", board)
 image.save("image.pbm")
@@ -59,6 +64,9 @@ reads_as("image.pbm", ~board)  # In a PBM, 1 is black.
 lifegrid(
     "run array.npy -g 0 -q -o o.npy -o o.png -o o.pgm -o o.pbm -o o.csv -o o.lgrid"
 )
+lifegrid("run array.npy -g 0 -q -o o.bmp -o o.raw")
+same(Image.open("o.bmp"), board, "bmp")
+same(np.fromfile("o.raw", np.uint8).reshape(board.shape), board, "raw")
 same(np.load("o.npy"), board, "npy")
 same(np.loadtxt("o.csv", delimiter=","), board, "csv")
 same(Image.open("o.png"), board, "png")

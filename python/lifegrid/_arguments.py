@@ -1,9 +1,8 @@
 """Checks of the arguments that are not arrays."""
 
-import functools
 import operator
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import SupportsIndex, TypeAlias
 
 import numpy as np
@@ -13,6 +12,7 @@ from . import _native
 Whole: TypeAlias = SupportsIndex | float
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Size: TypeAlias = SupportsIndex | str | Sequence[SupportsIndex]
+Signs: TypeAlias = str | float | Iterable[str | float]
 Area: TypeAlias = tuple[int, int, int, int]
 
 LIFE = "B3/S23"
@@ -49,6 +49,17 @@ def choice(name: str, value: str, choices: tuple[str, ...]) -> str:
     return value.lower()
 
 
+def signs(alive: Signs | None) -> list[str]:
+    """The signs for a live cell. A string is one sign, however long it is."""
+    if alive is None:
+        return []
+    several = alive if isinstance(alive, Iterable) and not isinstance(alive, str) else [alive]
+    texts = [str(sign).strip() for sign in several]
+    if not texts or "" in texts:
+        raise ValueError("alive must be a character, a word or a number, or a sequence of them")
+    return texts
+
+
 def point(name: str, value: Sequence[Whole] | None) -> tuple[int, int] | None:
     if value is None:
         return None
@@ -67,33 +78,22 @@ def area(region: Sequence[Whole], longest: int = LONGEST_SIDE) -> Area:
     return x, y, width, height
 
 
-def board(rule: str | None, topology: str | None, size: Size | None) -> _native.Board:
+def board(
+    rule: str | None, topology: str | None, size: Size | None, *, is_soup: bool = False
+) -> _native.Board:
     for name, text in (("rule", rule), ("topology", topology)):
         if not isinstance(text, str | None):
             raise TypeError(f"{name} must be a string, not {type(text).__name__}")
-    return _native.Board(rule, topology, None if size is None else _size_text(size))
+    return _native.Board(rule, topology, None if size is None else size_text(size), is_soup)
 
 
-def _size_text(size: Size) -> str:
+def size_text(size: Size) -> str:
     if isinstance(size, str):
         return size
     sides = np.atleast_1d(np.asarray(size, dtype=object))
     if sides.shape not in ((1,), (2,)):
         raise ValueError(f"size must be (width, height) or one side of a square, not {size!r}")
     return "x".join(str(whole("size", side, 1, LONGEST_SIDE)) for side in sides)
-
-
-def _parse_new_board(rule: str, topology: str) -> _native.Board:
-    return board(rule, unless_default(topology, rule), None)
-
-
-# Parsing a rule takes longer than stepping a small board.
-new_board: Callable[[str, str], _native.Board] = functools.lru_cache(256)(_parse_new_board)
-
-
-def unless_default(topology: str, rule: str) -> str | None:
-    """The default topology gives way to a suffix of the rule."""
-    return None if topology == "plane" and ":" in str(rule) else topology
 
 
 def resources(memory: Whole | str | None, work_dir: Path | None) -> _native.Resources:

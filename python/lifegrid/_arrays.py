@@ -13,10 +13,14 @@ UINT8 = np.dtype(np.uint8)
 NUMBERS = "biuf"
 # Anything smaller is not worth the question.
 SURELY_FITS = 1 << 20
+# So many floats are checked at once, which keeps the temporary arrays in the cache.
+CHECKED_AT_ONCE = 1 << 15
 
 
 def as_boards(cells: ArrayLike) -> NDArray[Any]:
     """`cells` as an array of one board or many, which is not copied if it is one already."""
+    if type(cells) is not np.ndarray:
+        refuse_masked(cells)
     try:
         array = np.asarray(cells)
     except ValueError as error:
@@ -30,17 +34,50 @@ def as_boards(cells: ArrayLike) -> NDArray[Any]:
     return array
 
 
+def refuse_masked(cells: object, depth: int = 2) -> None:
+    """NumPy drops the mask of an array, also of a board or a row in a list."""
+    if isinstance(cells, np.ndarray):
+        if type(cells) is not np.ndarray and np.ma.is_masked(cells):
+            raise ValueError("cells has masked values, which are neither alive nor dead; fill them")
+    elif isinstance(cells, list | tuple) and depth and cells and not np.isscalar(cells[0]):
+        for part in cells:
+            refuse_masked(part, depth - 1)
+
+
 def as_bytes(array: NDArray[Any]) -> Bytes:
-    """The cells in C order, a byte each, where every value but 0 is alive."""
+    """The cells in C order, a byte each, where every whole number but 0 is alive."""
+    kind = array.dtype.kind
     own = own_bytes(array)
-    if own is not None:
+    if own is not None and not (kind == "i" and _native.has_negative(own)):
         return own
     check_room(array.size)
-    # The least value is NaN if any is, and finding it needs no second array.
-    if array.dtype.kind == "f" and array.size and np.isnan(array.min()):
+    alive = np.empty(array.shape, UINT8)
+    if kind in "if" and array.size:
+        if array.flags.c_contiguous and array.flags.aligned and _native.narrow(array, alive):
+            return alive
+        _check_values(array)
+    np.not_equal(array, 0, out=alive.view(np.bool_))
+    return alive
+
+
+def _check_values(array: NDArray[Any]) -> None:
+    """Spins and probabilities are almost never 0, and would all count as alive."""
+    # The least value is NaN if any is.
+    least = array.min()
+    if np.isnan(least):
         raise ValueError("cells has NaN, which is neither alive nor dead")
-    alive: NDArray[np.bool_] = np.not_equal(array, 0, order="C")
-    return alive.view(UINT8)
+    if least < 0:
+        raise ValueError(f"cells has the negative value {least}; pass cells > 0 if it means dead")
+    if array.dtype.kind != "f":
+        return
+    for part in np.nditer(array, ("external_loop", "buffered"), buffersize=CHECKED_AT_ONCE):
+        values = np.asarray(part)
+        is_whole = (np.floor(values) == values) & (values != np.inf)
+        if not is_whole.all():
+            raise ValueError(
+                f"cells has {values[~is_whole][0]}, which is not a whole number; "
+                "say which cells are alive, as in cells > 0.5"
+            )
 
 
 def own_bytes(array: NDArray[Any]) -> Bytes | None:

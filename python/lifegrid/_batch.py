@@ -1,13 +1,18 @@
 """From array to array, for one board or a batch of them."""
 
+import functools
+import warnings
+from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
-from ._arguments import LIFE, Whole, new_board, whole
+from . import _arguments, _native
+from ._arguments import Whole, whole
 from ._arrays import NUMBERS, UINT8, Bytes, as_boards, as_bytes, check_room, own_bytes
+from ._reports import LifegridWarning
+from ._universe import Universe, rule_and_topology
 
 _Cell = TypeVar("_Cell", bound=np.generic)
 _RECORD_LESS = "; pass a larger every=, or fewer generations or boards"
@@ -18,8 +23,8 @@ def step(
     cells: ArrayLike,
     generations: Whole = 1,
     *,
-    rule: str = LIFE,
-    topology: str = "plane",
+    rule: str | None = None,
+    topology: str | None = None,
     out: NDArray[_Cell],
 ) -> NDArray[_Cell]: ...
 @overload
@@ -27,8 +32,8 @@ def step(
     cells: NDArray[_Cell],
     generations: Whole = 1,
     *,
-    rule: str = LIFE,
-    topology: str = "plane",
+    rule: str | None = None,
+    topology: str | None = None,
     out: None = None,
 ) -> NDArray[_Cell]: ...
 @overload
@@ -36,26 +41,28 @@ def step(
     cells: ArrayLike,
     generations: Whole = 1,
     *,
-    rule: str = LIFE,
-    topology: str = "plane",
+    rule: str | None = None,
+    topology: str | None = None,
     out: None = None,
 ) -> NDArray[Any]: ...
 def step(
     cells: ArrayLike,
     generations: Whole = 1,
     *,
-    rule: str = LIFE,
-    topology: str = "plane",
+    rule: str | None = None,
+    topology: str | None = None,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The cells after so many generations, as 0 and 1 in the shape and dtype of `cells`.
 
     Args:
-        cells: One board (H, W) or a batch (N, H, W), in which every value but 0 is alive.
+        cells: One board (H, W) or a batch (N, H, W), in which 0 is dead and every positive whole
+            number alive. A `Universe`, or a list of them, also gives the rule and the topology.
         generations: How many to step.
-        rule: Any two-state rule in Golly's notation, or a name such as "HighLife".
+        rule: Any two-state rule in Golly's notation, or a name such as "HighLife". The default
+            is B3/S23.
         topology: "plane", "torus", "klein-bottle", "cross-surface", "sphere", or a board in
-            Golly's notation, such as "T30+5,20". Outside a plane, every cell is dead.
+            Golly's notation, such as "T30+5,20". The default is a plane, outside which all is dead.
         out: An array of the same shape to fill and return. It may be `cells`, or overlap it.
 
     >>> blinker = np.array([[0, 0, 0], [1, 1, 1], [0, 0, 0]], dtype=np.uint8)
@@ -66,8 +73,8 @@ def step(
     >>> step(blinker, topology="torus", out=blinker).tolist()
     [[1, 1, 1], [1, 1, 1], [1, 1, 1]]
     """
+    board = _bounded_board(cells, rule, topology)
     array = as_boards(cells)
-    board = new_board(rule, topology)
     generations = whole("generations", generations)
     if out is None:
         result = _empty_cells(array.shape, array.size, array.itemsize)
@@ -89,8 +96,8 @@ def history(
     generations: Whole,
     *,
     every: Whole = 1,
-    rule: str = LIFE,
-    topology: str = "plane",
+    rule: str | None = None,
+    topology: str | None = None,
 ) -> NDArray[_Cell]: ...
 @overload
 def history(
@@ -98,16 +105,16 @@ def history(
     generations: Whole,
     *,
     every: Whole = 1,
-    rule: str = LIFE,
-    topology: str = "plane",
+    rule: str | None = None,
+    topology: str | None = None,
 ) -> NDArray[Any]: ...
 def history(
     cells: ArrayLike,
     generations: Whole,
     *,
     every: Whole = 1,
-    rule: str = LIFE,
-    topology: str = "plane",
+    rule: str | None = None,
+    topology: str | None = None,
 ) -> NDArray[Any]:
     """The cells at generation 0, `every` so many after it, and the last.
 
@@ -119,8 +126,8 @@ def history(
     >>> history(np.zeros((7, 20, 30)), 10, every=4).shape  # generations 0, 4, 8 and 10
     (7, 4, 20, 30)
     """
+    board = _bounded_board(cells, rule, topology)
     array = as_boards(cells)
-    board = new_board(rule, topology)
     generations = whole("generations", generations)
     every = whole("every", every, 1)
     records = _records(generations, every)
@@ -135,27 +142,46 @@ def populations(
     generations: Whole,
     *,
     every: Whole = 1,
-    rule: str = LIFE,
-    topology: str = "plane",
+    rule: str | None = None,
+    topology: str | None = None,
 ) -> NDArray[np.int64]:
     """The number of live cells at generation 0, `every` so many after it, and the last.
 
-    The shape is (T,), or (N, T) for a batch. The other arguments are those of `step`.
+    The shape is (T,), or (N, T) for a batch. The other arguments are those of `step`, and `cells`
+    may also be a `Universe` on the unbounded plane.
 
     >>> populations([[1, 1, 1]], 2)
     array([3, 1, 0])
     """
-    array = as_boards(cells)
-    board = new_board(rule, topology)
+    rule, topology = rule_and_topology(cells, rule, topology)
+    board, doubts = _array_board(rule, topology)
+    for doubt in doubts:
+        warnings.warn(doubt, LifegridWarning, stacklevel=2)
     generations = whole("generations", generations)
     every = whole("every", every, 1)
     records = _records(generations, every)
+    if isinstance(cells, Universe) and cells.size is None and board.is_unbounded:
+        check_room(8 * records, _RECORD_LESS)
+        return cells._handle.populations(rule.partition(":")[0], generations, every)
+    array = as_boards(cells)
     boards = len(array) if array.ndim == 3 else 1
     check_room(8 * boards * records, _RECORD_LESS)
     result = np.empty((*array.shape[:-2], records), np.uint64)
     _native.populations(as_bytes(array), board, generations, every, result)
     # Differences of unsigned counts would wrap around.
     return result.view(np.int64)
+
+
+def _bounded_board(cells: ArrayLike, rule: str | None, topology: str | None) -> _native.Board:
+    board, doubts = _array_board(*rule_and_topology(cells, rule, topology))
+    for doubt in doubts:
+        warnings.warn(doubt, LifegridWarning, stacklevel=3)
+    if isinstance(cells, Universe) and board.is_unbounded:
+        raise ValueError(
+            "an array has edges, and the unbounded plane has none; use the Universe's own step(), "
+            "or pass topology="
+        )
+    return board
 
 
 def _records(generations: int, every: int) -> int:
@@ -183,3 +209,14 @@ def _check_out(out: object, shape: tuple[int, ...]) -> None:
         raise ValueError(f"out must hold bools, integers or floats, not {out.dtype}")
     if not out.flags.writeable:
         raise ValueError("out is read-only")
+
+
+def _parse_board(rule: str, topology: str | None) -> tuple[_native.Board, list[str]]:
+    """The board for arrays, and the warnings about it."""
+    parsed = _arguments.board(rule, topology, None)
+    return parsed, parsed.warnings
+
+
+# Parsing a rule takes longer than stepping a small board.
+_array_board: Callable[[str, str | None], tuple[_native.Board, list[str]]]
+_array_board = functools.lru_cache(256)(_parse_board)

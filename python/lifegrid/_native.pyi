@@ -12,9 +12,11 @@ __all__ = [
     "bulbs",
     "candy",
     "from_packed",
+    "has_negative",
     "history",
     "load",
     "memory_budget",
+    "narrow",
     "populations",
     "random",
     "step",
@@ -28,7 +30,13 @@ VERSION: Final[str]
 
 @final
 class Board:
-    def __new__(cls, rule: str | None, topology: str | None, size: str | None) -> Board: ...
+    def __new__(
+        cls, rule: str | None, topology: str | None, size: str | None, is_soup: bool
+    ) -> Board: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    @property
+    def is_unbounded(self) -> bool: ...
 
 @final
 class Resources:
@@ -55,6 +63,7 @@ class Handle:
         progress: Callable[[int, float, float | None], object] | None,
         warn: Callable[[str], object],
     ) -> int | None: ...
+    def populations(self, rule: str, generations: int, every: int) -> NDArray[np.int64]: ...
     def pbm(self, area: _Area | None) -> _Bytes: ...
     def pickle(self) -> bytes: ...
     def save(self, path: str, format: str | None) -> list[str]: ...
@@ -72,6 +81,8 @@ class Handle:
     def period(self, generations: int) -> dict[str, Any] | None: ...
 
 def memory_budget() -> int: ...
+def narrow(cells: NDArray[Any], out: _Bytes) -> bool: ...
+def has_negative(cells: _Bytes) -> bool: ...
 def step(cells: _Bytes, board: Board, generations: int, out: _Bytes) -> None: ...
 def history(cells: _Bytes, board: Board, generations: int, every: int, out: _Bytes) -> None: ...
 def populations(
@@ -83,12 +94,17 @@ def load(
     resources: Resources,
     at: tuple[int, int] | None,
     format: str | None,
-    alive: str | None,
+    alive: list[str],
     skip_lines: int,
     invert: bool,
 ) -> tuple[Handle, list[str]]: ...
 def from_packed(
-    bits: _Bytes, width: int, board: Board, resources: Resources, at: tuple[int, int] | None
+    bits: _Bytes,
+    width: int,
+    board: Board,
+    resources: Resources,
+    at: tuple[int, int] | None,
+    generation: int,
 ) -> Handle: ...
 def random(board: Board, resources: Resources, density: float, seed: int) -> Handle: ...
 def unpickle(file: bytes) -> Handle: ...

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _arguments, _native
-from ._arguments import FURTHEST, LIFE, LONGEST_SIDE, Area, Path, Size, Whole, unless_default, whole
-from ._arrays import UINT8, Bytes, as_boards, as_bytes, check_room
+from ._arguments import FURTHEST, LIFE, LONGEST_SIDE, Area, Path, Size, Whole, whole
+from ._arrays import UINT8, Bytes, as_boards, as_bytes, check_room, refuse_masked
 from ._findings import Difference, Period
 from ._reports import LifegridWarning, Progress
 
@@ -25,7 +25,8 @@ class Universe:
     (0, 0) is the top left cell. Universes are equal if their board, rule, generation and cells are.
 
     Args:
-        cells: An array (H, W), in which every value but 0 is alive. It is copied.
+        cells: An array (H, W), as for `lifegrid.step`, which is copied. Another universe also gives
+            its rule, topology, place and generation, where the arguments do not say otherwise.
         rule: As for `lifegrid.step`.
         topology: As for `lifegrid.step`, or "unbounded".
         size: A board on which to centre the cells: (width, height), "WxH", or a square's side.
@@ -47,23 +48,35 @@ class Universe:
         self,
         cells: ArrayLike,
         *,
-        rule: str = LIFE,
-        topology: str = "plane",
+        rule: str | None = None,
+        topology: str | None = None,
         size: Size | None = None,
         at: Sequence[Whole] | None = None,
         memory: Whole | str | None = None,
         work_dir: Path | None = None,
     ) -> None:
-        array = as_boards(cells)
-        if array.ndim != 2:
-            raise ValueError(f"a Universe is one board of the shape (H, W), not {array.shape}")
-        self._handle = _native.from_packed(
-            np.packbits(as_bytes(array), axis=1),
-            array.shape[1],
-            _arguments.board(rule, unless_default(topology, rule), size),
-            _arguments.resources(memory, work_dir),
-            _arguments.point("at", at),
-        )
+        if isinstance(cells, Universe) and cells.size is None and size is not None:
+            topology = "plane" if topology is None else topology
+        rule, topology = rule_and_topology(cells, rule, topology)
+        board = _arguments.board(rule, topology, size)
+        _warn(*board.warnings)
+        generation = 0
+        if isinstance(cells, Universe):
+            x, y, width, height = cells._extent()
+            width = max(width, 1)
+            bits = cells._packed((x, y, width, max(height, 1)))
+            generation = cells.generation
+            if at is None and cells.size is None and board.is_unbounded:
+                at = (x, y)
+        else:
+            array = as_boards(cells)
+            if array.ndim != 2:
+                raise ValueError(f"a Universe is one board of the shape (H, W), not {array.shape}")
+            width = array.shape[1]
+            bits = np.packbits(as_bytes(array), axis=1)
+        resources = _arguments.resources(memory, work_dir)
+        place = _arguments.point("at", at)
+        self._handle = _native.from_packed(bits, width, board, resources, place, generation)
 
     @classmethod
     def _wrap(cls, handle: _native.Handle) -> Universe:
@@ -78,7 +91,7 @@ class Universe:
         width: Whole | None = None,
         *,
         rule: str = LIFE,
-        topology: str = "plane",
+        topology: str | None = None,
         size: Size | None = None,
         at: Sequence[Whole] | None = None,
         memory: Whole | str | None = None,
@@ -91,18 +104,22 @@ class Universe:
         >>> np.asarray(Universe.from_packed(np.array([[0b10100000]], np.uint8), 3)).tolist()
         [[1, 0, 1]]
         """
+        refuse_masked(bits)
         rows = np.asarray(bits)
         if rows.dtype != UINT8 or rows.ndim != 2 or not rows.size:
             raise ValueError(f"bits must be rows of uint8, not {rows.dtype} of shape {rows.shape}")
         most = 8 * rows.shape[1]
         if not rows.flags.c_contiguous:
             check_room(rows.size)
+        board = _arguments.board(rule, topology, size)
+        _warn(*board.warnings)
         handle = _native.from_packed(
             np.ascontiguousarray(rows),
             most if width is None else whole("width", width, most - 7, most),
-            _arguments.board(rule, unless_default(topology, rule), size),
+            board,
             _arguments.resources(memory, work_dir),
             _arguments.point("at", at),
+            0,
         )
         return cls._wrap(handle)
 
@@ -114,25 +131,24 @@ class Universe:
         seed: Whole = 1,
         *,
         rule: str = LIFE,
-        topology: str = "plane",
+        topology: str | None = None,
         memory: Whole | str | None = None,
         work_dir: Path | None = None,
     ) -> Universe:
         """A board on which each cell is alive with probability `density`.
 
         One seed gives one soup, on every machine and in every release, and the same as the command.
+        With `topology="unbounded"` it is centred on the origin of the unbounded plane.
 
         >>> Universe.random((300, 200), 0.3, seed=7, topology="torus")
         <Universe: 300x200 torus, B3/S23, generation 0>
         """
         if not 0 <= density <= 1:
             raise ValueError(f"density must be from 0 to 1, not {density}")
-        handle = _native.random(
-            _arguments.board(rule, unless_default(topology, rule), size),
-            _arguments.resources(memory, work_dir),
-            density,
-            whole("seed", seed),
-        )
+        board = _arguments.board(rule, topology, size, is_soup=True)
+        _warn(*board.warnings)
+        resources = _arguments.resources(memory, work_dir)
+        handle = _native.random(board, resources, density, whole("seed", seed))
         return cls._wrap(handle)
 
     @classmethod
@@ -141,7 +157,7 @@ class Universe:
         path: Path,
         *,
         format: str | None = None,
-        alive: str | int | None = None,
+        alive: _arguments.Signs | None = None,
         at: Sequence[Whole] | None = None,
         skip_lines: Whole = 0,
         invert: bool = False,
@@ -155,33 +171,32 @@ class Universe:
 
         Args:
             format: Such as "rle", "csv" or "coords", if it cannot be recognised.
-            alive: The character, word or number that means alive. All else is then dead.
+            alive: A character, word, number or colour that means alive, or a sequence of them.
+                All else is then dead.
             at: Where the file's own (0, 0) goes, counted from the board's top left cell.
             skip_lines: How many lines to pass over at the top.
             invert: Swaps live and dead in an image, array or table.
 
         The others are as for `Universe`, and override what the file says.
         """
-        sign = None if alive is None else str(alive).strip()
-        if sign == "":
-            raise ValueError("alive must be a character, a word or a number")
+        board = _arguments.board(rule, topology, size)
         handle, doubts = _native.load(
             _arguments.path(path),
-            _arguments.board(rule, topology, size),
+            board,
             _arguments.resources(memory, work_dir),
             _arguments.point("at", at),
             format,
-            sign,
+            _arguments.signs(alive),
             whole("skip_lines", skip_lines),
             bool(invert),
         )
-        _warn(*doubts)
+        _warn(*board.warnings, *doubts)
         return cls._wrap(handle)
 
     def save(self, path: Path, *, format: str | None = None) -> None:
         """Writes a file, which appears whole or not at all.
 
-        The format is the one that the extension names, and `.gz` after that compresses it.
+        The format is the one that the extension names, and a further `.gz` or `.zst` compresses it.
         A `LifegridWarning` tells if the file would run on differently, here or in Golly.
 
         >>> soup = Universe.random(64, topology="torus")
@@ -205,7 +220,8 @@ class Universe:
 
         Args:
             generations: How many more to step.
-            engine: "auto", "stripes", "tiles", "hashlife" or "reference". All give the same cells.
+            engine: "auto", "stripes", "tiles", "hashlife", "gpu" or "reference". All give the same
+                cells.
             stop_when_stable: Stops at the first generation that is dead or repeats an earlier one.
             checkpoint: A `.lgrid` file to which the run saves itself, also at its end and at
                 Ctrl-C. The same call on the same starting universe continues from there.
@@ -461,6 +477,27 @@ class Universe:
 
     def _repr_png_(self) -> bytes:
         return self.picture()
+
+
+def rule_and_topology(
+    cells: object, rule: str | None, topology: str | None
+) -> tuple[str, str | None]:
+    """Each as it is given, or else that of the universes among `cells`. The rule has a default."""
+    if type(cells) is not np.ndarray:
+        boards = cells if isinstance(cells, list | tuple) else [cells]
+        universes = [board for board in boards if isinstance(board, Universe)]
+        if universes and topology is None and ":" not in str(rule):
+            topology = _common("topology", {universe.topology for universe in universes})
+        if universes and rule is None:
+            rule = _common("rule", {universe.rule for universe in universes})
+    return LIFE if rule is None else rule, topology
+
+
+def _common(name: str, values: set[str]) -> str:
+    if len(values) > 1:
+        listed = ", ".join(sorted(values))
+        raise ValueError(f"the universes differ in their {name} ({listed}); pass {name}= for all")
+    return values.pop()
 
 
 def _handle_of(cells: Universe | ArrayLike) -> _native.Handle:

@@ -82,7 +82,7 @@ fn pack(cells: &Array<'_, u8>, board: &Board, is_small: bool) -> PyResult<Batch>
     let bytes = cells.as_slice()?;
     let mut batch =
         run(cells.py(), is_small, &Control::new(), || Batch::from_bytes(size, topology, bytes))?;
-    if let Some(rule) = &board.rule {
+    if let Some(rule) = board.options.rule() {
         batch.set_rule(rule.clone());
     }
     Ok(batch)

@@ -5,10 +5,7 @@ use std::io;
 
 use lifegrid::{Error, ErrorKind, Format, Remedy};
 use pyo3::PyErr;
-use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
-
-/// The library has one kind for a lack of memory and of disk, and these words mark the latter.
-const LACK_OF_DISK: [&str; 2] = ["disk", "file size limit"];
+use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 
 pub fn exception(error: Error) -> PyErr {
     let message = error.describe(wording);
@@ -18,20 +15,14 @@ pub fn exception(error: Error) -> PyErr {
     }
     match (error.kind(), source.and_then(io::Error::raw_os_error)) {
         // Python picks a subclass by the number, and prints the number itself.
-        (ErrorKind::Io, Some(number)) => {
+        (ErrorKind::Io | ErrorKind::NoSpace, Some(number)) => {
             PyOSError::new_err((number, message.replace(&format!(" (os error {number})"), "")))
         }
-        (ErrorKind::Io, None) => PyOSError::new_err(message),
-        (ErrorKind::TooLarge, _) if is_about_disk(&error, &message) => PyOSError::new_err(message),
+        (ErrorKind::Io | ErrorKind::NoSpace, None) => PyOSError::new_err(message),
         (ErrorKind::TooLarge, _) => PyMemoryError::new_err(message),
+        (ErrorKind::Gpu, _) => PyRuntimeError::new_err(message),
         _ => PyValueError::new_err(message),
     }
-}
-
-fn is_about_disk(error: &Error, message: &str) -> bool {
-    let is_about_memory = |remedy| matches!(remedy, &Remedy::RaiseMemory | &Remedy::LowerMemory);
-    !error.remedies().iter().any(is_about_memory)
-        && LACK_OF_DISK.iter().any(|words| message.contains(words))
 }
 
 pub fn invalid(cause: impl std::fmt::Display) -> Error {
@@ -59,6 +50,7 @@ pub fn wording(remedy: Remedy) -> String {
         Remedy::NameAlive => "name the sign for a live cell with alive=".into(),
         Remedy::SkipLines { count } => format!("pass over the top with skip_lines={count}"),
         Remedy::PlaceAt { x, y } => format!("at=({x}, {y}) would put it on the board"),
+        Remedy::CountFromCorner => "if it counts from the corner, pass at=(0, 0)".into(),
         Remedy::UseBoard { width, height, corner } => {
             format!("size=({width}, {height}), at=({corner}, {corner}) would put the cells on it")
         }
@@ -70,6 +62,7 @@ pub fn wording(remedy: Remedy) -> String {
         Remedy::ShrinkRegion => "pass a smaller region=".into(),
         Remedy::ReplaceCheckpoint => "remove it, or pass another checkpoint=".into(),
         Remedy::RecordLessOften { every } => format!("pass every={every} or more"),
+        Remedy::KeepOnBoard => "pass topology='plane'".into(),
         Remedy::RunToGoal => "leave out stop_when_stable=".into(),
         // The rest involve no argument.
         other => other.to_string(),

@@ -7,7 +7,7 @@ mod batch;
 mod error;
 mod findings;
 mod job;
-mod omissions;
+mod narrowing;
 mod options;
 mod picture;
 mod pool;
@@ -21,6 +21,8 @@ mod writing;
 mod _native {
     #[pymodule_export]
     use crate::batch::{history, populations, step};
+    #[pymodule_export]
+    use crate::narrowing::{has_negative, narrow};
     #[pymodule_export]
     use crate::options::{Board, Resources, memory_budget};
     #[pymodule_export]

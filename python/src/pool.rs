@@ -38,6 +38,9 @@ pub fn lease(_gil: Python<'_>) -> PyResult<Arc<ThreadPool>> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
         PyOSError::new_err(format!("cannot start the threads: {error}; lower RAYON_NUM_THREADS"))
     })?;
+    // The first thread to look for work sets up rayon's statics under a lock, which is then free
+    // again before Python can fork.
+    pool.install(|| ());
     let pool = Arc::new(pool);
     pools.all.push(pool.clone());
     Ok(pool)

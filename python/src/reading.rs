@@ -13,7 +13,7 @@ use crate::options::{Board, Resources};
 use crate::universe::Handle;
 
 fn loader(board: &Board, resources: &Resources, at: Option<(i64, i64)>) -> Loader {
-    let loader = board.loader().workspace(resources.workspace.clone());
+    let loader = Loader::new().board(&board.options).workspace(resources.workspace.clone());
     match at {
         Some((x, y)) => loader.at(x, y),
         None => loader,
@@ -30,7 +30,7 @@ pub fn load(
     resources: &Resources,
     at: Option<(i64, i64)>,
     format: Option<&str>,
-    alive: Option<&str>,
+    alive: Vec<String>,
     skip_lines: u64,
     invert: bool,
 ) -> PyResult<(Handle, Vec<String>)> {
@@ -38,14 +38,12 @@ pub fn load(
     if let Some(format) = format {
         loader = loader.format(format.parse().map_err(exception)?);
     }
-    if let Some(sign) = alive {
-        loader = loader.alive(sign);
-    }
+    let loader = alive.into_iter().fold(loader, Loader::alive);
     job::run(py, move || {
-        let loaded = loader.load_with_details(&path)?;
+        let universe = loader.load(&path)?;
         let word = |warning: &Warning| format!("{}: {}", path.display(), warning.describe(wording));
-        let warnings = loaded.warnings().iter().map(word).collect();
-        Ok((Handle::new(loaded.into_universe()), warnings))
+        let warnings = universe.warnings().iter().map(word).collect();
+        Ok((Handle::new(universe), warnings))
     })
 }
 
@@ -58,11 +56,16 @@ pub fn from_packed(
     board: &Board,
     resources: &Resources,
     at: Option<(i64, i64)>,
+    generation: u64,
 ) -> PyResult<Handle> {
     let loader = loader(board, resources, at).format(Format::Pbm);
     let header = format!("P4\n{width} {}\n", bits.shape()[0]);
     let file = header.as_bytes().chain(bits.as_slice()?);
-    job::run_borrowing(bits.py(), &Control::new(), || loader.read(file).map(Handle::new))
+    job::run_borrowing(bits.py(), &Control::new(), || {
+        let mut universe = loader.read(file)?;
+        universe.set_generation(generation);
+        Ok(Handle::new(universe))
+    })
 }
 
 #[pyfunction]
@@ -73,13 +76,18 @@ pub fn random(
     density: f64,
     seed: u64,
 ) -> PyResult<Handle> {
-    let size = board.size.ok_or_else(|| exception(invalid("a soup needs a size")))?;
-    let topology = board.topology.unwrap_or_default();
-    let rule = board.rule.clone().unwrap_or_default();
+    let shape = board.soup.ok_or_else(|| exception(invalid("a soup needs a size")))?;
+    let is_unbounded = board.options.is_unbounded();
+    let rule = board.options.rule().cloned().unwrap_or_default();
     let workspace = resources.workspace.clone();
     job::run(py, move || {
-        let mut soup = Universe::empty_in(size, topology, &workspace)?;
-        soup.randomize(density, seed)?;
+        let mut soup;
+        if is_unbounded {
+            soup = Universe::random_unbounded(shape.size(), density, seed, &workspace)?;
+        } else {
+            soup = Universe::empty_in(shape.size(), shape.topology(), &workspace)?;
+            soup.randomize(density, seed)?;
+        }
         soup.set_rule(rule);
         Ok(Handle::new(soup))
     })

@@ -1,15 +1,15 @@
-//! One call of `Universe.step`: a run, and the news that it sends to the waiting thread.
+//! Runs of a universe, and the news that one sends to the waiting thread.
 
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use lifegrid::{
-    Checkpoint, Control, Engine, Event, Observer, Output, Progress, Result, Run, Sampling,
-    Simulation, Status, Stop, Universe,
+    Checkpoint, Control, Engine, Event, Observer, Output, Progress, Result, Run, Sample, Sampling,
+    Simulation, Status, Universe,
 };
 
-use crate::error::wording;
+use crate::error::{invalid, wording};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -47,15 +47,22 @@ impl Request {
             run = run.checkpoint(checkpoint).observer(MissedCheckpoints(news.clone()));
         }
         if self.wants_progress {
+            let news = news.clone();
             let report = move |status| drop(news.send(News::Progress(status)));
             run = run.observer(Progress::new(PROGRESS_INTERVAL, report));
         }
+        if self.engine == Engine::Gpu && !self.engine.accepts(simulation.shape(), simulation.rule())
+        {
+            let warning = "the GPU steps only planes and tori, so the CPU steps this universe";
+            let _nobody_may_be_waiting = news.send(News::Warning(warning.into()));
+        }
         let taken = std::mem::replace(simulation, Simulation::new(Universe::unbounded()));
         *simulation = taken.engine(self.engine);
-        match run.execute(simulation)?.into_result()?.stop() {
-            Stop::Stable { period, .. } => Ok(Some(period)),
-            _ => Ok(None),
+        let report = run.execute(simulation);
+        if let Some(warning) = simulation.take_gpu_failure() {
+            let _nobody_may_be_waiting = news.send(News::Warning(warning));
         }
+        Ok(report?.into_result()?.stop().period())
     }
 }
 
@@ -71,6 +78,41 @@ impl Observer for MissedCheckpoints {
             let warning = format!("a checkpoint was missed: {}", error.describe(wording));
             let _nobody_may_be_waiting = self.0.send(News::Warning(warning));
         }
+        Ok(())
+    }
+}
+
+/// Steps `universe`, and returns its population at first, `every` so often and at the end.
+pub fn populations(
+    universe: Universe,
+    generations: u64,
+    every: u64,
+    control: Control,
+) -> Result<Vec<i64>> {
+    let mut populations = Populations { every, counts: Vec::new() };
+    let run = Run::new(generations).control(control).observer(&mut populations);
+    let _has_no_failures = run.execute(&mut Simulation::new(universe))?.into_result()?;
+    Ok(populations.counts)
+}
+
+struct Populations {
+    every: u64,
+    counts: Vec<i64>,
+}
+
+impl Observer for Populations {
+    fn sampling(&self) -> Sampling {
+        Sampling::Population { every: self.every }
+    }
+
+    fn is_essential(&self) -> bool {
+        true
+    }
+
+    fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
+        let population = sample.population();
+        let too_many = |_| invalid(format!("a population of {population} does not fit an int64"));
+        self.counts.push(population.try_into().map_err(too_many)?);
         Ok(())
     }
 }

@@ -11,7 +11,9 @@ use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
-use lifegrid::{Control, Format, PasteMode, Rect, Result, Simulation, Turn, Universe};
+use lifegrid::{
+    BoardOptions, Control, Format, PasteMode, Rect, Result, Simulation, Turn, Universe,
+};
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -20,9 +22,8 @@ use pyo3::types::PyBytes;
 use crate::error::{exception, wording};
 use crate::findings::{Comparison, Repeat};
 use crate::job::{self, Straggler};
-use crate::options::topology_name;
 use crate::picture::Look;
-use crate::running::{News, Request};
+use crate::running::{self, News, Request};
 use crate::writing;
 
 /// x, y, width and height.
@@ -48,7 +49,7 @@ impl Handle {
             is_stepping: AtomicBool::new(false),
             process: AtomicU32::new(std::process::id()),
             rule: universe.rule().to_string(),
-            topology: topology_name(universe.shape()),
+            topology: BoardOptions::topology_for(universe.shape()),
             size: universe.size().map(|size| (size.width(), size.height())),
             simulation: Arc::new(Mutex::new(Simulation::new(universe))),
         }
@@ -64,6 +65,8 @@ impl Handle {
             if matches!(self.simulation.try_lock(), Err(TryLockError::WouldBlock)) {
                 return Err(PyValueError::new_err("the universe was in use when Python forked"));
             }
+            // A board on disk stays the parent's.
+            lock(&self.simulation).check_file().map_err(exception)?;
             self.process.store(process, SeqCst);
         }
         Ok(self.simulation.clone())
@@ -89,7 +92,7 @@ impl Handle {
     ) -> PyResult<T> {
         self.with(py, |simulation, _| {
             let answer = read(simulation);
-            simulation.universe()?.check_file()?;
+            simulation.check_file()?;
             Ok(answer)
         })
     }
@@ -176,6 +179,23 @@ impl Handle {
         let period = job::run_watched(py, &control, straggler, &mut pass_on, work);
         self.is_stepping.store(false, SeqCst);
         period.and_then(|period| pass_on(py).map(|()| period))
+    }
+
+    /// The populations of a copy: now, `every` so many generations later, and after `generations`.
+    fn populations<'py>(
+        &self,
+        py: Python<'py>,
+        rule: &str,
+        generations: u64,
+        every: u64,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let rule = rule.parse().map_err(exception)?;
+        let counts = self.with(py, move |simulation, control| {
+            let mut copy = simulation.universe()?.try_clone()?;
+            copy.set_rule(rule);
+            running::populations(copy, generations, every, control.clone())
+        })?;
+        Ok(PyArray1::from_vec(py, counts))
     }
 
     /// A PBM file of `area`, or else of the board, which ends with the packed rows.

@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use lifegrid::{Control, Error, ErrorKind, Format, Output, Result, Size, Universe, Workspace};
+use lifegrid::{
+    Control, Error, ErrorKind, Format, Output, ReadBack, Result, Setting, Size, Universe, Workspace,
+};
 
-use crate::error::{format_names, invalid};
-use crate::omissions;
+use crate::error::{format_names, invalid, wording};
 
 /// About the most that one live cell adds to an RLE file.
 const RLE_BYTES_A_CELL: u128 = 32;
@@ -30,7 +31,25 @@ pub fn save(
     } else {
         output.write(|out| universe.write(format, Cancellable { out, control }))?;
     }
-    Ok(omissions::warnings(universe, path, format))
+    let name = path.display();
+    let golly = format.golly_warnings(universe);
+    let golly = golly.iter().map(|warning| format!("{name}: {}", warning.describe(wording)));
+    let mut read_back = ReadBack::new(path, format, false);
+    read_back.add(universe);
+    let spell = |settings: &[Setting]| settings.iter().map(argument).collect::<Vec<_>>().join(", ");
+    let left_out = read_back.describe(spell).filter(|_| read_back.changes_run());
+    Ok(golly.chain(left_out.map(|text| format!("{name} {text}"))).collect())
+}
+
+fn argument(setting: &Setting) -> String {
+    match setting {
+        Setting::Rule(rule) => format!("rule='{rule}'"),
+        Setting::Size(width, height) => format!("size=({width}, {height})"),
+        Setting::Topology(topology) => format!("topology='{topology}'"),
+        Setting::At(x, y) => format!("at=({x}, {y})"),
+        Setting::Format(format) => format!("format='{format}'"),
+        Setting::Invert => "invert=True".into(),
+    }
 }
 
 /// A file that keeps all of `universe`. A `.lgrid` spells out every row of a board, so one that is
@@ -38,7 +57,7 @@ pub fn save(
 pub fn to_pickle(universe: &Universe, control: &Control) -> Result<Vec<u8>> {
     let row_bytes = |size: Size| u128::from(size.width().div_ceil(8)) * u128::from(size.height());
     let bytes = universe.size().map_or(0, row_bytes);
-    if bytes / RLE_BYTES_A_CELL > universe.exact_population() {
+    if bytes / RLE_BYTES_A_CELL > universe.population() {
         return to_bytes(universe, Format::Rle, control);
     }
     if bytes > Workspace::new().budget().into() {

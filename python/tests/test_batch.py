@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from reference import GLIDER, assert_same, soup
 
 import lifegrid
+from lifegrid import Universe
 
 Array = NDArray[Any]
 SHAPES = [(1, 1), (1, 70), (70, 1), (65, 129), (1100, 1000), (1, 9, 9), (600, 5, 7), (2000, 25, 25)]
@@ -59,9 +60,18 @@ def test_the_dtype_is_kept(dtype: str) -> None:
 
 
 @pytest.mark.parametrize(
-    "alive", [np.uint8(255), np.int8(-128), np.int16(256), np.int64(2**40), 1e-300, -np.inf]
+    "alive",
+    [
+        np.uint8(255),
+        np.int8(127),
+        np.int16(256),
+        np.int32(2),
+        np.int64(2**40),
+        1e300,
+        np.float32(255),
+    ],
 )
-def test_every_value_but_zero_is_alive(alive: Any) -> None:
+def test_every_positive_whole_number_is_alive(alive: Any) -> None:
     cells = np.zeros((9, 70), np.asarray(alive).dtype)
     cells[soup(9, 70) == 1] = alive
     assert_same(lifegrid.step(cells), reference.step(soup(9, 70)))
@@ -130,3 +140,41 @@ def test_twisted_boards_agree_with_the_reference_engine(topology: str) -> None:
         universe = lifegrid.Universe(before, rule="B2-a/S12", topology=topology)
         universe.step(9, engine="reference")
         assert_same(after, np.asarray(universe))
+
+
+def test_a_negative_zero_is_dead_and_a_mask_may_be_empty() -> None:
+    cells = np.where(soup(9, 70) == 1, 1.0, -0.0)
+    assert_same(lifegrid.step(cells), reference.step(soup(9, 70)))
+    assert_same(lifegrid.step(np.ma.masked_equal(cells, 7)), reference.step(soup(9, 70)))
+
+
+def test_a_universe_brings_its_rule_and_topology() -> None:
+    cells = soup(20, 30)
+    universe = Universe(cells, rule="HighLife", topology="torus")
+    expected = reference.step(cells, 9, "B36/S23", "torus")
+    assert_same(lifegrid.step(universe, 9), expected)
+    assert_same(lifegrid.history(universe, 9)[-1], expected)
+    assert_same(lifegrid.step([universe, universe], 9)[1], expected)
+    assert lifegrid.populations(universe, 9)[-1] == expected.sum()
+
+    assert_same(
+        lifegrid.step(universe, 9, rule="Life"), reference.step(cells, 9, "B3/S23", "torus")
+    )
+    on_a_plane = reference.step(cells, 9, "B36/S23", "plane")
+    assert_same(lifegrid.step(universe, 9, topology="plane"), on_a_plane)
+    assert_same(lifegrid.step(universe, 9, rule="HighLife:P30,20"), on_a_plane)
+    with pytest.raises(ValueError, match="differ in their rule"):
+        lifegrid.step([universe, Universe(cells, topology="torus")])
+
+
+def test_the_unbounded_plane_has_populations_but_no_array() -> None:
+    r_pentomino = Universe([[0, 1, 1], [1, 1, 0], [0, 1, 0]], topology="unbounded")
+    counts = lifegrid.populations(r_pentomino, 1103)
+    assert [len(counts), counts.argmax(), counts.max(), counts[-1]] == [1104, 821, 319, 116]
+    assert lifegrid.populations(r_pentomino, 1103, every=821).tolist() == [5, 319, 116]
+    assert lifegrid.populations(r_pentomino, 1, rule="B/S").tolist() == [5, 0]
+    assert r_pentomino.generation == 0
+    with pytest.raises(ValueError, match="own step"):
+        lifegrid.step(r_pentomino)
+    with pytest.raises(ValueError, match="own step"):
+        lifegrid.history(r_pentomino, 1)

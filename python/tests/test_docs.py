@@ -39,6 +39,11 @@ def test_docstrings(name: str) -> None:
     assert not results.failed
 
 
+def test_the_introductions_to_arrays_and_periods() -> None:
+    assert run_example("docs/python.md", "Arrays")["blinker"].shape == (3, 3)
+    assert run_example("docs/python.md", "Periods and differences")["later"].generation == 400
+
+
 def test_the_readme() -> None:
     assert run_example("README.md", "lifegrid")["counts"].shape == (1000, 101)
 

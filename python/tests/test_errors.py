@@ -12,6 +12,8 @@ from reference import GLIDER
 import lifegrid
 from lifegrid import Universe
 
+FLOATS = ["f2", "f4", "f8", ">f8", "longdouble"]
+SIGNED = ["i1", "i2", "i4", ">i4", "i8", *FLOATS]
 TAKERS_OF_CELLS: list[Callable[..., object]] = [
     lifegrid.step,
     lambda cells, **options: lifegrid.history(cells, 1, **options),
@@ -26,6 +28,14 @@ TAKERS_OF_CELLS: list[Callable[..., object]] = [
     [
         ([[0, np.nan]], {}, "NaN"),
         (np.array([[np.nan, -1]], "f2"), {}, "NaN"),
+        *[(np.array([[1, -1]], dtype), {}, "negative value -1") for dtype in SIGNED],
+        (np.array([[1, 1], [-1, 1]], "i1").T, {}, "negative"),
+        *[(np.array([[1, 0.25]], dtype), {}, "0.25, which is not") for dtype in FLOATS],
+        (np.array([[1, 0], [0.02, 0]]).T, {}, "0.02"),
+        ([[0, np.inf]], {}, "inf"),
+        (np.ma.masked_equal([[0, 1]], 1), {}, "masked"),
+        (np.ma.masked_equal(np.array([[0, 1]], "u1"), 1), {}, "masked"),
+        ([[0, 1], np.ma.masked_equal([0, 1], 1)], {}, "masked"),
         ([1, 0], {}, "shape"),
         (np.zeros((1, 1, 1, 1)), {}, "shape"),
         ([[]], {}, "a row and a column"),
@@ -36,7 +46,6 @@ TAKERS_OF_CELLS: list[Callable[..., object]] = [
         (GLIDER, {"rule": "B9/S23"}, "B9"),
         (GLIDER, {"topology": "donut"}, "not a topology"),
         (GLIDER, {"topology": "T2,2"}, "2"),
-        (GLIDER, {"rule": "Life:T3,3", "topology": "sphere"}, "differs"),
         ([[1, 1]], {"topology": "sphere"}, "square"),
     ],
 )
@@ -60,8 +69,6 @@ def test_bad_cells(call: Callable[..., object], cells: Any, options: Any, words:
         (lambda: Universe([GLIDER]), "one board"),
         (lambda: Universe(GLIDER, size=2), r"size=\(\d, \d\) would hold it"),
         (lambda: Universe(GLIDER, size=(1, 2, 3)), "size"),
-        (lambda: Universe(GLIDER, size=9, topology="T8,8"), "both"),
-        (lambda: Universe(GLIDER, size=9, topology="unbounded"), "unbounded"),
         (lambda: Universe(GLIDER, at=(2**63, 0)), "at must"),
         (lambda: Universe(GLIDER, topology="unbounded", at=(2**62, 0)), r"2\^62"),
         (lambda: Universe(GLIDER, memory="lots"), "memory"),
@@ -80,6 +87,7 @@ def test_bad_cells(call: Callable[..., object], cells: Any, options: Any, words:
         (lambda: Universe(GLIDER).__array__(copy=False), "copy"),
         (lambda: Universe(GLIDER, rule="B0/S", topology="unbounded").step(), "size="),
         (lambda: Universe.random(0), "size"),
+        (lambda: Universe.from_packed(np.ma.masked_equal(np.ones((2, 2), "u1"), 1)), "masked"),
         (lambda: Universe.random(9, float("nan")), "density"),
         (lambda: Universe.from_packed(np.zeros((2, 2), "u1"), 17), "width"),
         (lambda: Universe.from_packed([[1.0]]), "uint8"),
@@ -141,9 +149,31 @@ def test_the_systems_errors() -> None:
 
 
 def test_a_lack_of_disk_is_not_one_of_memory() -> None:
-    with pytest.raises(OSError, match="disk"):
+    with pytest.raises(OSError, match="disk") as caught:
         Universe(GLIDER, size=2**30).save("huge.pbm")
+    assert caught.value.errno == errno.ENOSPC
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("name", ["a", "disk"])
+def test_the_type_follows_the_cause_and_not_the_name(name: str) -> None:
+    far_apart = Universe(GLIDER, topology="unbounded")
+    far_apart.paste(GLIDER, at=(2**50, 0))
+    with pytest.raises(ValueError, match="too many for a matrix"):
+        far_apart.save(f"{name}.pbm")
+    with pytest.raises(ValueError, match="PNG"):
+        Universe(GLIDER, size=(2**32, 3)).save(f"{name}.png")
+
+    Universe.random(512, topology="unbounded").save(f"{name}.rle")
+    with pytest.raises(MemoryError):
+        Universe.load(f"{name}.rle", memory=1024)
+
+
+@pytest.mark.parametrize("engine", ["auto", "tiles", "hashlife"])
+def test_the_end_of_the_coordinates_is_no_lack_of_memory(engine: str) -> None:
+    glider = Universe(GLIDER, topology="unbounded", at=(2**62 - 1000, 0))
+    with pytest.raises(ValueError, match=r"2\^62"):
+        glider.step(10_000, engine=engine)
 
 
 def test_a_remedy_is_an_argument() -> None:

@@ -13,10 +13,10 @@ from reference import GLIDER, assert_same, soup
 
 from lifegrid import LifegridWarning, Universe
 
-MATRICES = ["txt", "csv", "json", "pbm", "pgm", "ppm", "pam", "png", "npy", "npy.gz"]
+MATRICES = ["txt", "csv", "json", "pbm", "pgm", "ppm", "pam", "png", "bmp", "npy", "npy.gz"]
 
 
-@pytest.mark.parametrize("extension", ["lgrid", "rle", "mc", "rle.gz", "lgrid.gz"])
+@pytest.mark.parametrize("extension", ["lgrid", "rle", "mc", "png", "rle.gz", "lgrid.gz"])
 def test_files_that_keep_everything(extension: str) -> None:
     universe = Universe.random((70, 40), rule="HighLife", topology="torus")
     universe.step(9)
@@ -43,7 +43,7 @@ def test_the_warning_tells_how_to_load_the_same(name: str, topology: str) -> Non
     with pytest.warns(LifegridWarning, match="leaves out") as caught:
         universe.save(name)
     assert caught[0].filename == __file__
-    arguments = str(caught[0].message).split("load it with ")[1]
+    arguments = str(caught[0].message).split("read it back with ")[1]
     call: Any = ast.parse(f"f({arguments})", mode="eval").body
     options = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
     assert Universe.load(name, **options) == universe
@@ -75,6 +75,9 @@ def test_a_doubtful_file_gives_a_warning() -> None:
     [
         ("OXO\nXXO\n", {"alive": "X"}, [[0, 1, 0], [1, 1, 0]]),
         ("5,2,5\n2,2,5\n", {"alive": 2}, [[0, 1, 0], [1, 1, 0]]),
+        ("OXO\n1XO\n", {"alive": ("X", 1)}, [[0, 1, 0], [1, 1, 0]]),
+        ("5,2,3\n", {"alive": np.array([2, 3])}, [[0, 1, 1]]),
+        ("\0\1\1\0", {"size": (2, 2)}, [[0, 1], [1, 0]]),
         ("my own title\n0 1 1\n1 0 0\n", {"skip_lines": 1}, [[0, 1, 1], [1, 0, 0]]),
         ("[[0, 1]]", {"invert": True}, [[1, 0]]),
         ("1,1\n2,1\n", {"format": "coords", "size": (3, 1), "at": (-1, -1)}, [[1, 1, 0]]),
@@ -84,6 +87,13 @@ def test_a_doubtful_file_gives_a_warning() -> None:
 def test_reading_options(text: str, options: dict[str, Any], cells: list[list[int]]) -> None:
     Path("input").write_text(text)
     assert_same(np.asarray(Universe.load("input", **options)), cells)
+
+
+@pytest.mark.parametrize("alive", ["X", ["X", 7], [], ["1", " "]])
+def test_signs_that_name_no_cell(alive: Any) -> None:
+    Path("input").write_text("010\n011\n")
+    with pytest.raises(ValueError, match="alive"):
+        Universe.load("input", alive=alive)
 
 
 def test_a_bare_rule_keeps_the_files_board() -> None:

@@ -118,6 +118,70 @@ def test_a_forked_child_works_after_its_parent_has_used_threads() -> None:
     assert results == [expected] * 2
 
 
+def run_script(script: str) -> str:
+    """In a process of its own, which may fork as it likes."""
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", script]
+    return subprocess.check_output(command, timeout=PATIENCE, text=True)
+
+
+def test_a_forked_child_cannot_reach_its_parents_board_on_disk() -> None:
+    script = """
+import os
+from lifegrid import Universe
+on_disk = Universe.random(1024, memory="64K")
+for use in (on_disk.step, on_disk.copy, on_disk.to_packed, lambda: on_disk.paste([[1]])):
+    if os.fork() == 0:
+        try:
+            use()
+        except ValueError as error:
+            print("forked" in str(error), flush=True)
+        raise SystemExit
+    os.wait()
+print(len(os.listdir()), on_disk == Universe.random(1024))
+"""
+    assert run_script(script).split() == ["True"] * 4 + ["1", "True"]
+
+
+def test_forked_children_each_step_their_own_copy_of_a_saved_board() -> None:
+    script = """
+import os
+from lifegrid import Universe
+expected = Universe.random(1024)
+expected.save("soup.lgrid")
+expected.step(10)
+mapped = Universe.load("soup.lgrid", memory="64K")
+for _ in range(2):
+    if os.fork() == 0:
+        mapped.step(10)
+        print(mapped == expected, flush=True)
+        raise SystemExit
+    os.wait()
+print(mapped == Universe.random(1024))
+"""
+    assert run_script(script).split() == ["True"] * 3
+
+
+def test_a_child_forked_while_a_thread_prepares_its_rule_works() -> None:
+    script = """
+import os, signal, threading, time
+import numpy as np, lifegrid
+cells = np.random.default_rng(1).random((512, 512)) < 0.5
+for turn in range(40):
+    rule = f"B2-{'aceikn'[turn % 6]}3/S13-{'aceijkn'[turn // 6]}4"
+    idle = lifegrid.Universe(cells, rule=rule)
+    thread = threading.Thread(target=lifegrid.step, args=(cells, 4000), kwargs={"rule": rule})
+    thread.start()
+    time.sleep(turn % 8 / 1000)
+    if os.fork() == 0:
+        signal.alarm(60)
+        idle.step(3)
+        os._exit(0 if (np.asarray(idle) == lifegrid.step(cells, 3, rule=rule)).all() else 1)
+    print(os.wait()[1], flush=True)
+    thread.join()
+"""
+    assert run_script(script).split() == ["0"] * 40
+
+
 def test_small_jobs_start_no_threads() -> None:
     script = """
 import os, numpy, lifegrid

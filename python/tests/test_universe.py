@@ -4,6 +4,7 @@ import copy
 import io
 import pickle
 import threading
+from pathlib import Path
 from typing import Any
 
 import matplotlib.image
@@ -13,7 +14,8 @@ import reference
 from numpy.typing import NDArray
 from reference import GLIDER, assert_same, soup
 
-from lifegrid import LifegridWarning, Progress, Universe
+import lifegrid
+from lifegrid import LifegridWarning, Progress, Universe, candy
 
 
 @pytest.mark.parametrize("engine", ["auto", "stripes", "tiles", "hashlife", "reference"])
@@ -124,6 +126,27 @@ def test_copies_are_equal_and_independent(topology: str, clone: Any) -> None:
     assert_same(np.asarray(original), cells)
 
 
+def test_the_pickles_of_the_first_python_release_open() -> None:
+    samples = Path(__file__).parents[2] / "tests" / "samples"
+    stored = pickle.loads((samples / "v2-objects.pickle").read_bytes())
+    board = Universe.random((70, 5), 0.5, 3, rule="HighLife", topology="torus")
+    board.step(7)
+    sparse = Universe(GLIDER, size=2**20, topology="torus")
+    sparse.step(4)
+    pattern = Universe(GLIDER, topology="unbounded", at=(-7, 20))
+    pattern.step(8)
+    assert stored == {
+        "board": board,
+        "sparse board": sparse,
+        "pattern": pattern,
+        "tree": Universe.load(samples / "v2-tree.lgrid"),
+        "period": pattern.period(),
+        "difference": Universe([[1, 1, 0]]).diff([[0, 1, 1]]),
+        "candy": candy([1, 5, 2]),
+        "progress": Progress(5, 0.5, 2.0),
+    }
+
+
 def test_a_pickle_names_nothing_private() -> None:
     assert b"_universe" not in pickle.dumps(Universe(GLIDER))
 
@@ -191,3 +214,58 @@ def test_progress_comes_on_the_calling_thread_and_can_stop_the_run() -> None:
         universe.step(10**15, engine="stripes", progress=watch)
     assert reports[0].generation <= reports[-1].generation <= universe.generation + 512
     assert 0 < reports[-1].fraction < 1
+
+
+@pytest.mark.parametrize("topology", ["torus", "T30+5,20", "unbounded"])
+def test_a_universe_made_of_another_equals_it(topology: str) -> None:
+    first = Universe.random((30, 20), rule="HighLife", topology=topology)
+    first.step(9)
+    assert Universe(first) == first
+    assert Universe(first, rule="Life").topology == first.topology
+    flat = Universe(first, topology="plane")
+    assert (flat.rule, flat.topology, flat.generation) == ("B36/S23", "plane", 9)
+    assert_same(np.asarray(flat), np.asarray(first))
+
+
+def test_a_universe_made_of_another_can_have_a_new_size() -> None:
+    assert Universe(Universe(GLIDER, topology="torus"), size=9).topology == "torus"
+    assert Universe(Universe(GLIDER, topology="unbounded"), size=9) == Universe(GLIDER, size=9)
+    nothing = Universe([[0]], topology="unbounded")
+    assert Universe(nothing) == nothing
+
+
+def test_a_soup_can_be_on_the_unbounded_plane() -> None:
+    board = np.asarray(Universe.random((16, 9), seed=3))
+    for options in ({"topology": "unbounded"}, {"rule": "Life:T0,0"}):
+        pattern = Universe.random((16, 9), 0.5, 3, **options)
+        assert (pattern.size, pattern.population) == (None, board.sum())
+        assert_same(pattern.region(-8, -4, 16, 9), board)
+    with pytest.raises(MemoryError, match="topology='plane'"):
+        Universe.random(10**6, topology="unbounded", memory="1M")
+
+
+@pytest.mark.parametrize(
+    ("options", "size", "topology"),
+    [
+        ({"rule": "B3/S23:T30,20", "topology": "plane"}, (30, 20), "plane"),
+        ({"topology": "T8,8", "size": 9}, (9, 9), "torus"),
+        ({"topology": "unbounded", "size": 9}, (9, 9), "plane"),
+        ({"rule": "Life:T8,6", "topology": "unbounded"}, None, "unbounded"),
+    ],
+)
+def test_the_more_specific_argument_wins_as_in_the_command(
+    options: dict[str, Any], size: tuple[int, int] | None, topology: str
+) -> None:
+    with pytest.warns(LifegridWarning, match="a more specific option") as caught:
+        universe = Universe(GLIDER, **options)
+    assert (universe.size, universe.topology) == (size, topology)
+    assert caught[0].filename == __file__
+
+
+def test_an_array_and_a_soup_get_the_more_specific_board_too() -> None:
+    with pytest.warns(LifegridWarning, match="makes it the 3x3 plane") as caught:
+        stepped = lifegrid.step(GLIDER, rule="Life:T3,3", topology="plane")
+    assert_same(stepped, lifegrid.step(GLIDER))
+    assert caught[0].filename == __file__
+    with pytest.warns(LifegridWarning, match="makes it the 9x9 torus"):
+        assert Universe.random(9, topology="T8,8") == Universe.random(9, topology="torus")

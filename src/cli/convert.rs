@@ -56,9 +56,7 @@ impl Convert {
         let mut outputs = Outputs::open(paths, self.to, &Ranks::default())?;
         let turn = self.turn();
         let universes = 1 + u64::from(self.region.is_some() || turn.is_some());
-        let loaded = self.input.load_among(universes, outputs.main_target())?;
-        let format = loaded.format();
-        let mut universe = loaded.into_universe();
+        let (mut universe, format) = self.input.load_among(universes, outputs.main_target())?;
         let in_file = |error: lifegrid::Error| error.in_file(self.input.name());
         if let Some(area) = self.region {
             universe = self.crop(&universe, area, outputs.are_matrices(format)).map_err(in_file)?;

@@ -83,12 +83,11 @@ impl Diff {
         let universes = 2 + u64::from(self.output.is_some());
         let workspace = self.input.resources.start(None, outputs.main_target())?;
         let paths = [self.input.path.as_path(), &self.other];
-        let [first, second] = self.input.load_each(paths, workspace.shared_among(universes))?;
-        let format = first.format();
-        if !second.format().is_matrix() {
+        let [(first, format), (second, second_format)] =
+            self.input.load_each(paths, workspace.shared_among(universes))?;
+        if !second_format.is_matrix() {
             unused::check_invert(self.input.invert, format);
         }
-        let [first, second] = [first.into_universe(), second.into_universe()];
 
         let both = format!("{} and {}", self.input.name(), input::name(&self.other));
         let difference = first.diff(&second).map_err(|error| error.in_file(&both))?;
@@ -146,12 +145,12 @@ impl Diff {
         if self.input.quiet {
             return Ok(());
         }
-        let names = [self.input.name(), input::name(&self.other)];
+        let names = [self.input.name(), input::name(&self.other)].map(lifegrid::printable);
         let mut lines = describe_cells(difference, &names);
         lines.extend(describe_boards(difference, [first, second], &names));
         lines.extend(describe_uncounted(first, second));
         if self.writes_stdout() {
-            say(lines.join("\n"));
+            lines.iter().for_each(say);
             return Ok(());
         }
         print(lines.join("\n"))

@@ -66,10 +66,8 @@ struct RectJson {
 impl Info {
     pub fn execute(self) -> Outcome {
         let universes = if self.period { SEARCHED_UNIVERSES } else { 1 };
-        let loaded = self.input.load_among(universes, None)?;
-        let format = loaded.format();
+        let (universe, format) = self.input.load_among(universes, None)?;
         unused::check_invert(self.input.invert, format);
-        let universe = loaded.into_universe();
         if self.json {
             let mut json = to_json(&universe, format);
             universe.check_file()?;
@@ -170,7 +168,7 @@ fn to_json(universe: &Universe, format: Format) -> InfoJson {
             universe.shape(),
             universe.rule(),
             universe.generation(),
-            universe.exact_population(),
+            universe.population(),
         ),
         bounding_box: universe.bounding_box().map(rect),
         format: format.to_string(),
@@ -188,7 +186,7 @@ fn to_text(universe: &Universe, format: Format) -> String {
         ("board", Some(figures::board(universe.shape()))),
         ("rule", Some(format!("{}{suffix}", universe.rule()))),
         ("generation", Some(grouped(universe.generation()))),
-        ("population", Some(grouped(universe.exact_population()))),
+        ("population", Some(grouped(universe.population()))),
         ("bounding box", universe.bounding_box().map(rect)),
     ])
 }

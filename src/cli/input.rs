@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use lifegrid::{Format, Loaded, Loader, Result, Workspace, parse_count};
+use lifegrid::{Format, Loader, Result, Universe, Workspace, parse_count};
 
 use super::board::BoardFlags;
 use super::messages::{format_names, say, wording};
@@ -22,9 +22,9 @@ pub(super) struct Input {
     #[arg(long, value_name = "FORMAT", long_help = format!("The input's format: {}", format_names()))]
     from: Option<Format>,
 
-    /// The character, word or number that means alive; all else is dead
+    /// A character, word, number or colour that means alive; all else is dead. May be repeated
     #[arg(long, value_name = "SIGN", value_parser = values::sign, allow_hyphen_values = true)]
-    alive: Option<String>,
+    alive: Vec<String>,
 
     /// Where the file's own 0,0 goes, counted from the board's top left cell
     #[arg(long, value_name = "X,Y", value_parser = values::point, allow_hyphen_values = true)]
@@ -71,60 +71,48 @@ impl Input {
     /// Like [`load`](Self::load), when so many `universes` will share the memory.
     pub fn load_among(&self, universes: u64, output: Option<&Path>) -> Result<Loaded> {
         let workspace = self.resources.start(None, output)?.shared_among(universes);
-        read(&self.path, &self.loader().mapped(true).workspace(workspace))
+        read(&self.path, &self.loader()?.mapped(true).workspace(workspace))
     }
 
     /// Reads two files with the same flags, in order to look at them.
     pub fn load_each(&self, paths: [&Path; 2], workspace: Workspace) -> Result<[Loaded; 2]> {
-        let loader = self.loader().mapped(true).workspace(workspace);
+        let loader = self.loader()?.mapped(true).workspace(workspace);
         Ok([read(paths[0], &loader)?, read(paths[1], &loader)?])
     }
 
     /// Reads the input for a run, which had better not depend on the file.
     pub fn load_to_step(&self, workspace: Workspace) -> Result<Loaded> {
-        read(&self.path, &self.loader().workspace(workspace))
+        read(&self.path, &self.loader()?.workspace(workspace))
     }
 
-    fn loader(&self) -> Loader {
-        let overrides = self.board.overrides();
-        self.board.warn_of_overridden(&overrides);
-        let mut loader = Loader::new().invert(self.invert).skip_lines(self.skip_lines.unwrap_or(0));
-        if let Some(sign) = &self.alive {
-            loader = loader.alive(sign);
-        }
+    fn loader(&self) -> Result<Loader> {
+        let mut loader = Loader::new().board(&self.board.options()?).invert(self.invert);
+        loader = self.alive.iter().fold(loader, Loader::alive);
         if let Some((x, y)) = self.at {
             loader = loader.at(x, y);
         }
         if let Some(format) = self.from {
             loader = loader.format(format);
         }
-        if let Some(rule) = overrides.rule {
-            loader = loader.rule(rule);
-        }
-        if overrides.unbounded {
-            return loader.unbounded();
-        }
-        if let Some(size) = overrides.size {
-            loader = loader.size(size);
-        }
-        if let Some(topology) = overrides.topology {
-            loader = loader.topology(topology);
-        }
-        loader
+        Ok(loader.skip_lines(self.skip_lines.unwrap_or(0)))
     }
 }
 
+/// A universe, and the format that it was read from.
+type Loaded = (Universe, Format);
+
 /// Reads a file and prints its warnings.
 fn read(path: &Path, loader: &Loader) -> Result<Loaded> {
-    let loaded = if is_stdin(path) {
-        loader.read_with_details(stdin()).map_err(|error| error.in_file(name(path)))?
+    let universe = if is_stdin(path) {
+        loader.read(stdin()).map_err(|error| error.in_file(name(path)))?
     } else {
-        loader.load_with_details(path)?
+        loader.load(path)?
     };
-    for warning in loaded.warnings() {
+    for warning in universe.warnings() {
         say(format_args!("warning: {}: {}", name(path), warning.describe(wording)));
     }
-    Ok(loaded)
+    let format = universe.format().expect("it was read");
+    Ok((universe, format))
 }
 
 /// Standard input, with a hint if it would otherwise seem that the program hangs.

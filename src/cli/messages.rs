@@ -3,10 +3,10 @@
 //! The library names no flag. This is where its remedies become the command's.
 
 use std::fmt::Display;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use lifegrid::{Error, Format, Output, Remedy, Result};
+use lifegrid::{Error, Format, Output, Remedy, Result, printable};
 use serde::Serialize;
 
 /// This process's rank in a cluster. Rank 0 does the talking.
@@ -27,9 +27,28 @@ pub(super) fn say(message: impl Display) {
     }
 }
 
+/// Writes a line while a terminal's last one may hold a progress bar or a `^C`.
+pub(super) fn interject(message: impl Display) {
+    if rank() == 0 && io::stderr().is_terminal() {
+        let _ = console::Term::stderr().clear_line();
+    }
+    say(message);
+}
+
 /// Writes a warning, which `--quiet` does not silence.
 pub(super) fn warn(message: impl Display) {
     say(format_args!("warning: {message}"));
+}
+
+/// Shows the library's warnings, and whatever else `RUST_LOG` asks for.
+pub(super) fn start_logging() {
+    let mut logger = env_logger::Builder::new();
+    logger.filter_level(log::LevelFilter::Warn).parse_default_env();
+    logger.format(|out, record| match record.level() {
+        log::Level::Warn => writeln!(out, "warning: {}", printable(record.args())),
+        _ => writeln!(out, "{}: {}", record.target(), printable(record.args())),
+    });
+    logger.init();
 }
 
 /// Whether `error` is a copy of one that another rank has met, and will report.
@@ -46,7 +65,7 @@ pub(super) fn say_error(label: &str, error: &Error) {
 
 /// A failure to write to standard error has nowhere to be reported.
 fn write_line(message: impl Display) {
-    let _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
+    let _ = io::stderr().write_all(format!("{}\n", printable(message)).as_bytes());
 }
 
 /// Writes a line of data to standard output.
@@ -59,7 +78,7 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
     Output::stdout().write(|out| {
         // JSON comes a few bytes at a time, which is slow through a trait object.
         let mut out = BufWriter::new(out);
-        serde_json::to_writer(&mut out, value).map_err(std::io::Error::from)?;
+        serde_json::to_writer(&mut out, value).map_err(io::Error::from)?;
         writeln!(out)?;
         Ok(out.flush()?)
     })
@@ -88,6 +107,7 @@ pub(super) fn wording(remedy: Remedy) -> String {
         Remedy::NameAlive => "name the sign for a live cell with --alive".into(),
         Remedy::SkipLines { count } => format!("pass over the top with --skip-lines {count}"),
         Remedy::PlaceAt { x, y } => format!("--at {x},{y} would put it on the board"),
+        Remedy::CountFromCorner => "if it counts from the corner, use --at 0,0".into(),
         Remedy::UseBoard { width, height, corner } => {
             format!("--size {width}x{height} --at {corner},{corner} would put the cells on it")
         }
@@ -98,6 +118,10 @@ pub(super) fn wording(remedy: Remedy) -> String {
         Remedy::OmitCellSize => "leave out --cell-size".into(),
         Remedy::ShrinkRegion => "draw a smaller --region".into(),
         Remedy::ReplaceCheckpoint => "remove it, or give --checkpoint another name".into(),
+        Remedy::AdoptCheckpoint => {
+            "give it to --checkpoint to continue from it all the same".into()
+        }
+        Remedy::KeepOnBoard => "use --topology plane".into(),
         Remedy::RecordLessOften { every } => format!("use --every {every} or more"),
         Remedy::UseSnapshots => "use --snapshots with --checkpoint".into(),
         Remedy::UseOneProcess => "leave out --mpi".into(),

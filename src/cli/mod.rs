@@ -30,6 +30,7 @@ mod values;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use lifegrid::printable;
 
 use self::failure::Outcome;
 
@@ -83,8 +84,20 @@ impl Command {
     }
 }
 
+/// Parses the process's arguments, or ends it with clap's message.
+fn arguments() -> Arguments {
+    let given: Vec<_> = candy::protect_negative_lists(std::env::args_os()).into_iter().collect();
+    Arguments::try_parse_from(&given).unwrap_or_else(|error| {
+        // clap repeats an argument as it is, and a file's name may hold a terminal's commands.
+        let harmless = given.iter().map(|argument| printable(argument.display()));
+        Arguments::try_parse_from(harmless).err().unwrap_or(error).exit()
+    })
+}
+
 /// Runs the command that the process's arguments give.
 pub(crate) fn main() -> ExitCode {
-    let arguments = Arguments::parse_from(candy::protect_negative_lists(std::env::args_os()));
-    ExitCode::from(failure::report(arguments.command.execute()))
+    messages::start_logging();
+    let status = failure::report(arguments().command.execute());
+    signals::conclude(status);
+    ExitCode::from(status)
 }

@@ -3,10 +3,10 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use lifegrid::{Format, Output, Ranks, Result, Universe};
+use lifegrid::{Format, Output, Ranks, ReadBack, Result, Universe};
 
 use super::failure::{self, Failure, Outcome};
-use super::messages::{format_names, say};
+use super::messages::{format_names, say, warn};
 use super::omissions::{self, Detail};
 
 pub(super) struct Outputs {
@@ -51,12 +51,22 @@ pub(super) fn open(path: &Path, ranks: &Ranks) -> Result<Output> {
 }
 
 impl Outputs {
-    /// `to` is for the paths whose extension names no format, or for all if there is no such path.
+    /// `to` is for a lone path, and for those whose extension names no format.
     pub fn open(paths: &[PathBuf], to: Option<Format>, ranks: &Ranks) -> Outcome<Self> {
+        Self::open_among(paths.len(), paths, to, ranks)
+    }
+
+    /// Like [`open`](Self::open), for some of a command's `count` outputs.
+    pub fn open_among(
+        count: usize,
+        paths: &[PathBuf],
+        to: Option<Format>,
+        ranks: &Ranks,
+    ) -> Outcome<Self> {
         if paths.iter().filter(|path| is_stdout(path)).count() > 1 {
             return Err(Failure::Usage("only one output can be standard output".into()));
         }
-        let overriding = to.filter(|_| all_name_a_format(paths));
+        let overriding = to.filter(|_| count == 1);
         let mut files = Vec::new();
         for path in paths {
             let output = open(path, ranks)?;
@@ -70,6 +80,15 @@ impl Outputs {
             }
             // A cluster's output must be named as .lgrid. A single process can write any format.
             output.check(format.unwrap_or(Format::Rle), ranks)?;
+            if let Some((to, named)) = to.zip(format).filter(|(to, named)| to != named)
+                && all_name_a_format(paths)
+            {
+                let path = path.display();
+                warn(format_args!(
+                    "--to {to} overrides an extension only for a lone output, so {path} is written \
+                    as {named}"
+                ));
+            }
             files.push(File { output, format, path: path.clone() });
         }
         Ok(Self { files, input_format: Format::Rle, invert: false })
@@ -79,6 +98,17 @@ impl Outputs {
     pub fn main_target(&self) -> Option<&Path> {
         let files = self.files.iter().filter(|file| file.output.target().is_some());
         files.min_by_key(|file| file.format != Some(Format::Lgrid))?.output.target()
+    }
+
+    /// The name of the first regular file.
+    pub fn first_file(&self) -> Option<&Path> {
+        Some(&self.files.iter().find(|file| file.output.target().is_some())?.path)
+    }
+
+    /// Takes out those that are not regular files, and whose reader may keep us waiting.
+    pub fn take_streams(&mut self) -> Self {
+        let streams = self.files.extract_if(.., |file| file.output.target().is_none());
+        Self { files: streams.collect(), ..*self }
     }
 
     /// Whether each holds a full rectangle of cells, if the input has this format.
@@ -110,7 +140,17 @@ impl Outputs {
     }
 
     /// Writes each output, and says in this `detail` what it leaves out.
-    pub fn save(mut self, universe: &Universe, detail: Detail) -> Outcome {
+    pub fn save(self, universe: &Universe, detail: Detail) -> Outcome {
+        self.save_making_room(universe, detail, || false)
+    }
+
+    /// Like [`save`](Self::save), through [`Output::save_making_room`].
+    pub fn save_making_room(
+        mut self,
+        universe: &Universe,
+        detail: Detail,
+        make_room: impl Fn() -> bool,
+    ) -> Outcome {
         // Files come first, since the reader of a pipe may keep us waiting.
         self.files.sort_by_key(|file| file.output.target().is_none());
         let mut status = 0;
@@ -118,10 +158,14 @@ impl Outputs {
         for File { output, format, path } in self.files {
             let format = format.unwrap_or(self.input_format);
             let is_inverted = self.invert && format.is_matrix();
+            let save = |universe: &Universe| output.save_making_room(universe, format, &make_room);
             let saved = if is_inverted {
-                universe.inverted().and_then(|inverted| output.save(&inverted, format))
+                universe.inverted().and_then(|mut inverted| {
+                    inverted.set_topology(universe.topology().unwrap_or_default())?;
+                    save(&inverted)
+                })
             } else {
-                output.save(universe, format)
+                save(universe)
             };
             match saved {
                 Ok(()) => describe(&path, format, is_inverted, universe, detail),
@@ -142,13 +186,7 @@ fn describe(path: &Path, format: Format, is_inverted: bool, universe: &Universe,
     for warning in format.golly_warnings(universe) {
         omissions::warn_of_golly(&name, &warning);
     }
-    let left_out = format.omissions(universe);
-    let mut flags: Vec<_> =
-        left_out.iter().filter_map(|&fact| omissions::restoring_flag(fact, universe)).collect();
-    // Whoever pastes the flags expects the same cells, so they must be all that it takes.
-    if !flags.is_empty() {
-        flags.extend(omissions::format_flag(path, format));
-        flags.extend(is_inverted.then(|| "--invert".into()));
-    }
-    omissions::say_left_out(&name, &left_out, &flags, detail);
+    let mut read_back = ReadBack::new(path, format, is_inverted);
+    read_back.add(universe);
+    omissions::say_left_out(&name, &read_back, detail);
 }

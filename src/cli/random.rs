@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lifegrid::{ErrorKind, Format, Ranks, Result, Shape, Universe, parse_count};
+use lifegrid::{Format, Ranks, Universe, parse_count};
 
 use super::board::BoardFlags;
-use super::failure::{Failure, Outcome};
-use super::messages::{describe, format_names, warn};
+use super::failure::Outcome;
+use super::messages::format_names;
 use super::omissions::Detail;
 use super::outputs::Outputs;
 use super::resources::Resources;
-use super::{cluster, figures, values};
+use super::{cluster, values};
 
 /// Make a random soup
 #[derive(Args)]
@@ -21,8 +21,8 @@ pub(super) struct Random {
     #[arg(short, long = "output", value_name = "FILE", required = true)]
     outputs: Vec<PathBuf>,
 
-    /// The outputs' format, in place of the one that their extension names
-    #[arg(long, value_name = "FORMAT", long_help = format!("The outputs' format: {}", format_names()))]
+    /// The format of a lone output, or of those whose extension names none
+    #[arg(long, value_name = "FORMAT", long_help = format!("The format of a lone output, or of those whose extension names none: {}", format_names()))]
     to: Option<Format>,
 
     /// The chance that a cell is alive, from 0 to 1
@@ -54,40 +54,20 @@ impl Random {
     }
 
     fn execute_on(&self, ranks: &Ranks) -> Outcome {
-        let mut board = self.board.overrides();
-        let Some(size) = board.size.filter(|_| !board.unbounded) else {
-            return Err(Failure::Usage("a soup needs a board; give one with --size".into()));
-        };
-        let shape = Shape::new(size, board.topology.unwrap_or_default())
-            .map_err(|error| Failure::Usage(describe(&error)))?;
-        // Here `--size` is also the size of a soup that has no board.
-        board.unbounded = self.board.names_unbounded();
-        self.board.warn_of_overridden(&board);
-
+        let (board, shape) = self.board.soup()?;
         let mut outputs = Outputs::open(&self.outputs, self.to, ranks)?;
         let workspace = self.resources.start(self.mpi.then_some(ranks), outputs.main_target())?;
-        // A large empty board takes no room, so the outputs are checked before any is taken.
-        let mut soup = Universe::empty_in(shape.size(), shape.topology(), &workspace)?;
-        soup.set_rule(board.rule.unwrap_or_default());
+        let mut soup = if board.is_unbounded() {
+            Universe::random_unbounded(shape.size(), self.density, self.seed, &workspace)?
+        } else {
+            // A large empty board takes no room, so the outputs are checked before any is taken.
+            Universe::empty_in(shape.size(), shape.topology(), &workspace)?
+        };
+        soup.set_rule(board.rule().cloned().unwrap_or_default());
         outputs.prepare(&soup, Format::Rle, false)?;
-        soup.randomize(self.density, self.seed)?;
-        if board.unbounded {
-            soup = without_board(soup)?;
+        if !board.is_unbounded() {
+            soup.randomize(self.density, self.seed)?;
         }
         outputs.save(&soup, Detail::Brief.unless(self.quiet))
     }
-}
-
-/// The soup on the unbounded plane, or else a warning of why it keeps its board.
-fn without_board(soup: Universe) -> Result<Universe> {
-    let obstacle = match soup.to_unbounded() {
-        Err(error) if error.kind() == ErrorKind::Unsupported => "with --mpi a soup needs a board",
-        Err(error) if error.kind() == ErrorKind::TooLarge => {
-            "the soup is too large for --memory without a board"
-        }
-        moved => return moved,
-    };
-    let board = figures::board(soup.shape());
-    warn(format_args!("{obstacle}, so it is written on the {board}, not the unbounded plane"));
-    Ok(soup)
 }

@@ -33,8 +33,8 @@ impl Resources {
             cores::warn_of_binding(cluster, self.threads);
         }
         let sharers = ranks.on_this_machine();
-        let threads = self.threads.or_else(|| (sharers > 1).then(|| cores::own(sharers)));
-        ranks.agree(start_threads(threads))?;
+        let own_cores = cluster.map(cores::own).filter(|_| sharers > 1);
+        ranks.agree(start_threads(self.threads.or(own_cores)))?;
 
         let mut workspace = match self.memory {
             Some(bytes) => Workspace::new().memory(bytes),

@@ -66,9 +66,8 @@ impl Show {
         self.warn_of_unused_flags();
         let output =
             self.output.as_ref().map(|path| outputs::open(path, &Ranks::default())).transpose()?;
-        let loaded = self.input.load(output.as_ref().and_then(Output::target))?;
-        unused::check_invert(self.input.invert, loaded.format());
-        let mut universe = loaded.into_universe();
+        let (mut universe, format) = self.input.load(output.as_ref().and_then(Output::target))?;
+        unused::check_invert(self.input.invert, format);
         unused::check_region(self.region, universe.shape());
         if let Some(generations) = self.generations.filter(|_| !self.play) {
             self.check_size(&universe)?;
@@ -226,7 +225,7 @@ fn frame(universe: &Universe, region: Rect) -> Result<Vec<String>> {
     let mut caption = format!(
         "Generation {}: {} alive on the {}",
         grouped(universe.generation()),
-        grouped(universe.exact_population()),
+        grouped(universe.population()),
         figures::board(universe.shape())
     );
     universe.check_file()?;

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use lifegrid::{Format, Ranks, Rule, Shape, Size, Sweep, Topology, parse_count};
+use lifegrid::{Engine, Format, Gpu, Ranks, Rule, Size, Sweep, parse_count};
 
-use super::failure::{Failure, Outcome};
+use super::failure::Outcome;
 use super::figures::grouped;
 use super::messages::{describe, say, warn};
 use super::progress::Meter;
 use super::resources::Resources;
-use super::values::{self, BoardChoice};
-use super::{outputs, signals};
+use super::values;
+use super::{board, figures, outputs, signals};
 
 /// Step the soup of every rule, density and seed, into one CSV
 #[derive(Args)]
@@ -33,8 +33,8 @@ pub(super) struct SweepCommand {
     size: Option<Size>,
 
     /// plane, torus, klein-bottle, cross-surface, sphere, unbounded, or a board as in T300+5,200
-    #[arg(long, value_parser = values::board_choice)]
-    topology: Option<BoardChoice>,
+    #[arg(long, value_parser = values::topology)]
+    topology: Option<String>,
 
     /// Rule, such as B3/S23 or HighLife; may be repeated
     #[arg(long = "rule", value_name = "RULE", default_value = "B3/S23", value_parser = rule)]
@@ -55,6 +55,10 @@ pub(super) struct SweepCommand {
     /// Stop each board early if it dies or repeats, and add its period
     #[arg(long)]
     stop_when_stable: bool,
+
+    /// auto, stripes, tiles, hashlife, gpu or reference
+    #[arg(long, default_value = "auto")]
+    engine: Engine,
 
     /// No progress and no summary
     #[arg(short, long)]
@@ -78,20 +82,33 @@ fn rule(text: &str) -> Result<Rule, String> {
 
 impl SweepCommand {
     pub fn execute(self) -> Outcome {
-        let shape = self.shape()?;
+        let (options, shape) = board::soup(None, self.topology.as_deref(), self.size)?;
         if let Some(format) =
             Format::from_path(&self.output).filter(|it| ![Format::Csv, Format::Text].contains(it))
         {
             warn(format_args!("{}: sweep writes CSV, not {format}", self.output.display()));
+        }
+        let board = Some(shape).filter(|_| !options.is_unbounded());
+        let declined = !self.rules.iter().all(|rule| self.engine.accepts(board, rule));
+        if self.engine == Engine::Gpu && !declined {
+            Gpu::open()?;
         }
         let output = outputs::open(&self.output, &Ranks::default())?;
         let mut sweep = Sweep::new(shape.size(), shape.topology(), self.generations)
             .rules(self.rules)
             .densities(self.densities)
             .seeds(self.seeds)
+            .engine(self.engine)
             .workspace(self.resources.start(None, output.target())?);
-        if matches!(self.topology, Some(BoardChoice::Unbounded)) {
+        if board.is_none() {
             sweep = sweep.unbounded();
+        }
+        if declined {
+            let board = figures::board(board);
+            warn(format_args!(
+                "--engine {} cannot step the {board}, so auto runs instead",
+                self.engine
+            ));
         }
         if let Some(every) = self.every {
             sweep = sweep.every(every);
@@ -100,6 +117,7 @@ impl SweepCommand {
             sweep = sweep.stop_when_stable();
         }
 
+        signals::mind_backup(&output);
         signals::exit_with("The rows that were written stay.");
         let began = Instant::now();
         let boards = sweep.boards();
@@ -118,24 +136,5 @@ impl SweepCommand {
             ));
         }
         Ok(())
-    }
-
-    fn shape(&self) -> Outcome<Shape> {
-        let (own_size, topology) = match self.topology {
-            Some(BoardChoice::Shape(shape)) => (Some(shape.size()), shape.topology()),
-            Some(BoardChoice::Topology(topology)) => (None, topology),
-            Some(BoardChoice::Unbounded) | None => (None, Topology::default()),
-        };
-        let problem = match (self.size.or(own_size), own_size) {
-            (None, _) => "a soup needs a board; give one with --size".into(),
-            (Some(size), Some(own)) if size != own => {
-                format!("--size is {size}, but --topology is {own}")
-            }
-            (Some(size), _) => {
-                return Shape::new(size, topology)
-                    .map_err(|error| Failure::Usage(describe(&error)));
-            }
-        };
-        Err(Failure::Usage(problem))
     }
 }

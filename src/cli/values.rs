@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use lifegrid::{Backend, Rule, Shape, Topology, Turn, parse_count};
+use lifegrid::{Backend, BoardOptions, Turn, parse_count};
 
 use super::messages::describe;
 
@@ -107,38 +107,14 @@ pub(super) fn backend(text: &str) -> Parsed<BackendChoice> {
     Ok(BackendChoice((!text.eq_ignore_ascii_case("auto")).then_some(backend)))
 }
 
-/// What `--topology`, or the suffix of `--rule`, asks for.
-#[derive(Clone, Copy)]
-pub(super) enum BoardChoice {
-    Topology(Topology),
-    Shape(Shape),
-    Unbounded,
+pub(super) fn topology(text: &str) -> Parsed<String> {
+    BoardOptions::parse(None, Some(text), None).map_err(|error| describe(&error))?;
+    Ok(text.into())
 }
 
-pub(super) fn board_choice(text: &str) -> Parsed<BoardChoice> {
-    if let Ok(topology) = text.parse() {
-        Ok(BoardChoice::Topology(topology))
-    } else if text.replace(['-', '_', ' '], "").eq_ignore_ascii_case("unbounded") {
-        Ok(BoardChoice::Unbounded)
-    } else if text.contains(|c: char| c.is_ascii_digit()) {
-        suffix(text.trim_start_matches(':'))
-    } else {
-        Err("expected plane, torus, klein-bottle, cross-surface, sphere, unbounded, or a whole board \
-            in Golly's notation, such as T300+5,200 for a shifted torus"
-            .into())
-    }
-}
-
-fn suffix(text: &str) -> Parsed<BoardChoice> {
-    let shape = Shape::from_suffix(text).map_err(|error| describe(&error))?;
-    Ok(shape.map_or(BoardChoice::Unbounded, BoardChoice::Shape))
-}
-
-/// A rule, and the board that any suffix of it asks for.
-pub(super) fn rule(text: &str) -> Parsed<(Rule, Option<BoardChoice>)> {
-    let (rule, board) = text.split_once(':').unwrap_or((text, ""));
-    let board = if board.is_empty() { None } else { Some(suffix(board)?) };
-    Ok((rule.parse().map_err(|error| describe(&error))?, board))
+pub(super) fn rule(text: &str) -> Parsed<String> {
+    BoardOptions::parse(Some(text), None, None).map_err(|error| describe(&error))?;
+    Ok(text.into())
 }
 
 #[cfg(test)]

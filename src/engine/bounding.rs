@@ -4,8 +4,9 @@
 //! generations for which it is used.
 
 use super::Context;
-use crate::board::{Board, Canvas, Cells, FARTHEST, Layout, Rect, Shape, Size};
+use crate::cells::{Board, Canvas, Cells, Layout};
 use crate::error::{Error, Remedy, Result};
+use crate::geometry::{FARTHEST, Rect, Shape, Size};
 
 /// Steps a pattern on the unbounded plane for at most `generations`, and returns how many.
 /// `advance` steps a board for at most the generations that it is given, and returns how many.
@@ -53,7 +54,7 @@ pub(super) fn advance_unbounded(
     }
     let mut canvas = Canvas::new(None, &context.workspace)?;
     board.visit_blocks(size.rect(), &mut |x, y, block| canvas.or_rows(left + x, top + y, block))?;
-    *cells = canvas.finish()?.into();
+    *cells = canvas.finish()?;
     Ok(margin)
 }
 
@@ -64,5 +65,5 @@ pub(super) fn room_around(live: Rect) -> u64 {
 }
 
 pub(super) fn end_of_coordinates() -> Error {
-    Error::too_large("the pattern has come to the end of the coordinates, 2^62 from the origin")
+    Error::out_of_range("the pattern has come to the end of the coordinates, 2^62 from the origin")
 }

@@ -1,11 +1,13 @@
 //! One board across the ranks of a cluster. Each steps its own band of rows with stripes, and swaps
 //! halos with its two neighbours once a pass. Every method here is collective.
 
-use super::stepper::{Estimate, Stepper, Stretch};
+use super::stepper::Stepper;
 use super::stripes::{BandPasses, even_depth, is_deep_enough};
 use super::{Context, Engine};
-use crate::board::{Band, Cells, Rect, Shape, Topology};
+use crate::cells::{Band, Cells, Workspace};
 use crate::error::{Error, Result};
+use crate::geometry::{Rect, Shape, Topology};
+use crate::rule::Rule;
 use crate::system::Ranks;
 
 #[derive(Default)]
@@ -32,11 +34,11 @@ pub(super) fn check(shape: Shape, requested: Engine, ranks: &Ranks) -> Result<()
 
 impl Engine {
     /// Fails if this engine cannot run on the `ranks`, whatever the universe. A cluster has only
-    /// stripes. Stepping checks this too.
+    /// stripes and GPUs. Stepping checks this too.
     pub fn check(self, ranks: &Ranks) -> Result<()> {
         match self {
-            Self::Auto | Self::Stripes => Ok(()),
-            _ => ranks.refuse(format_args!("the {self} engine, only stripes")),
+            Self::Auto | Self::Stripes | Self::Gpu => Ok(()),
+            _ => ranks.refuse(format_args!("the {self} engine, only stripes and gpu")),
         }
     }
 }
@@ -56,7 +58,7 @@ impl Prepared {
 }
 
 /// The ranks that hold the rows above and below this one's.
-fn neighbours(shape: Shape, ranks: &Ranks) -> [Option<usize>; 2] {
+pub(super) fn neighbours(shape: Shape, ranks: &Ranks) -> [Option<usize>; 2] {
     let rank = ranks.rank();
     let holders = Band::holders(shape.size, ranks);
     if shape.topology == Topology::Torus {
@@ -72,27 +74,22 @@ impl Stepper for Cluster {
         Engine::Stripes
     }
 
-    fn steps_bands(&self) -> bool {
-        true
-    }
-
-    /// No other engine supports a band, so there is nothing to compare.
-    fn estimate(&mut self, _: &Cells, _: Stretch, _: &Context) -> Estimate {
-        Estimate::NEVER
+    fn accepts(&self, cells: &Cells, _: &Rule) -> bool {
+        matches!(cells, Cells::Band(_))
     }
 
     fn advance(
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        census: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
-        let band: &mut Band = cells
-            .held_as_mut()
-            .ok_or_else(|| Error::invalid("the board is not spread in bands"))?;
+        let Cells::Band(band) = cells else {
+            return Err(Error::invalid("the board is not spread in bands"));
+        };
         let area = band.board.as_ref().map_or(0.0, |board| board.size().area());
-        context.kernel.expect(area * generations as f64);
+        context.kernel().expect(area * generations as f64);
         let prepared =
             match self.prepared.take().filter(|prepared| {
                 is_deep_enough(prepared.depth, prepared.planned_for, generations)
@@ -102,45 +99,50 @@ impl Stepper for Cluster {
             };
         let prepared = self.prepared.insert(prepared);
         let depth = even_depth(generations, prepared.depth);
-        let mut populations = vec![0; if census.is_some() { depth } else { 0 }];
+        let mut populations = vec![0; if counts.is_some() { depth } else { 0 }];
         if let (Some(passes), Some(board)) = (&mut prepared.passes, &mut band.board) {
             passes.pass(board, depth, &mut populations, context)?;
         }
-        if let Some(census) = census {
+        if let Some(counts) = counts {
             context.workspace.ranks.sum(&mut populations);
-            census.extend(populations);
+            counts.extend(populations);
         }
         Ok(depth as u64)
     }
 
-    fn population(&self, cells: &Cells, context: &Context) -> u128 {
-        context.workspace.ranks.total(cells.population()).into()
-    }
-
-    fn bounding_box(&self, cells: &Cells, context: &Context) -> Option<Rect> {
-        let Rect { x, y, width, height } = cells.bounding_box().unwrap_or_default();
-        let boxes = context.workspace.ranks.gather([x as u64, y as u64, width, height]);
-        let rect =
-            |[x, y, width, height]: [u64; 4]| Rect { x: x as i64, y: y as i64, width, height };
-        boxes.into_iter().map(rect).filter(|rect| rect.width > 0).reduce(Rect::union)
-    }
-
-    fn region(&self, cells: &Cells, area: Rect, context: &Context) -> Result<Cells> {
-        let ranks = &context.workspace.ranks;
-        let mut region = ranks.agree(cells.cropped(area, &context.workspace))?;
-        // No cell is on two ranks, so adding the words joins the parts.
-        ranks.agree(region.pack(&context.workspace))?.fill(|_, words| {
-            ranks.sum(words);
-            Ok(())
-        })?;
-        Ok(region)
-    }
-
-    fn hand_over(&mut self, _: &mut Cells) {
+    fn reset(&mut self) {
         self.prepared = None;
     }
 
     fn pass_depth(&self) -> Option<usize> {
         self.prepared.as_ref().map(|prepared| prepared.depth)
     }
+}
+
+/// The population of the whole board, of which `cells` are this rank's part.
+pub(super) fn population(cells: &Cells, ranks: &Ranks) -> u128 {
+    let own = cells.population();
+    if ranks.is_cluster() { ranks.total(own as u64).into() } else { own }
+}
+
+/// Likewise its bounding box.
+pub(super) fn bounding_box(cells: &Cells, ranks: &Ranks) -> Option<Rect> {
+    let Rect { x, y, width, height } = cells.bounding_box().unwrap_or_default();
+    let boxes = ranks.gather([x as u64, y as u64, width, height]);
+    let rect = |[x, y, width, height]: [u64; 4]| Rect { x: x as i64, y: y as i64, width, height };
+    boxes.into_iter().map(rect).filter(|rect| rect.width > 0).reduce(Rect::union)
+}
+
+/// Likewise its cells within `area`.
+pub(super) fn region(cells: &Cells, area: Rect, workspace: &Workspace) -> Result<Cells> {
+    let ranks = &workspace.ranks;
+    let mut region = ranks.agree(cells.cropped(area, workspace))?;
+    if ranks.is_cluster() {
+        // No cell is on two ranks, so adding the words joins the parts.
+        ranks.agree(region.pack(workspace))?.fill(|_, words| {
+            ranks.sum(words);
+            Ok(())
+        })?;
+    }
+    Ok(region)
 }

@@ -78,6 +78,7 @@ impl Control {
 
     /// About how long stepping would go on if it were cancelled now. That is the rest of any pass
     /// over a large board. It is `None` at the start of one, when it is too soon to tell.
+    #[doc(hidden)]
     pub fn time_to_stop(&self) -> Option<Duration> {
         let Some(LongPass { began, depth }) = *self.long_pass() else {
             return Some(Duration::ZERO);

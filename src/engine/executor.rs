@@ -2,26 +2,38 @@
 
 use std::time::Instant;
 
-use super::chooser::Chooser;
+use super::choose::{Chooser, Outlook};
 use super::control::cancelled;
 use super::{Context, Engine, cluster};
 use crate::error::Result;
 use crate::kernel::Backend;
 use crate::universe::Universe;
 
-/// Takes each generation and its population.
-pub(crate) type Recorder<'a> = &'a mut dyn FnMut(u64, u128);
+/// Where populations go as they are counted.
+pub(crate) struct Recorder<'a> {
+    /// Those of the generations `first`, `first + every` and so on are wanted. Others may come too.
+    pub first: u64,
+    pub every: u64,
+    /// Takes a generation and its population.
+    pub record: &'a mut dyn FnMut(u64, u128),
+}
 
 /// The options and the working memory for stepping one universe, which it does not own.
+///
+/// While its engine holds the cells in a working form, those of the universe are dead.
 pub(super) struct Executor {
     pub context: Context,
     pub chooser: Chooser,
     pub requested: Engine,
     /// `None` is as many as the current pool has.
     pub most_threads: Option<usize>,
+    /// Whether the engine or the back end has changed since the chooser was made.
+    pub is_outdated: bool,
+    /// The generation that the calls are known to be bound for.
+    pub goal: u64,
     /// The last call's target, and how far away that was when it was first asked for.
     target: u64,
-    stretch: u64,
+    call: u64,
 }
 
 impl Executor {
@@ -31,11 +43,13 @@ impl Executor {
         context.control.reach(universe.generation);
         Self {
             context,
-            chooser: Chooser::new(Engine::Auto, &universe.cells),
+            chooser: Chooser::new(Engine::Auto, &universe.cells, &universe.rule),
             requested: Engine::Auto,
             most_threads: None,
+            is_outdated: false,
+            goal: 0,
             target: universe.generation,
-            stretch: 0,
+            call: 0,
         }
     }
 
@@ -43,10 +57,18 @@ impl Executor {
     pub fn fork(&self, copy: &Universe) -> Self {
         Self {
             context: self.context.clone(),
-            chooser: self.chooser.fork(self.requested, &copy.cells),
+            chooser: self.chooser.fork(self.usable(), &copy.cells, &copy.rule),
+            is_outdated: false,
+            goal: 0,
             target: copy.generation,
             ..*self
         }
+    }
+
+    /// The engine that was asked for, unless that is a GPU which has failed.
+    pub fn usable(&self) -> Engine {
+        let has_failed = self.requested == Engine::Gpu && self.context.has_gpu_failed();
+        if has_failed { Engine::Auto } else { self.requested }
     }
 
     pub fn threads(&self) -> usize {
@@ -67,20 +89,25 @@ impl Executor {
         universe: &mut Universe,
         target: u64,
         deadline: Option<Instant>,
-        mut record: Option<Recorder<'_>>,
+        mut recorder: Option<Recorder<'_>>,
     ) -> Result<()> {
         let start = universe.generation;
         if start >= target {
             return Ok(());
         }
         self.check(universe)?;
+        if self.is_outdated {
+            self.chooser.hand_over(&mut universe.cells)?;
+            self.chooser = self.chooser.fork(self.usable(), &universe.cells, &universe.rule);
+            self.is_outdated = false;
+        }
         self.context.threads = self.threads();
-        // A deadline does not shorten the stretch, so that the clock never decides the engine.
+        // A deadline does not shorten the call, so that the clock never decides the engine.
         if target != self.target {
             self.target = target;
-            self.stretch = target - start;
+            self.call = target - start;
         }
-        let mut census = Vec::new();
+        let mut counts = Vec::new();
         while universe.generation < target {
             let before = universe.generation;
             let late =
@@ -90,25 +117,49 @@ impl Executor {
                 [_, true] => break,
                 _ => {}
             }
-            universe.generation += self.chooser.advance(
+            let outlook = self.outlook(before, recorder.as_ref().map(|recorder| recorder.every));
+            let until_count = |it: &Recorder<'_>| it.every - (before - it.first) % it.every;
+            let until_count = recorder.as_ref().map(until_count);
+            let done = self.chooser.advance(
                 &mut universe.cells,
                 target - before,
-                self.stretch,
-                record.is_some().then_some(&mut census),
+                until_count.map(|until_count| (&mut counts, until_count)),
+                outlook,
                 &self.context,
             )?;
+            universe.generation += done;
             self.context.control.reach(universe.generation);
-            if let Some(record) = &mut record {
-                for (generation, &population) in (before + 1..=universe.generation).zip(&census) {
+            if let Some(Recorder { record, .. }) = &mut recorder {
+                for (generation, &population) in (before + 1..=universe.generation).zip(&counts) {
                     record(generation, population.into());
                 }
-                if census.is_empty() {
-                    let stepper = self.chooser.current();
-                    record(universe.generation, stepper.population(&universe.cells, &self.context));
+                if counts.is_empty() && until_count == Some(done) {
+                    record(universe.generation, self.population(universe));
                 }
             }
         }
         Ok(())
+    }
+
+    fn outlook(&self, now: u64, counted_every: Option<u64>) -> Outlook {
+        let behind = self.chooser.stepped();
+        let in_this_call = self.target - now;
+        // With no goal, the calls so far are the best guess at those to come.
+        let in_earlier_calls = behind.saturating_sub(self.call.saturating_sub(in_this_call));
+        let ahead = if self.goal >= self.target {
+            self.goal - now
+        } else {
+            in_this_call.max(in_earlier_calls)
+        };
+        Outlook { call: self.call, counted_every, behind, ahead }
+    }
+
+    /// Counts the live cells of `universe` wherever they are.
+    pub fn population(&self, universe: &Universe) -> u128 {
+        match self.chooser.form() {
+            Some(form) => form.population(),
+            None => cluster::population(&universe.cells, universe.ranks()),
+        }
     }
 }
 
@@ -119,7 +170,6 @@ impl Universe {
         let target = self.generation_after(generations)?;
         let mut executor = Executor::new(self);
         let stepped = executor.step_until(self, target, None, None);
-        executor.chooser.hand_over(&mut self.cells);
-        stepped
+        executor.chooser.hand_over(&mut self.cells).and(stepped)
     }
 }

@@ -5,14 +5,15 @@
 
 mod batch;
 mod bounding;
-mod chooser;
+mod choose;
 mod cluster;
 mod context;
 mod control;
 mod executor;
+mod folded_copy;
+mod gpu;
 mod hashlife;
 mod reference;
-mod scout;
 mod simulation;
 mod stepper;
 mod stripes;
@@ -29,19 +30,24 @@ pub use self::batch::Batch;
 use self::context::Context;
 pub use self::control::Control;
 pub(crate) use self::executor::Recorder;
-pub(crate) use self::scout::Scout;
-pub(crate) use self::simulation::Method;
+pub(crate) use self::folded_copy::FoldedCopy;
+pub use self::gpu::Gpu;
+pub(crate) use self::simulation::Execution;
 pub use self::simulation::Simulation;
 use self::stepper::Stepper;
+use crate::cells::Cells;
 use crate::error::{Error, Result, quote};
+use crate::geometry::Shape;
+use crate::rule::Rule;
 
-/// Every engine. One whose estimate takes work comes after those that may make the work needless.
+/// Every engine. Of two with the same cost, the earlier is chosen.
 fn steppers() -> Vec<Box<dyn Stepper>> {
     vec![
         Box::<cluster::Cluster>::default(),
         Box::<stripes::Stripes>::default(),
-        Box::new(tiles::Tiles),
+        Box::<tiles::Tiles>::default(),
         Box::<hashlife::HashLife>::default(),
+        Box::<gpu::GpuStepper>::default(),
         Box::new(reference::Reference),
     ]
 }
@@ -63,6 +69,9 @@ pub enum Engine {
     /// A quadtree that remembers the future of its squares, for patterns that repeat themselves in
     /// space or time. It serves the unbounded plane, and boards run as under `Auto` instead.
     HashLife,
+    /// Every cell of a plane or a torus, on an NVIDIA [`Gpu`]. Anything else runs as under `Auto`, and
+    /// so does the rest of a run in which the GPU [fails](Simulation::take_gpu_failure).
+    Gpu,
 }
 
 const NAMES: &[(Engine, &str)] = &[
@@ -70,8 +79,27 @@ const NAMES: &[(Engine, &str)] = &[
     (Engine::Stripes, "stripes"),
     (Engine::Tiles, "tiles"),
     (Engine::HashLife, "hashlife"),
+    (Engine::Gpu, "gpu"),
     (Engine::Reference, "reference"),
 ];
+
+impl Engine {
+    /// Whether it can step `rule` on a board of this `shape`, or else on the unbounded plane. Where
+    /// it cannot, stepping goes on as under `Auto`.
+    ///
+    /// ```
+    /// use lifegrid::{Engine, Rule, Shape};
+    ///
+    /// assert!(Engine::HashLife.accepts(None, &Rule::default()));
+    /// assert!(!Engine::HashLife.accepts(Shape::from_suffix("T30,20")?, &Rule::default()));
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn accepts(self, shape: Option<Shape>, rule: &Rule) -> bool {
+        let cells = Cells::dead(shape);
+        let accepts = |it: &dyn Stepper| it.engine() == self && it.accepts(&cells, rule);
+        self == Self::Auto || steppers().iter().any(|stepper| accepts(&**stepper))
+    }
+}
 
 impl Display for Engine {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,9 +1,11 @@
 //! The definition of a generation, cell by cell. Every other engine is tested against it.
 
-use super::stepper::{Estimate, Stepper, Stretch};
+use super::stepper::Stepper;
 use super::{Context, Engine, bounding};
-use crate::board::{Board, Cells, Layout, bits};
+use crate::cells::{Board, Cells, Layout};
 use crate::error::Result;
+use crate::geometry::bits;
+use crate::rule::Rule;
 
 pub(super) struct Reference;
 
@@ -12,21 +14,21 @@ impl Stepper for Reference {
         Engine::Reference
     }
 
-    fn estimate(&mut self, _: &Cells, _: Stretch, _: &Context) -> Estimate {
-        Estimate::NEVER
+    fn accepts(&self, cells: &Cells, _: &Rule) -> bool {
+        !matches!(cells, Cells::Band(_))
     }
 
     fn advance(
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        mut census: Option<&mut Vec<u64>>,
+        mut counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
         let mut advance = |board: &mut Board, _| {
             *board = step(board, context)?;
-            if let Some(census) = &mut census {
-                census.push(board.population());
+            if let Some(counts) = &mut counts {
+                counts.push(board.population() as u64);
             }
             Ok(1)
         };
@@ -35,8 +37,6 @@ impl Stepper for Reference {
             None => bounding::advance_unbounded(cells, generations, context, advance),
         }
     }
-
-    fn hand_over(&mut self, _: &mut Cells) {}
 }
 
 /// The next generation of `board`.
@@ -46,10 +46,10 @@ pub(super) fn step(board: &Board, context: &Context) -> Result<Board> {
     let alive = |x, y| {
         shape.resolve(x, y).is_some_and(|(x, y)| bits::get(board.row(y as usize), x as usize))
     };
-    let next_state = |x: i64, y: i64| {
-        let around = (y - 1..=y + 1).flat_map(|y| (x - 1..=x + 1).map(move |x| (x, y)));
-        let neighbourhood = around.fold(0, |cells, (x, y)| cells << 1 | usize::from(alive(x, y)));
-        context.rule.table().get(neighbourhood)
+    // The cells of column `x` in a neighbourhood, where they are its rightmost.
+    let column = |x: i64, y: i64| {
+        let [above, own, below] = [alive(x, y - 1), alive(x, y), alive(x, y + 1)];
+        usize::from(above) << 6 | usize::from(own) << 3 | usize::from(below)
     };
 
     let mut next = Board::empty(shape, &context.workspace)?;
@@ -57,8 +57,10 @@ pub(super) fn step(board: &Board, context: &Context) -> Result<Board> {
         for (index, word) in (start..).zip(words) {
             let first = 64 * (index % stride) as i64;
             let y = (index / stride) as i64;
+            let mut neighbourhood = column(first - 1, y) << 1 | column(first, y);
             for x in first..(first + 64).min(shape.size.width() as i64) {
-                *word |= u64::from(next_state(x, y)) << (x - first);
+                neighbourhood = neighbourhood << 1 & 0o666 | column(x + 1, y);
+                *word |= u64::from(context.rule.table().get(neighbourhood)) << (x - first);
             }
         }
         board.release_pages();

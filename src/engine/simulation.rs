@@ -1,18 +1,17 @@
 //! A universe in motion.
 
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::executor::{Executor, Recorder};
-use super::{Context, Control, Engine};
-use crate::board::tree::Tree;
-use crate::board::{Cells, Rect, Shape};
+use super::{Context, Control, Engine, Gpu, cluster};
+use crate::cells::{Cells, Workspace};
 use crate::error::Result;
+use crate::geometry::{Rect, Shape};
 use crate::kernel::{Backend, KernelKind};
+use crate::rule::Rule;
 use crate::system::Ranks;
 use crate::universe::Universe;
-
-/// A tree of more blocks than this is left to HashLife, even for single generations.
-const MOST_COUNTED_BLOCKS: u64 = 1 << 14;
 
 /// A [`Universe`] with the options and working memory for stepping it.
 ///
@@ -32,31 +31,32 @@ const MOST_COUNTED_BLOCKS: u64 = 1 << 14;
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
 pub struct Simulation {
-    pub(crate) universe: Universe,
+    /// Its cells are dead while the engine has them in a working form, so only [`read`](Self::read)
+    /// may give it out.
+    universe: Universe,
+    /// The copy of a working form that has been made since the last step.
+    copy: OnceLock<Universe>,
     executor: Executor,
 }
 
 impl Simulation {
     /// Uses [`Engine::Auto`], the widest back end, and every thread of the current `rayon` pool.
     pub fn new(universe: Universe) -> Self {
-        Self { executor: Executor::new(&universe), universe }
+        Self { executor: Executor::new(&universe), copy: OnceLock::new(), universe }
     }
 
     /// Chooses the engine.
     #[must_use]
     pub fn engine(mut self, engine: Engine) -> Self {
-        if engine != self.executor.requested {
-            self.hand_over();
-            self.executor.requested = engine;
-            self.executor = self.executor.fork(&self.universe);
-        }
+        self.executor.is_outdated |= engine != self.executor.requested;
+        self.executor.requested = engine;
         self
     }
 
     /// Chooses the vector instructions.
     #[must_use]
     pub fn backend(mut self, backend: Backend) -> Self {
-        self.hand_over();
+        self.executor.is_outdated = true;
         self.executor.context.set_backend(backend);
         self
     }
@@ -64,7 +64,7 @@ impl Simulation {
     /// Replaces the kernel with another for the same rule and back end.
     #[cfg(test)]
     pub(super) fn kernel(mut self, kernel: crate::kernel::Kernel) -> Self {
-        self.executor.context.kernel = kernel;
+        self.executor.context.set_kernel(kernel);
         self
     }
 
@@ -106,31 +106,101 @@ impl Simulation {
     /// # Ok::<(), lifegrid::Error>(())
     /// ```
     pub fn population(&self) -> u128 {
-        self.executor.chooser.current().population(&self.universe.cells, &self.executor.context)
+        self.executor.population(&self.universe)
     }
 
     /// The smallest rectangle around any live cells, found as the
     /// [`population`](Self::population) is.
     pub fn bounding_box(&self) -> Option<Rect> {
-        self.executor.chooser.current().bounding_box(&self.universe.cells, &self.executor.context)
+        match self.executor.chooser.form() {
+            Some(form) => form.bounding_box(),
+            None => cluster::bounding_box(&self.universe.cells, self.ranks()),
+        }
     }
 
     /// What [`Universe::region`] gives. Tiles outside `area` are not copied for it.
     pub fn region(&self, area: Rect) -> Result<Universe> {
-        let stepper = self.executor.chooser.current();
-        let cells = stepper.region(&self.universe.cells, area, &self.executor.context)?;
-        Ok(self.universe.with_cells(cells, &self.universe.workspace.local()))
+        let workspace = self.workspace();
+        let cells = match self.executor.chooser.form().and_then(|form| form.region(area, workspace))
+        {
+            Some(cells) => cells?,
+            None => cluster::region(&self.read()?.cells, area, workspace)?,
+        };
+        Ok(self.universe.with_cells(cells, &workspace.local()))
     }
 
-    /// The universe as it is now. If an engine has rearranged its cells, the first read copies them.
+    /// The rule that stepping follows.
+    pub fn rule(&self) -> &Rule {
+        &self.universe.rule
+    }
+
+    /// The universe as it is now. If an engine has rearranged its cells, this copies them.
     pub fn universe(&mut self) -> Result<&Universe> {
-        Ok(&self.universe)
+        self.read()
+    }
+
+    /// See [`Universe::check_file`]. This copies nothing.
+    pub fn check_file(&self) -> Result<()> {
+        self.copy.get().unwrap_or(&self.universe).check_file()
+    }
+
+    /// See [`Universe::exceeds_memory`].
+    pub fn exceeds_memory(&self) -> bool {
+        self.universe.exceeds_memory()
+    }
+
+    /// Says why, the first time that it is called after the GPU has failed in mid-run. No cell is
+    /// lost by that, and the CPU has taken over. A process's first is also logged, as a warning.
+    pub fn take_gpu_failure(&mut self) -> Option<String> {
+        self.executor.context.take_gpu_failure()
     }
 
     /// Ends the simulation.
     pub fn into_universe(mut self) -> Result<Universe> {
-        self.hand_over();
+        match self.copy.take() {
+            Some(copy) => self.universe.cells = copy.cells,
+            None => self.executor.chooser.hand_over(&mut self.universe.cells)?,
+        }
         Ok(self.universe)
+    }
+
+    /// The whole universe. The first call after a step copies the cells out of any working form.
+    pub(crate) fn read(&self) -> Result<&Universe> {
+        let Some(form) = self.executor.chooser.form() else { return Ok(&self.universe) };
+        if let Some(copy) = self.copy.get() {
+            return Ok(copy);
+        }
+        let mut copy = self.universe.with_cells(form.to_cells()?, self.workspace());
+        copy.provenance.clone_from(&self.universe.provenance);
+        Ok(self.copy.get_or_init(|| copy))
+    }
+
+    /// Whether a [`fork`](Self::fork) has the same cells.
+    pub(crate) fn has_same_cells(&self, other: &Self) -> Result<bool> {
+        let forms = self.executor.chooser.form().zip(other.executor.chooser.form());
+        match forms.and_then(|(own, other)| own.has_same_cells(other)) {
+            Some(is_same) => Ok(is_same),
+            None => Ok(self.read()?.has_same_cells(other.read()?)),
+        }
+    }
+
+    /// The board, or else some rectangle around the live cells. This copies nothing.
+    pub(crate) fn extent(&self) -> Option<Rect> {
+        self.executor.chooser.extent(&self.universe.cells)
+    }
+
+    pub(crate) fn workspace(&self) -> &Workspace {
+        &self.universe.workspace
+    }
+
+    /// The generation after `more` steps, if there can be one.
+    pub(crate) fn generation_after(&self, more: u64) -> Result<u64> {
+        self.universe.generation_after(more)
+    }
+
+    /// Says that the calls to come will go on to `goal`, which helps to choose the engine.
+    pub(crate) fn expect_goal(&mut self, goal: u64) {
+        self.executor.goal = goal;
     }
 
     /// Steps `generations` more. After an error the universe is still whole, at some generation
@@ -141,24 +211,13 @@ impl Simulation {
 
     /// Like [`step`](Self::step), and calls `record` with each new generation and its population.
     /// The cells are counted as they are computed, which is far cheaper than stopping to count.
-    /// A population of 2^64 or more is given as `u64::MAX`.
     pub fn step_counting(
-        &mut self,
-        generations: u64,
-        mut record: impl FnMut(u64, u64),
-    ) -> Result<()> {
-        self.step_counting_exactly(generations, |generation, population| {
-            record(generation, population.try_into().unwrap_or(u64::MAX));
-        })
-    }
-
-    /// Like [`step_counting`](Self::step_counting), for populations of any size.
-    pub fn step_counting_exactly(
         &mut self,
         generations: u64,
         mut record: impl FnMut(u64, u128),
     ) -> Result<()> {
-        self.step_until(self.universe.generation_after(generations)?, None, Some(&mut record))
+        let recorder = Recorder { first: self.generation(), every: 1, record: &mut record };
+        self.step_until(self.generation_after(generations)?, None, Some(recorder))
     }
 
     /// Steps to the generation `target`, or until the first advance that ends after `deadline`.
@@ -168,26 +227,35 @@ impl Simulation {
         deadline: Option<Instant>,
         record: Option<Recorder<'_>>,
     ) -> Result<()> {
+        if target > self.generation() && self.copy.take().is_some() {
+            self.executor.context.is_watched = true;
+        }
         self.executor.step_until(&mut self.universe, target, deadline, record)
-    }
-
-    /// Whether a census is likely to be cheaper than pausing to count. HashLife cannot take one.
-    pub(crate) fn counts_in_passing(&self) -> bool {
-        let is_huge = |tree: &Tree| tree.blocks() > MOST_COUNTED_BLOCKS;
-        let cells = &self.universe.cells;
-        cells.shape().is_some()
-            || self.executor.requested != Engine::HashLife && !cells.as_tree().is_some_and(is_huge)
     }
 
     /// Fails if stepping would, whatever the cells.
     pub(crate) fn check(&self) -> Result<()> {
-        self.executor.check(&self.universe)
+        self.executor.check(&self.universe)?;
+        let needs_gpu =
+            self.executor.usable() == Engine::Gpu && Engine::Gpu.accepts(self.shape(), self.rule());
+        if needs_gpu { Gpu::check(self.ranks()) } else { Ok(()) }
     }
 
     /// An independent copy with the same options, which is cancelled along with this one.
     pub(crate) fn fork(&self) -> Result<Self> {
-        let universe = self.universe.try_clone()?;
-        Ok(Self { executor: self.executor.fork(&universe), universe })
+        let chooser = &self.executor.chooser;
+        let stepper = chooser.current().fork().filter(|_| !self.executor.is_outdated);
+        let universe = match chooser.form().filter(|_| self.copy.get().is_none()) {
+            _ if stepper.is_some() => self.universe.try_clone()?,
+            Some(form) => self.universe.with_cells(form.to_cells()?, self.workspace()),
+            None => self.read()?.try_clone()?,
+        };
+        let mut executor = self.executor.fork(&universe);
+        executor.context.is_watched = false;
+        if let Some(stepper) = stepper {
+            executor.chooser.adopt(stepper);
+        }
+        Ok(Self { executor, copy: OnceLock::new(), universe })
     }
 
     /// A [`fork`](Self::fork), `generations` later.
@@ -197,39 +265,27 @@ impl Simulation {
         Ok(copy)
     }
 
-    /// The first generation from this one on that passes `test`, by a binary search on forks. All
-    /// later ones must pass too, and `passing` is one of them.
-    pub(crate) fn first_generation_that(
-        &self,
-        mut passing: u64,
-        test: impl Fn(&Self) -> Result<bool>,
-    ) -> Result<u64> {
-        if passing == self.generation() || test(self)? {
-            return Ok(self.generation());
-        }
-        let mut failing = self.fork()?;
-        while passing - failing.generation() > 1 {
-            let middle = failing.stepped((passing - failing.generation()) / 2)?;
-            if test(&middle)? {
-                passing = middle.generation();
-            } else {
-                failing = middle;
-            }
-        }
-        Ok(passing)
+    /// Drops any copy that reading has made, and does not expect another after the next step.
+    pub(crate) fn forget_copy(&mut self) {
+        self.copy.take();
     }
 
-    /// Goes on from another state of the same board and rule.
-    pub(crate) fn replace_universe(&mut self, universe: Universe) {
-        self.executor = self.executor.fork(&universe);
-        self.universe = universe;
-        self.control().reach(self.generation());
+    /// Calls this generation 0, which leaves room to step a copy of a universe of any age.
+    pub(crate) fn restart_generations(&mut self) {
+        self.copy.take();
+        self.universe.generation = 0;
+    }
+
+    /// Whether the cells are a tree, in which they may be too many to visit.
+    pub(crate) fn is_tree(&self) -> bool {
+        self.universe.cells.as_tree().is_some() || self.execution().engine == Engine::HashLife
     }
 
     /// Goes on from other `cells` of the same board, as those of `generation`.
-    pub(super) fn replace_cells(&mut self, cells: Cells, generation: u64) {
+    pub(crate) fn replace_cells(&mut self, cells: Cells, generation: u64) {
         self.universe.cells = cells;
         self.universe.generation = generation;
+        self.copy.take();
         self.executor = self.executor.fork(&self.universe);
         self.control().reach(generation);
     }
@@ -253,26 +309,31 @@ impl Simulation {
     }
 
     /// How the stepping so far was done.
-    pub(crate) fn method(&self) -> Method {
-        let chooser = &self.executor.chooser;
-        Method {
-            engine: chooser.current().engine(),
+    pub(crate) fn execution(&self) -> Execution {
+        let Executor { chooser, is_outdated, .. } = &self.executor;
+        let Universe { cells, rule, .. } = &self.universe;
+        let engine = if *is_outdated {
+            chooser.fork(self.executor.usable(), cells, rule).current().engine()
+        } else {
+            chooser.current().engine()
+        };
+        Execution {
+            engine,
             backend: self.executor.context.backend,
-            kernel: self.executor.context.kernel.last_kind(),
+            kernel: match engine {
+                Engine::Gpu => Some(KernelKind::Generated),
+                _ => self.executor.context.kernel_kind(),
+            },
             threads: self.executor.threads(),
             pass_depth: chooser.current().pass_depth(),
             has_skipped: chooser.has_skipped(),
         }
     }
-
-    fn hand_over(&mut self) {
-        self.executor.chooser.hand_over(&mut self.universe.cells);
-    }
 }
 
 /// How a simulation has been stepped. [`Report`](crate::Report) explains each part.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Method {
+pub(crate) struct Execution {
     pub engine: Engine,
     pub backend: Backend,
     pub kernel: Option<KernelKind>,

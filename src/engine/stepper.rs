@@ -1,69 +1,73 @@
 //! The interface that every engine implements.
 
+use std::any::Any;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
+use super::choose::{Cost, Survey};
 use super::{Context, Engine};
-use crate::board::{Cells, Rect};
+use crate::cells::{Cells, Workspace};
 use crate::error::Result;
+use crate::geometry::Rect;
+use crate::rule::Rule;
 
 /// One engine, with whatever working memory it keeps from one advance to the next.
 ///
-/// The cells stay in their universe, and an engine steps them there. It may first put them in the
-/// layout or working form that suits it, but they are whole at every return, also after an error.
-/// Making a stepper costs nothing: it prepares itself in its first advance.
+/// An engine steps the cells where they are, or else takes them into a [`WorkingForm`] of its own
+/// and leaves dead ones in their place. Either way they are whole at every return, also after an
+/// error. Making a stepper costs nothing: it prepares itself in its first advance.
 pub(super) trait Stepper: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// The name by which users ask for it.
     fn engine(&self) -> Engine;
 
-    /// Whether it can ever step these cells. The answer does not change as they are stepped.
-    fn supports(&self, _cells: &Cells) -> bool {
-        true
+    /// Whether it can ever step these cells under this rule. The answer does not change as they are
+    /// stepped.
+    fn accepts(&self, cells: &Cells, rule: &Rule) -> bool;
+
+    /// What stepping would cost from now on. `None` if the engine should not be chosen now.
+    fn cost(&self, _survey: &Survey, _context: &Context) -> Option<Cost> {
+        None
     }
 
-    /// Whether it steps one rank's band of a cluster's board. Only such an engine is offered a band,
-    /// and it is offered nothing else.
-    fn steps_bands(&self) -> bool {
-        false
-    }
-
-    /// What stepping the cells would cost from now on.
-    fn estimate(&mut self, cells: &Cells, stretch: Stretch, context: &Context) -> Estimate;
-
-    /// Whether the engines should be compared again before this one goes on. The last estimates
-    /// may have `expired`.
-    fn is_due_for_review(&self, expired: bool) -> bool {
-        expired
+    /// If it may get faster by any factor as it runs, the time that it has taken so far. Its
+    /// [`cost`](Self::cost) is then only an upper bound, and it is given trials.
+    fn time_spent_learning(&self) -> Option<f64> {
+        None
     }
 
     /// Steps from 1 to `generations`, as many as suits it, and returns how many. It should return
-    /// within about a second, since a run can pause only in between. If a `census` is asked for, the
-    /// population after each generation is pushed onto it. An engine that cannot count in passing
-    /// pushes none, and steps one generation. After an error the cells are as they were.
+    /// within about a second, since a run can pause only in between. The population after each
+    /// generation is pushed onto any `counts`. After an error the cells are as they were.
     fn advance(
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        census: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64>;
 
-    /// Counts the live cells, without changing how they are kept.
-    fn population(&self, cells: &Cells, _context: &Context) -> u128 {
-        cells.exact_population()
+    /// Whether it should count every generation if populations are wanted `every` so many. If not, it
+    /// is given no `counts`, and is stopped wherever one is wanted.
+    fn counts_in_passing(&self, _every: u64) -> bool {
+        true
     }
 
-    /// The smallest rectangle around the live cells, likewise.
-    fn bounding_box(&self, cells: &Cells, _context: &Context) -> Option<Rect> {
-        cells.bounding_box()
+    /// Whether it has got past whatever may keep it from running at all, such as a missing device.
+    fn has_started(&self) -> bool {
+        true
     }
 
-    /// A copy of the cells within `area` as a plane of that size, likewise.
-    fn region(&self, cells: &Cells, area: Rect, context: &Context) -> Result<Cells> {
-        cells.cropped(area, &context.workspace)
+    /// The form in which it holds the cells, if it has taken them.
+    fn form(&self) -> Option<&dyn WorkingForm> {
+        None
     }
 
-    /// Leaves the cells in a layout that any engine can take over, and frees the working memory.
-    fn hand_over(&mut self, cells: &mut Cells);
+    /// An engine with a copy of that form, if that is quicker than copying the cells out and in.
+    fn fork(&self) -> Option<Box<dyn Stepper>> {
+        None
+    }
+
+    /// Drops any form and frees the working memory.
+    fn reset(&mut self) {}
 
     /// Whether it may leave out cells that it knows will not change.
     fn skips(&self) -> bool {
@@ -76,36 +80,34 @@ pub(super) trait Stepper: Send + Sync + UnwindSafe + RefUnwindSafe {
     }
 }
 
-/// The stepping for which an estimate is wanted.
-#[derive(Clone, Copy)]
-pub(super) struct Stretch {
-    /// How many generations the caller asks for before it looks at the cells again.
-    pub generations: u64,
-    /// How many have been stepped so far, which is a guess at how many more calls will come.
-    pub stepped: u64,
-    /// How many are expected from now on, in this call or in those to come.
-    pub ahead: u64,
-    /// The lowest cost of the engines asked so far.
-    pub cost_to_beat: f64,
-}
+/// Cells as an engine arranges them for stepping, such as tiles with halos.
+pub(super) trait WorkingForm: Any {
+    fn population(&self) -> u128;
 
-/// An engine's forecast.
-#[derive(Clone, Copy)]
-pub(super) struct Estimate {
-    /// The time of one generation, in units of the time that stripes take for one cell. `None` if
-    /// the engine should not be chosen now.
-    pub cost: Option<f64>,
-    /// Whether the cells would first have to move to another layout.
-    pub moves_cells: bool,
-    /// The generations after which it is worth asking again.
-    pub valid_for: u64,
-}
+    /// The smallest rectangle around the live cells.
+    fn bounding_box(&self) -> Option<Rect>;
 
-impl Estimate {
-    pub const NEVER: Self = Self::not_for(u64::MAX);
+    /// A rectangle around them that need not be the smallest, if that is quicker to find.
+    fn extent(&self) -> Option<Rect> {
+        self.bounding_box()
+    }
 
-    /// The engine should not be chosen for this many generations.
-    pub const fn not_for(generations: u64) -> Self {
-        Self { cost: None, moves_cells: false, valid_for: generations }
+    /// The cells within `area` as a plane of that size, unless that would take a copy of them all.
+    fn region(&self, _area: Rect, _workspace: &Workspace) -> Option<Result<Cells>> {
+        None
+    }
+
+    /// Whether another form of the same universe has the same cells, unless that would take copies.
+    fn has_same_cells(&self, _other: &dyn WorkingForm) -> Option<bool> {
+        None
+    }
+
+    /// A copy of all the cells in a layout.
+    fn to_cells(&self) -> Result<Cells>;
+
+    /// What the choice of an engine needs to know of the cells, for a survey that has their `extent`.
+    fn describe(&self, survey: &mut Survey, context: &Context) -> Result<()> {
+        survey.look_at(&self.to_cells()?, context);
+        Ok(())
     }
 }

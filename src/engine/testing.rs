@@ -4,15 +4,17 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::Context;
-use crate::board::{Edges, Shape, Size, Topology, Workspace};
+use crate::cells::Workspace;
+use crate::geometry::{Edges, Shape, Size, Topology};
 use crate::kernel::Kernel;
 use crate::rule::Rule;
 
 /// One for every back end, and every kind of code that it can run.
 pub fn contexts(rule: &Rule) -> Vec<Context> {
-    let context = |(backend, kernel)| Context {
-        kernel,
-        ..Context::new(rule.clone(), backend, Workspace::new())
+    let context = |(backend, kernel)| {
+        let mut context = Context::new(rule.clone(), backend, Workspace::new());
+        context.set_kernel(kernel);
+        context
     };
     Kernel::testable(rule.table()).into_iter().map(context).collect()
 }
@@ -20,7 +22,7 @@ pub fn contexts(rule: &Rule) -> Vec<Context> {
 impl Context {
     /// Says which of those it is.
     pub fn label(&self) -> String {
-        format!("{} on {}, {:?}", self.rule, self.backend, self.kernel.last_kind())
+        format!("{} on {}, {:?}", self.rule, self.backend, self.kernel_kind())
     }
 }
 

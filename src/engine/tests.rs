@@ -5,7 +5,8 @@ use proptest::sample::select;
 
 use super::testing::{FLAT, any_shape, around, contexts, shape};
 use super::*;
-use crate::board::{Board, FARTHEST, Layout, Rect, Size, Topology, Workspace};
+use crate::cells::{Board, Layout, Workspace};
+use crate::geometry::{FARTHEST, Rect, Size, Topology};
 use crate::kernel::Backend;
 use crate::rule::Rule;
 use crate::rule::testing::any_rule;
@@ -33,7 +34,7 @@ fn check_stages(universe: &Universe, stages: &[(Engine, u64, bool)], threads: us
     let contexts = contexts(&universe.rule);
     let start = |context: &Context| {
         let simulation = Simulation::new(universe.try_clone().unwrap()).threads(threads);
-        simulation.backend(context.backend).kernel(context.kernel.clone())
+        simulation.backend(context.backend).kernel(context.kernel().clone())
     };
     let mut simulations: Vec<_> = contexts.iter().map(start).collect();
     for &(engine, generations, counting) in stages {
@@ -58,7 +59,7 @@ fn check_stages(universe: &Universe, stages: &[(Engine, u64, bool)], threads: us
             }
             let expected = reference.universe().unwrap();
             let area = Rect { x: 3, y: -5, width: 70, height: 90 };
-            assert_eq!(simulation.population(), expected.exact_population());
+            assert_eq!(simulation.population(), expected.population());
             assert_eq!(simulation.bounding_box(), expected.bounding_box());
             assert_eq!(simulation.region(area).unwrap(), expected.region(area).unwrap());
             let same =
@@ -183,9 +184,9 @@ fn gliders_wake_sleeping_tiles() {
         }
         let run = |engine| {
             let mut simulation = Simulation::new(board.try_clone().unwrap()).engine(engine);
-            let mut census = Vec::new();
-            simulation.step_counting(601, |_, population| census.push(population)).unwrap();
-            (simulation.into_universe().unwrap().cells.fingerprint(), census)
+            let mut counts = Vec::new();
+            simulation.step_counting(601, |_, population| counts.push(population)).unwrap();
+            (simulation.into_universe().unwrap().cells.fingerprint(), counts)
         };
         let expected = run(Engine::Stripes);
         assert!(

@@ -21,18 +21,32 @@ pub enum ErrorKind {
     Io,
     /// A file or a value is malformed, or asks for something impossible.
     Invalid,
-    /// The job needs more memory or disk than it may use.
+    /// The job needs more memory than it may use.
     TooLarge,
     /// The run was cancelled. Its universe is whole, at the generation that it had reached.
     Cancelled,
     /// The options do not go together, or this build lacks one of them.
     Unsupported,
+    /// The job would need more disk space than is free, or a larger file than is allowed.
+    NoSpace,
+    /// A fixed limit of lifegrid's or of a format is passed, so more memory or disk would not help.
+    OutOfRange,
+    /// No GPU can be used. The cells are as they were, and another engine can step them.
+    Gpu,
 }
 
 impl ErrorKind {
     /// In the order of their numbers, which is how they travel between ranks.
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Io, Self::Invalid, Self::TooLarge, Self::Cancelled, Self::Unsupported];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Io,
+        Self::Invalid,
+        Self::TooLarge,
+        Self::Cancelled,
+        Self::Unsupported,
+        Self::NoSpace,
+        Self::OutOfRange,
+        Self::Gpu,
+    ];
 }
 
 /// A failure, which prints as the file, the place in it, the cause and any remedies.
@@ -110,7 +124,7 @@ impl Error {
         if let Some(path) = self.kept_file() {
             message += &format!("; the data is kept in `{}`", path.display());
         }
-        message
+        printable(message)
     }
 
     /// Where a file is kept that was written but could not be given its name.
@@ -123,11 +137,16 @@ impl Error {
         self.0.source.as_ref().is_some_and(|source| source.kind() == io::ErrorKind::BrokenPipe)
     }
 
-    /// Whether a disk or a quota may have run out.
-    pub(crate) fn is_lack_of_room(&self) -> bool {
+    /// Whether a disk or a quota has run out, or would have.
+    pub(crate) fn is_lack_of_disk(&self) -> bool {
         use io::ErrorKind::{QuotaExceeded, StorageFull};
         let kind = self.0.source.as_ref().map(io::Error::kind);
-        self.kind() == ErrorKind::TooLarge || matches!(kind, Some(StorageFull | QuotaExceeded))
+        self.kind() == ErrorKind::NoSpace || matches!(kind, Some(StorageFull | QuotaExceeded))
+    }
+
+    /// Whether the cells were too many or too far apart, so that another way with them may succeed.
+    pub(crate) fn is_about_size(&self) -> bool {
+        matches!(self.kind(), ErrorKind::TooLarge | ErrorKind::NoSpace | ErrorKind::OutOfRange)
     }
 
     /// The rank of a cluster on which this arose, if the others did not meet it by themselves.
@@ -142,6 +161,17 @@ impl Error {
 
     pub(crate) fn too_large(cause: impl Display) -> Self {
         Self::new(ErrorKind::TooLarge, cause)
+    }
+
+    /// `foreseen` is how the system would refuse the write.
+    pub(crate) fn no_space(cause: impl Display, foreseen: impl Into<io::Error>) -> Self {
+        let mut error = Self::new(ErrorKind::NoSpace, cause);
+        error.0.source = Some(foreseen.into());
+        error
+    }
+
+    pub(crate) fn out_of_range(cause: impl Display) -> Self {
+        Self::new(ErrorKind::OutOfRange, cause)
     }
 
     pub(crate) fn unsupported(cause: impl Display) -> Self {
@@ -208,6 +238,26 @@ impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.0.source.as_ref().map(|source| source as _)
     }
+}
+
+/// `text` with an escape in place of each character that a terminal would obey, as a file's name may
+/// have them. The messages of errors have been through this.
+///
+/// ```
+/// assert_eq!(lifegrid::printable("été\x1b[2J\n.rle"), r"été\u{1b}[2J\n.rle");
+/// ```
+#[doc(hidden)]
+pub fn printable(text: impl Display) -> String {
+    let mut shown = String::new();
+    for sign in text.to_string().chars() {
+        let reorders = matches!(sign, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if sign.is_control() || reorders {
+            shown.extend(sign.escape_default());
+        } else {
+            shown.push(sign);
+        }
+    }
+    shown
 }
 
 /// Users' text as it may appear in a message: quoted, short and free of control characters.

@@ -53,6 +53,8 @@ pub enum Remedy {
         /// The row.
         y: i64,
     },
+    /// Put the file's own (0, 0) on the board's top left cell, if that is where it counts from.
+    CountFromCorner,
     /// Use a board of this size, and put the file's own (0, 0) at (`corner`, `corner`).
     UseBoard {
         /// Cells in a row.
@@ -70,6 +72,10 @@ pub enum Remedy {
     DrawPicture,
     /// Remove the checkpoint, or use another file for it.
     ReplaceCheckpoint,
+    /// Use the file as the run's own checkpoint, and do without what was recorded before it.
+    AdoptCheckpoint,
+    /// Make the soup on a board, and not on the unbounded plane.
+    KeepOnBoard,
     /// Record at most once in this many generations.
     RecordLessOften {
         /// The least interval that will do.
@@ -139,6 +145,7 @@ impl Display for Remedy {
             Self::NameAlive => "name the sign for a live cell",
             Self::SkipLines { count } => return write!(out, "pass over all up to line {count}"),
             Self::PlaceAt { x, y } => return write!(out, "put its (0, 0) at ({x}, {y})"),
+            Self::CountFromCorner => "if it counts from the corner, put its (0, 0) there",
             Self::UseBoard { width, height, corner } => {
                 return write!(
                     out,
@@ -157,6 +164,8 @@ impl Display for Remedy {
             Self::OmitCellSize => "give no cell size",
             Self::ShrinkRegion => "draw a smaller region",
             Self::ReplaceCheckpoint => "remove it, or give the checkpoint another name",
+            Self::AdoptCheckpoint => "name it as the checkpoint to continue from it all the same",
+            Self::KeepOnBoard => "make it on a board",
             Self::RecordLessOften { every } => {
                 return write!(out, "record every {every} generations or more");
             }

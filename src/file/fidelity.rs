@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use crate::board::{Rect, Topology};
 use crate::error::{Remedy, Warning, WarningKind};
-use crate::format::Format;
+use crate::format::{Format, mentioned_rule};
+use crate::geometry::{Rect, Size, Topology};
 use crate::universe::Universe;
 
 /// Golly cuts a longer side of a board down to this.
 const GOLLY_SIDE: u64 = 2_000_000_000;
+
+/// Golly ends a row of `.cells` after this many, and takes what is left of its line for the next.
+const GOLLY_ROW: u64 = 20_000;
 
 /// Golly reads coordinates in RLE and Life 1.06 as 32 bits, and also misplaces the row -2^31.
 const GOLLY_REACH: Rect =
@@ -20,7 +23,7 @@ const GOLLY_REACH: Rect =
 pub enum Omission {
     /// The rule, which comes back as B3/S23.
     Rule,
-    /// The board's size. The cells come back on the unbounded plane.
+    /// The board's size. The cells come back on the unbounded plane, and raw bytes not at all.
     Size,
     /// How the board's edges join.
     Topology,
@@ -60,16 +63,17 @@ impl Format {
     /// # Ok::<(), lifegrid::Error>(())
     /// ```
     pub fn omissions(self, universe: &Universe) -> Vec<Omission> {
-        if matches!(self, Self::Lgrid | Self::Rle | Self::Macrocell) {
+        if matches!(self, Self::Lgrid | Self::Rle | Self::Macrocell | Self::Png) {
             return Vec::new();
         }
         let keeps_position = matches!(self, Self::Life | Self::Coords);
+        let keeps_rule = self == Self::Cells && mentioned_rule(&universe.notes).is_some();
         let has_board = universe.shape().is_some();
         let is_joined = universe.topology().is_some_and(|topology| topology != Topology::Plane);
         let is_moved = || universe.bounding_box().is_some_and(|live| (live.x, live.y) != (0, 0));
         let facts = [
-            (Omission::Rule, !universe.rule.table().is_life()),
-            (Omission::Size, has_board && !self.is_matrix()),
+            (Omission::Rule, !keeps_rule && !universe.rule.table().is_life()),
+            (Omission::Size, has_board && !self.is_matrix() || self == Self::Raw),
             (Omission::Topology, is_joined),
             (Omission::Unbounded, !has_board && self.is_matrix()),
             (Omission::Position, !has_board && !keeps_position && is_moved()),
@@ -96,6 +100,7 @@ impl Format {
             }
             Self::Macrocell => [b0_rule(universe, self), long_side(universe)],
             Self::Life => [None, far_cells(universe)],
+            Self::Cells => [None, long_rows(universe)],
             _ => [None, None],
         };
         warnings.into_iter().flatten().collect()
@@ -125,13 +130,22 @@ fn long_side(universe: &Universe) -> Option<Warning> {
     Some(Warning::new(WarningKind::Ambiguous, cause))
 }
 
+fn long_rows(universe: &Universe) -> Option<Warning> {
+    let width =
+        universe.size().map(Size::width).or_else(|| Some(universe.bounding_box()?.width))?;
+    let cause =
+        format!("Golly breaks up rows of {GOLLY_ROW} cells or more, so save it as RLE for that");
+    (width >= GOLLY_ROW).then(|| Warning::new(WarningKind::Ambiguous, cause))
+}
+
 fn far_cells(universe: &Universe) -> Option<Warning> {
     let cells = &universe.cells;
     if universe.size().is_some_and(|size| GOLLY_REACH.contains(size.centred())) {
         return None;
     }
     // Packed rows may be on disk, and are not read again for a message.
-    let live = if cells.is_dense() { cells.extent() } else { cells.bounding_box() }?;
+    let live =
+        cells.as_board().map(|board| board.size().rect()).or_else(|| cells.bounding_box())?;
     let (x, y) = cells.origin();
     if GOLLY_REACH.contains(Rect { x: live.x + x, y: live.y + y, ..live }) {
         return None;

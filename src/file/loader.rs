@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::board::{Cells, Shape, Size, Topology, Workspace};
-use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
+use crate::cells::{Cells, Workspace};
+use crate::error::{Error, Remedy, Result, WarningKind};
 use crate::format::{self, Alive, Contents, Facts, Format, Placement, RegularFile, Source, lgrid};
+use crate::geometry::{Shape, Size, Topology};
 use crate::rule::Rule;
 use crate::system::{Ranks, Stamp};
-use crate::universe::Universe;
+use crate::universe::{BoardOptions, Provenance, Universe};
 
 /// Options for reading a [`Universe`]. Each overrides what the file says.
 ///
@@ -29,48 +30,11 @@ pub struct Loader {
     topology: Option<Topology>,
     unbounded: bool,
     invert: bool,
-    alive: Option<String>,
+    alive: Vec<String>,
     at: Option<(i64, i64)>,
     skip_lines: u64,
     mapped: bool,
     workspace: Workspace,
-}
-
-/// A universe, and what else its file told.
-///
-/// ```
-/// use lifegrid::{Format, Loader, WarningKind};
-///
-/// let loaded = Loader::new().read_with_details(&b"x = 3, y = 1\n3o"[..])?;
-/// assert_eq!(loaded.format(), Format::Rle);
-/// assert_eq!(loaded.warnings()[0].kind(), WarningKind::Truncated);
-/// assert_eq!(loaded.into_universe().population(), 3);
-/// # Ok::<(), lifegrid::Error>(())
-/// ```
-#[derive(Debug)]
-pub struct Loaded {
-    pub(crate) universe: Universe,
-    format: Format,
-    warnings: Vec<Warning>,
-    /// What identifies the start of the run, if the file is a checkpoint.
-    pub(crate) origin: Option<String>,
-}
-
-impl Loaded {
-    /// The format that was read.
-    pub fn format(&self) -> Format {
-        self.format
-    }
-
-    /// What was doubtful in the file.
-    pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
-    }
-
-    /// The universe.
-    pub fn into_universe(self) -> Universe {
-        self.universe
-    }
 }
 
 impl Loader {
@@ -91,7 +55,8 @@ impl Loader {
         Self { rule: Some(rule), ..self }
     }
 
-    /// Puts the cells on a board of this size. Those that have no position are centred on it.
+    /// Puts the cells on a board of this size. Those that have no position are centred on it. It
+    /// also gives their rows to [raw bytes](Format::Raw), and to a flat list that fills it exactly.
     #[must_use]
     pub fn size(self, size: Size) -> Self {
         Self { size: Some(size), unbounded: false, ..self }
@@ -109,14 +74,27 @@ impl Loader {
         Self { unbounded: true, ..self }
     }
 
+    /// Takes the rule and the board that `options` ask for, in place of any earlier ones.
+    #[must_use]
+    pub fn board(self, options: &BoardOptions) -> Self {
+        Self {
+            rule: options.rule().cloned(),
+            size: options.size(),
+            topology: options.topology(),
+            unbounded: options.is_unbounded(),
+            ..self
+        }
+    }
+
     /// Swaps live and dead in an image, array or table. Other formats are read as they are.
     #[must_use]
     pub fn invert(self, invert: bool) -> Self {
         Self { invert, ..self }
     }
 
-    /// Names the character, word or number that is a live cell, and makes all else dead. A format
-    /// that lists only its live cells is read as it is, with a warning.
+    /// Names a character, word, number or colour that is a live cell, and makes all else dead. Each
+    /// call adds one. A file with two signs, none of them named, is refused. A format that lists
+    /// only its live cells is read as it is, with a warning.
     ///
     /// ```
     /// let board = lifegrid::Loader::new().alive("X").read(&b"OXO\nXXO"[..])?;
@@ -124,8 +102,9 @@ impl Loader {
     /// # Ok::<(), lifegrid::Error>(())
     /// ```
     #[must_use]
-    pub fn alive(self, sign: impl Into<String>) -> Self {
-        Self { alive: Some(sign.into()), ..self }
+    pub fn alive(mut self, sign: impl Into<String>) -> Self {
+        self.alive.push(sign.into());
+        self
     }
 
     /// Puts the file's own (0, 0) on this cell, counted from the board's top left one. If the file
@@ -173,16 +152,6 @@ impl Loader {
     /// To survive a truncation, the first such map installs a handler for SIGBUS. It leaves faults
     /// elsewhere to the handler from before.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Universe> {
-        self.load_with_details(path).map(Loaded::into_universe)
-    }
-
-    /// Reads any stream to its end.
-    pub fn read(&self, reader: impl Read) -> Result<Universe> {
-        self.read_with_details(reader).map(Loaded::into_universe)
-    }
-
-    /// Like [`load`](Self::load), with the file's format and typed warnings.
-    pub fn load_with_details(&self, path: impl AsRef<Path>) -> Result<Loaded> {
         let path = path.as_ref();
         let load = || {
             let file = open(path, &self.workspace.ranks)?;
@@ -203,8 +172,8 @@ impl Loader {
         load().map_err(|error| error.in_file(path.display()))
     }
 
-    /// Like [`read`](Self::read), with the stream's format and typed warnings.
-    pub fn read_with_details(&self, reader: impl Read) -> Result<Loaded> {
+    /// Reads any stream to its end.
+    pub fn read(&self, reader: impl Read) -> Result<Universe> {
         let refused = self.workspace.ranks.refuse("reading a stream");
         refused.map_err(|error| error.with_remedy(Remedy::ConvertInput))?;
         self.read_stream(reader, None, None)
@@ -216,13 +185,16 @@ impl Loader {
         reader: impl Read,
         file: Option<(RegularFile<'_>, u64)>,
         extension: Option<Format>,
-    ) -> Result<Loaded> {
+    ) -> Result<Universe> {
         let (file, length) = file.unzip();
+        let alive = Alive::new(&self.alive)?;
         let source = Source {
             file,
             length,
             named: self.format.is_some(),
-            alive: self.alive.as_deref().map(Alive::new).transpose()?,
+            alive: alive.as_ref(),
+            is_inverted: self.invert,
+            size: self.size,
             skip_lines: self.skip_lines,
             workspace: &self.workspace,
             place: &|facts| self.place(facts),
@@ -232,7 +204,7 @@ impl Loader {
     }
 
     /// Reads this rank's rows of a board.
-    fn read_band(&self, file: &File) -> Result<Loaded> {
+    fn read_band(&self, file: &File) -> Result<Universe> {
         if self.invert {
             self.workspace.ranks.refuse("inverting")?;
         }
@@ -265,14 +237,22 @@ impl Loader {
         Ok(Placement::new(shape, offset, position))
     }
 
-    fn apply(&self, format: Format, Contents { mut cells, mut facts }: Contents) -> Result<Loaded> {
-        self.review_warnings(format, &cells, &mut facts);
+    fn apply(
+        &self,
+        format: Format,
+        Contents { mut cells, mut facts }: Contents,
+    ) -> Result<Universe> {
+        self.review(format, &cells, &mut facts)?;
         if self.invert && format.is_matrix() {
             cells.invert(&self.workspace)?;
         }
-        let (rule, wanted) = self.rule_and_shape(&facts, cells.shape())?;
+        // A matrix of a pattern is its own board only if the options ask for one.
+        let is_pattern = format.is_matrix() && facts.position.is_some();
+        let own = cells.shape().filter(|_| !is_pattern || self.topology.is_some());
+        let (rule, wanted) = self.rule_and_shape(&facts, own)?;
         // The readers of other formats have drawn the cells in their place.
-        let at = self.at.filter(|_| format.is_matrix() || format == Format::Lgrid);
+        let is_in_place = !format.is_matrix() && format != Format::Lgrid;
+        let at = self.at.map(|at| if is_in_place { (0, 0) } else { at });
         let stays = at.is_none_or(|at| at == (0, 0));
         match (cells.shape(), wanted) {
             (own, _) if stays && own == wanted => {}
@@ -290,40 +270,33 @@ impl Loader {
             }
         }
         let Facts { generation, notes, warnings, origin, .. } = facts;
-        let universe = Universe {
+        let provenance = Provenance { format: Some(format.name()), warnings, origin };
+        Ok(Universe {
             rule,
             generation,
             notes,
-            warnings: warnings.iter().map(Warning::to_string).collect(),
+            provenance,
             ..Universe::new(cells, &self.workspace)
-        };
-        Ok(Loaded { universe, format, warnings, origin })
+        })
     }
 
-    /// Drops the warnings whose advice the options have taken, and warns of options that did nothing.
-    fn review_warnings(&self, format: Format, cells: &Cells, facts: &mut Facts) {
-        let is_taken = |remedy: &Remedy| match remedy {
-            Remedy::Invert => self.invert,
-            Remedy::UseBoard { .. } => self.at.is_some() || self.unbounded,
-            _ => false,
-        };
+    /// Drops the warnings whose advice the options have taken, and checks that the signs did something.
+    fn review(&self, format: Format, cells: &Cells, facts: &mut Facts) -> Result<()> {
+        let is_placed = self.at.is_some() || self.unbounded;
+        let is_taken = |remedy: &Remedy| is_placed && matches!(remedy, Remedy::UseBoard { .. });
         facts.warnings.retain(|warning| !warning.remedies().iter().any(is_taken));
-        match self.alive.as_ref().map(quote) {
-            Some(sign) if !format.has_signs() => {
-                let cause = format!("{format} has no signs to choose from, so {sign} is not used");
-                facts.warn(WarningKind::Ignored, cause);
+        let Some(alive) = Alive::new(&self.alive)? else { return Ok(()) };
+        if !format.has_signs() {
+            let cause = format!("{format} has no signs to choose from, so {alive} is not used");
+            facts.warn(WarningKind::Ignored, cause);
+        } else if cells.population() == 0 {
+            if let Some(signs) = &facts.dead_signs {
+                let cause = format!("it has {signs}, but no cell is {alive}");
+                return Err(Error::invalid(cause).with_remedy(Remedy::NameAlive));
             }
-            Some(sign) if cells.population() == 0 => {
-                facts.warn(WarningKind::Ambiguous, format!("no cell is {sign}"));
-            }
-            // Ink on a transparent ground looks so.
-            None if self.invert && format == Format::Png && cells.population() == 0 => {
-                let cause = "every pixel is black or transparent, so inverting fills the board";
-                let warning = Warning::new(WarningKind::Ambiguous, cause);
-                facts.warnings = vec![warning.with_remedy(Remedy::NameAlive)];
-            }
-            _ => {}
+            facts.warn(WarningKind::Ambiguous, format!("no cell is {alive}"));
         }
+        Ok(())
     }
 
     /// The rule and the board for a file with these `facts`, whose cells are on the board `own`.
@@ -374,8 +347,8 @@ pub(crate) fn open(path: &Path, ranks: &Ranks) -> Result<File> {
 /// How far `cells` move to get from where they were read onto the board `wanted`.
 fn offset_onto(wanted: Option<Shape>, cells: &Cells, format: Format, facts: &Facts) -> (i64, i64) {
     match wanted {
-        // A matrix has no position, and keeps its corner at the origin.
-        None if format.is_matrix() => (0, 0),
+        // A matrix that has no position keeps its corner at the origin.
+        None if format.is_matrix() => facts.position.unwrap_or_default(),
         None => cells.origin(),
         Some(shape) if cells.shape().is_none() && facts.position.is_none() => {
             let extent = facts.extent.unwrap_or_else(|| {

@@ -3,16 +3,18 @@
 mod fidelity;
 mod loader;
 mod output;
+mod read_back;
 mod sink;
 
 use std::io::Write;
 use std::path::Path;
 
 pub use self::fidelity::Omission;
+pub use self::loader::Loader;
 pub(crate) use self::loader::open;
-pub use self::loader::{Loaded, Loader};
 pub use self::output::Output;
 pub(crate) use self::output::check_format;
+pub use self::read_back::{ReadBack, Setting};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::universe::Universe;
@@ -24,7 +26,12 @@ impl Universe {
         Loader::new().load(path)
     }
 
-    /// Writes a file in the format that its extension names, compressed if `.gz` follows. It
+    /// The format that it was read from, if it came from a file or a stream.
+    pub fn format(&self) -> Option<Format> {
+        self.provenance.format?.parse().ok()
+    }
+
+    /// Writes a file in the format that its extension names, compressed if `.gz` or `.zst` follows. It
     /// appears whole or not at all. [`Output`] can claim the file before a long run.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();

@@ -7,15 +7,11 @@ use std::io::{BufWriter, Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
-
 use super::sink::Sink;
-use crate::board::Band;
+use crate::cells::{Band, Cells, Workspace};
 use crate::error::{Error, Remedy, Result};
-use crate::format::png::GREATEST_EXPANSION;
-use crate::format::{Format, is_gzip, lgrid};
-use crate::system::{Ranks, Temporary, check_disk, directory_of, kept_paths};
+use crate::format::{Compression, Format, lgrid};
+use crate::system::{Ranks, Temporary, check_disk, directory_of, kept_paths, numbered_siblings};
 use crate::universe::Universe;
 
 /// A file that has been claimed for writing, or standard output.
@@ -23,7 +19,7 @@ use crate::universe::Universe;
 /// Create it before the work starts. That finds out whether it can be written, and keeps other runs
 /// from writing it. The data goes to a temporary file beside the target, which is synced and then
 /// renamed over it, so the target stays as it was until the new one is whole. Devices and pipes are
-/// written directly, and a name that ends in `.gz` is compressed. If the rename is refused, or the
+/// written directly, and a name that ends in `.gz` or `.zst` is compressed. If the rename is refused, or the
 /// disk is full, the file is [kept](Error::kept_file) under another name.
 ///
 /// ```
@@ -59,8 +55,13 @@ impl Output {
     /// Claims one file for all the `ranks` of a cluster. This is collective, as are reserving it and
     /// saving to it.
     pub fn create_shared(path: impl AsRef<Path>, ranks: &Ranks) -> Result<Self> {
-        let path = path.as_ref();
-        let opened = ranks.is_leader().then(|| Sink::open(path)).transpose();
+        Self::create_like(path.as_ref(), None, ranks)
+    }
+
+    /// Like [`create_shared`](Self::create_shared), for a file that has the cells of the one at
+    /// `model`, and so must be no more open.
+    pub(crate) fn create_like(path: &Path, model: Option<&Path>, ranks: &Ranks) -> Result<Self> {
+        let opened = ranks.is_leader().then(|| Sink::open(path, model)).transpose();
         let own = ranks.agree(opened).map_err(|error| error.in_file(path.display()))?;
         let [is_file] = ranks.any([own.as_ref().and_then(Sink::target).is_some()]);
         let sink = own.unwrap_or_else(|| Sink::AtLeader(is_file.then(|| path.into())));
@@ -72,8 +73,19 @@ impl Output {
         self.sink.target()
     }
 
+    /// Where the present file is kept while [`Statistics`](crate::Statistics) or a
+    /// [`Sweep`](crate::Sweep) grows under its name: the first free one of `NAME.old`, `NAME.old-2`
+    /// and so on. It is `None` if there is no such file, or only an empty one.
+    #[doc(hidden)]
+    pub fn backup_path(&self) -> Option<PathBuf> {
+        let Sink::File { target, .. } = &self.sink else { return None };
+        target.metadata().ok().filter(|old| old.len() > 0)?;
+        numbered_siblings(target, "old").find(|path| path.symlink_metadata().is_err())
+    }
+
     /// The temporary files for the same target that are not this host's to remove. Each belongs to
     /// a run that was killed, or to one that still writes where locks do not reach between hosts.
+    #[doc(hidden)]
     pub fn rivals(&self) -> &[PathBuf] {
         self.sink.temporary().map_or(&[], Temporary::rivals)
     }
@@ -119,18 +131,46 @@ impl Output {
 
     /// Writes `universe` in `format`, and puts the file in place.
     pub fn save(self, universe: &Universe, format: Format) -> Result<()> {
+        self.save_making_room(universe, format, || false)
+    }
+
+    /// Like [`save`](Self::save). If the disk is full, `make_room` may remove an earlier state of the
+    /// universe, such as an [automatic checkpoint](crate::Report::remove_checkpoint), and says whether
+    /// it has. A file that then does not fit anywhere is kept as a `.lgrid`.
+    #[doc(hidden)]
+    pub fn save_making_room(
+        self,
+        universe: &Universe,
+        format: Format,
+        make_room: impl FnOnce() -> bool,
+    ) -> Result<()> {
+        let Err(mut error) = self.save_as(universe, format, None) else { return Ok(()) };
         let target = self.target().map(Path::to_owned);
-        let Err(error) = self.save_as(universe, format, None) else { return Ok(()) };
-        if !error.is_lack_of_room() || error.kept_file().is_some() {
+        let may_retry = target.is_some() && !universe.ranks().is_cluster();
+        let has_made_room =
+            may_retry && error.is_lack_of_disk() && error.kept_file().is_none() && make_room();
+        if has_made_room {
+            let rewound = self.stream()?.rewind().map_err(|error| self.failure(error.into()));
+            match rewound.and_then(|()| self.save_as(universe, format, None)) {
+                Ok(()) => return Ok(()),
+                Err(again) => error = again,
+            }
+        }
+        // What was written takes room that the kept file may need.
+        drop(self);
+        if !error.is_lack_of_disk() && !error.is_about_size() || error.kept_file().is_some() {
             return Err(error);
         }
         if format.expands_trees() && universe.cells.as_tree().is_some() {
             return Err(Self::keep_tree(target.as_deref(), universe, error));
         }
-        Err(match target {
-            Some(target) => Self::save_elsewhere(&target, universe, format, None, error),
-            None => error,
-        })
+        let Some(target) = target else { return Err(error) };
+        let error = Self::save_elsewhere(&target, universe, format, None, error);
+        if has_made_room && error.kept_file().is_none() {
+            let paths = kept_paths(&target.with_extension("lgrid"));
+            return Err(Self::save_to_any(paths, &target, universe, Format::Lgrid, None, error));
+        }
+        Err(error)
     }
 
     /// Saves as a macrocell file the tree that was too large for `target`, or for a stream.
@@ -170,8 +210,7 @@ impl Output {
         error: Error,
     ) -> Error {
         let save = |path: &Path| {
-            let output = Self::create(path)?;
-            output.sink.inherit_permissions(target);
+            let output = Self::create_like(path, Some(target), &Ranks::default())?;
             output.save_as(universe, format, origin)
         };
         match paths.into_iter().find(|path| save(path).is_ok()) {
@@ -182,23 +221,23 @@ impl Output {
 
     /// Like [`save`](Self::save). A `.lgrid` with an `origin` is a checkpoint.
     pub(crate) fn save_as(
-        self,
+        &self,
         universe: &Universe,
         format: Format,
         origin: Option<&str>,
     ) -> Result<()> {
         let save = || {
-            if let Some(band) = universe.cells.held_as::<Band>() {
+            if let Cells::Band(band) = &universe.cells {
                 self.allocate(universe, format)?;
                 self.save_band(universe, band, origin)
             } else if format != Format::Lgrid {
                 self.check_room(format.least_length(universe)?)?;
-                self.write_whole(|out| format.write(universe, out))
+                self.write_whole(&universe.workspace, |out| format.write(universe, out))
             } else if self.rename_working_file(universe, origin)? {
                 Ok(())
             } else {
                 self.check_room(lgrid::data_length(universe, origin.is_some()))?;
-                self.write_whole(|out| lgrid::write(universe, origin, out))
+                self.write_whole(&universe.workspace, |out| lgrid::write(universe, origin, out))
             }
         };
         save().map_err(|error| self.failure(error))
@@ -206,17 +245,18 @@ impl Output {
 
     /// Writes whatever `produce` does, and puts the file in place.
     pub fn write(self, produce: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        self.write_whole(produce).map_err(|error| self.failure(error))
+        self.write_whole(&Workspace::new(), produce).map_err(|error| self.failure(error))
     }
 
-    fn write_whole(&self, produce: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    fn write_whole(
+        &self,
+        workspace: &Workspace,
+        produce: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
         let stream = self.stream()?;
-        if self.is_compressed() {
-            let mut compressor = GzEncoder::new(stream, Compression::new(3));
-            buffered(&mut compressor, produce)?;
-            compressor.try_finish()?;
-        } else {
-            buffered(stream, produce)?;
+        match self.compression() {
+            Some(it) => it.write(stream, workspace.budget(), |out| buffered(out, produce))?,
+            None => buffered(stream, produce)?,
         }
         self.commit()
     }
@@ -252,7 +292,7 @@ impl Output {
     fn check_room(&self, length: u128) -> Result<()> {
         let Sink::File { target, temporary } = &self.sink else { return Ok(()) };
         let length =
-            if self.is_compressed() { length / u128::from(GREATEST_EXPANSION) } else { length };
+            length / u128::from(self.compression().map_or(1, Compression::greatest_expansion));
         if length <= temporary.file().metadata()?.len().into() {
             return Ok(());
         }
@@ -268,7 +308,11 @@ impl Output {
     }
 
     pub(crate) fn is_compressed(&self) -> bool {
-        self.path().is_some_and(is_gzip)
+        self.compression().is_some()
+    }
+
+    fn compression(&self) -> Option<Compression> {
+        self.path().and_then(Compression::from_path)
     }
 
     /// Where the bytes go, for output that is written bit by bit and then
@@ -285,8 +329,12 @@ impl Output {
     }
 
     /// Gives the file its name while its stream goes on growing, so that it can be read meanwhile.
-    pub(crate) fn publish(&self) -> Result<()> {
+    /// The file that it replaces may have moved to a `backup`.
+    pub(crate) fn publish(&self, backup: Option<&Path>) -> Result<()> {
         let Sink::File { target, temporary } = &self.sink else { return Ok(()) };
+        if let Some(backup) = backup {
+            temporary.inherit_permissions(backup);
+        }
         temporary.rename(target).map_err(|error| self.failure(error))
     }
 
@@ -304,7 +352,7 @@ impl Debug for Output {
 
 /// Refuses what a cluster cannot write. A `path` of `None` is standard output.
 pub(crate) fn check_format(path: Option<&Path>, format: Format, ranks: &Ranks) -> Result<()> {
-    if format == Format::Lgrid && path.is_some_and(|path| !is_gzip(path)) {
+    if format == Format::Lgrid && path.is_some_and(|path| Compression::from_path(path).is_none()) {
         return Ok(());
     }
     ranks.refuse("this kind of output").map_err(|error| error.with_remedy(Remedy::ConvertOutput))

@@ -25,7 +25,8 @@ pub(super) enum Sink {
 }
 
 impl Sink {
-    pub fn open(path: &Path) -> Result<Self> {
+    /// A new file gets the permissions of any at `model`.
+    pub fn open(path: &Path, model: Option<&Path>) -> Result<Self> {
         let cannot = |error| Error::io("cannot write it", error);
         match fs::metadata(path) {
             Ok(metadata) if metadata.is_dir() => {
@@ -59,7 +60,8 @@ impl Sink {
         if target.file_name().is_none() || target.as_os_str().as_encoded_bytes().ends_with(b"/") {
             return Err(Error::invalid("it is not the name of a file"));
         }
-        Ok(Self::File { temporary: Temporary::claim(&target)?, target })
+        let temporary = Temporary::claim(&target, model.unwrap_or(&target))?;
+        Ok(Self::File { temporary, target })
     }
 
     /// The regular file that this replaces, unless it is a stream.
@@ -75,13 +77,6 @@ impl Sink {
         match self {
             Self::File { temporary, .. } => Some(temporary),
             _ => None,
-        }
-    }
-
-    /// Makes any temporary file no more open than the file at `model`, if there is one.
-    pub fn inherit_permissions(&self, model: &Path) {
-        if let Some(temporary) = self.temporary() {
-            temporary.inherit_permissions(model);
         }
     }
 
@@ -106,8 +101,8 @@ impl Sink {
     /// Puts a finished `working` file in place of the target, instead of the temporary one.
     pub fn commit_other(&self, working: &Temporary) -> Result<()> {
         let Self::File { target, temporary } = self else { return Ok(()) };
-        // A working file is private. Not every file system has permissions.
-        let _ = working.file().set_permissions(temporary.file().metadata()?.permissions());
+        // A working file is private.
+        working.inherit_permissions(temporary.path());
         working.rename_or_keep(target)
     }
 }

@@ -8,8 +8,9 @@ use std::path::Path;
 use super::placement::Placement;
 use super::scanner::Scanner;
 use super::value::Alive;
-use crate::board::{Board, Cells, Layout, Workspace};
+use crate::cells::{Board, Cells, Layout, Workspace};
 use crate::error::{Result, Warning, WarningKind};
+use crate::geometry::Size;
 use crate::universe::{Notes, Universe};
 
 /// One format's names, reader and writer.
@@ -17,8 +18,8 @@ pub(super) struct Codec {
     /// These are also its extensions. The first is the one that it prints as.
     pub names: &'static [&'static str],
     pub kind: Kind,
-    /// For a binary format, whether a file that starts with these 16 bytes has it. The reader of
-    /// any other file gets UTF-8 with `\n` line ends.
+    /// For a binary format, whether a file that starts with these bytes has it. The reader of any
+    /// other file gets UTF-8 with `\n` line ends.
     pub signature: Option<fn(&[u8]) -> bool>,
     pub read: fn(&mut Scanner<'_>, &Source<'_>) -> Result<Contents>,
     pub write: fn(&Universe, &mut dyn Write) -> Result<()>,
@@ -41,7 +42,7 @@ pub(super) fn unknown_length(_: &Universe) -> Result<u128> {
 
 /// The least length of a format that spends `BYTES` on each live cell. Only a tree is worth counting.
 pub(super) fn list_length<const BYTES: u128>(universe: &Universe) -> Result<u128> {
-    Ok(universe.cells.as_tree().map_or(0, |tree| tree.exact_population().saturating_mul(BYTES)))
+    Ok(universe.cells.as_tree().map_or(0, |tree| tree.population().saturating_mul(BYTES)))
 }
 
 /// The least length of a format that spends `BITS` on each cell of the matrix.
@@ -59,14 +60,25 @@ pub(crate) struct Source<'a> {
     pub length: Option<u64>,
     /// Whether the format was named and not detected, which settles a doubt about it.
     pub named: bool,
-    /// The caller's sign for a live cell.
-    pub alive: Option<Alive<'a>>,
+    /// The caller's signs for a live cell.
+    pub alive: Option<&'a Alive>,
+    /// Whether the loader will swap live and dead, which settles a doubt about dark pixels.
+    pub is_inverted: bool,
+    /// The caller's board, which gives its rows to a file that has none.
+    pub size: Option<Size>,
     /// The lines to pass over at the start of any text.
     pub skip_lines: u64,
     pub workspace: &'a Workspace,
     /// Says where a pattern goes, from the facts before its cells. Drawing them there at once saves
     /// a copy, for which there may be no room.
     pub place: &'a dyn Fn(&Facts) -> Result<Placement>,
+}
+
+impl Source<'_> {
+    /// The most memory that a part of a file may take if it must be held whole.
+    pub(super) fn buffer_limit(&self) -> u64 {
+        self.workspace.budget().max(1 << 26) / 4
+    }
 }
 
 /// A file that can be read in any order.
@@ -94,13 +106,16 @@ impl Contents {
 #[derive(Default)]
 pub(crate) struct Facts {
     pub rule: Option<StatedRule>,
-    /// Golly's coordinates of the pattern's (0, 0).
+    /// Golly's coordinates of the pattern's (0, 0). A matrix that has them is on the unbounded plane.
     pub position: Option<(i64, i64)>,
     /// The pattern's width and height.
     pub extent: Option<(u64, u64)>,
     pub generation: u64,
     pub notes: Notes,
     pub warnings: Vec<Warning>,
+    /// Words for signs that were read as dead since the caller has named others, if they show that
+    /// the file has live cells of its own: two different ones, or one that can only mean alive.
+    pub dead_signs: Option<String>,
     /// In a checkpoint, what identifies the start of its run.
     pub origin: Option<String>,
 }

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use super::codec::{Codec, Contents, Facts, Kind, Source, list_length};
+use super::columns::{Columns, column_order};
 use super::drawing::Drawing;
 use super::literal::{self, Parser, object};
 use super::pairs::Pairs;
@@ -12,8 +13,8 @@ use super::rle;
 use super::scanner::{Scanner, WINDOW};
 use super::text::{integer, is_blank, is_pictorial, lines, pair, trim, unquote};
 use super::value::{Value, starts_with_error_value};
-use crate::board::bits;
 use crate::error::{Error, Remedy, Result, quote};
+use crate::geometry::bits;
 use crate::universe::{Note, Universe};
 
 pub(super) const LIFE: Codec = Codec {
@@ -27,35 +28,28 @@ pub(super) const LIFE: Codec = Codec {
 
 pub(super) const LIST: Codec = Codec { names: &["coords"], write: write_list, ..LIFE };
 
-/// Whether a line names two columns of coordinates, and if so whether y comes first.
-pub(super) fn column_order(line: &[u8]) -> Option<bool> {
-    let line = String::from_utf8_lossy(line).to_lowercase();
-    let words: Vec<_> =
-        line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    match words[..] {
-        ["x" | "col" | "column", "y" | "row"] => Some(false),
-        ["y" | "row", "x" | "col" | "column"] => Some(true),
-        _ => None,
-    }
-}
-
 /// Reads any of the three formats, since none can be mistaken for another.
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let mut top = Preamble { facts: Facts::at_origin(), ..Preamble::default() };
     top.read(input)?;
-    let Preamble { facts, order, is_life, has_labels, numbers, mut skipped, .. } = top;
+    let Preamble { facts, order, is_life, columns, numbers, mut skipped } = top;
     let mut pairs = Pairs::new(Drawing::new(source, facts)?, order == Some(true), &numbers);
-    let is_bare = !is_life && order.is_none() && numbers.values.is_empty();
+    pairs.is_centred = is_life;
+    let is_bare = !is_life && order.is_none() && columns.is_none() && numbers.values.is_empty();
     let bare_line = is_bare.then(|| input.line_number());
-    if !is_life && starts_literal(input.line_ahead()?) {
+    if !is_life && columns.is_none() && starts_literal(input.line_ahead()?) {
         let (mut parser, _) = Parser::open(input, skipped)?;
         let mut facts = Facts::default();
-        let stated = object::read(&mut parser, &mut pairs, &mut facts)?;
+        let stated = object::read(&mut parser, &mut pairs, &mut facts)?.numbers;
         facts.warnings.extend(parser.close()?.into_warnings());
         pairs.drawing.facts.merge(facts)?;
         return pairs.finish(if stated.values.is_empty() { &numbers } else { &stated }, None);
     }
-    read_lines(input, has_labels, &mut pairs, &mut skipped)?;
+    let has_cells = read_lines(input, columns, &mut pairs, &mut skipped)?;
+    // A list is only empty if it has a heading of its own, and nothing else.
+    if !has_cells && (is_bare || !skipped.is_empty()) {
+        return Err(Error::invalid("none of its lines is a cell, which is two whole numbers"));
+    }
     pairs.drawing.facts.warnings.extend(skipped.into_warnings());
     pairs.finish(&numbers, bare_line)
 }
@@ -66,6 +60,9 @@ fn starts_literal(line: &[u8]) -> bool {
     literal::start(line).is_some() && (pair(line).is_none() || brackets != 2)
 }
 
+/// The first row is looked for within this many lines below a header.
+const NEAR_LINES: usize = 8;
+
 /// All that comes before the first cell.
 #[derive(Default)]
 struct Preamble {
@@ -74,9 +71,8 @@ struct Preamble {
     order: Option<bool>,
     /// Whether a line says that this is Life 1.05 or 1.06.
     is_life: bool,
-    /// Whether that header leaves room for a column of labels, as those of pandas and R do.
-    may_have_labels: bool,
-    has_labels: bool,
+    /// Those of a list that has more than x and y.
+    columns: Option<Columns>,
     numbers: Numbers,
     skipped: Skipped,
 }
@@ -87,12 +83,20 @@ impl Preamble {
         loop {
             let ahead = input.ahead(WINDOW)?;
             let text = trim(&ahead[..memchr::memchr(b'\n', ahead).unwrap_or(ahead.len())]);
+            if !self.is_life && !text.is_empty() && !starts_literal(text) {
+                let next = lines(ahead).skip(1).take(NEAR_LINES).find(|line| !is_comment(line));
+                self.columns = Columns::of_header(text, next);
+                if self.columns.is_some() {
+                    return input.line(&mut line).map(drop);
+                }
+                self.columns = next.and_then(|next| Columns::of_rows(text, next));
+            }
             let may_have_numbers = !self.is_life && self.order.is_none();
             let room = Numbers::MOST - self.numbers.values.len();
             let numbers =
                 Numbers::of_line(text).filter(|_| may_have_numbers && are_numbers(ahead, room));
-            self.has_labels = self.may_have_labels && pair_after(true, text).is_some();
-            let has_cells = pair_after(self.has_labels, text).is_some()
+            let has_cells = self.columns.is_some()
+                || pair(without_comment(text)).is_some()
                 || block_corner(text).is_some()
                 || is_drawn_row(text)
                 || !self.is_life && starts_literal(text);
@@ -111,7 +115,6 @@ impl Preamble {
     fn text(&mut self, line: &[u8], input: &Scanner<'_>) -> Result<()> {
         let order = column_order(line);
         self.order = order.or(self.order);
-        self.may_have_labels |= order.is_some() && matches!(line, [b',' | b';' | b'"', ..]);
         if line.starts_with(b"#") && !starts_with_error_value(line) {
             self.is_life |= is_signature(line);
             comment(line, &mut self.facts, false)?;
@@ -144,21 +147,22 @@ fn are_numbers(text: &[u8], mut room: usize) -> bool {
     false
 }
 
-/// Reads pairs and blocks to the end of the file.
+/// Reads pairs and blocks to the end of the file, and says whether there were any.
 fn read_lines(
     input: &mut Scanner<'_>,
-    has_labels: bool,
+    mut columns: Option<Columns>,
     pairs: &mut Pairs,
     skipped: &mut Skipped,
-) -> Result<()> {
-    let signs = Signs::new(None)?;
+) -> Result<bool> {
+    let mut signs = Signs::new(&[], None)?;
+    let mut has_rows = false;
     let mut line = Vec::new();
     // Text below the cells is a footer, unless more cells follow it.
     let mut error_if_more_cells = None;
     // The start of the next row of a Life 1.05 block.
     let mut block = is_drawn_row(input.line_ahead()?).then_some((0i64, 0i64));
     loop {
-        if error_if_more_cells.is_none() && !has_labels {
+        if error_if_more_cells.is_none() && columns.is_none() {
             pairs.read_plain(input)?;
         }
         let ahead = input.line_ahead()?;
@@ -168,36 +172,41 @@ fn read_lines(
             error_if_more_cells.take_if(|_| !is_spaces).map_or(Ok(()), Err)?;
             signs.read_row(input, &mut pairs.drawing, *x, *y)?;
             *y = y.saturating_add(1);
+            has_rows = true;
             continue;
         }
         if !input.line(&mut line)? {
-            return Ok(());
+            return Ok(has_rows || !pairs.is_empty());
         }
         let line = trim(&line);
+        let is_remark = is_comment(line) && !starts_with_error_value(line);
         if let Some(corner) = block_corner(line) {
             error_if_more_cells.take().map_or(Ok(()), Err)?;
             block = Some(corner);
-        } else if let Some(pair) = pair_after(has_labels, line) {
+        } else if let Some(columns) = columns.as_mut().filter(|_| !is_remark)
+            && let Some(fields) = columns.row(line)
+        {
+            error_if_more_cells.take().map_or(Ok(()), Err)?;
+            let mut named = columns.names.iter().zip(&fields);
+            let taken = named.try_for_each(|(name, field)| pairs.record.field(name, field));
+            taken.and_then(|()| pairs.end_record()).map_err(|error| input.locate(error))?;
+            has_rows = true;
+        } else if let Some(pair) = pair(without_comment(line)).filter(|_| columns.is_none()) {
             error_if_more_cells.take().map_or(Ok(()), Err)?;
             pairs.add(pair)?;
         } else if block.is_some() && line.len() > 1 && is_hashes(line) {
             skipped.add(line, || input.last_line_number());
-        } else if line.starts_with(b"#") && !starts_with_error_value(line) {
+        } else if is_remark && line.starts_with(b"#") {
             comment(line, &mut pairs.drawing.facts, true).map_err(|error| input.locate(error))?;
-        } else if is_faulty_pair(line) {
+        } else if is_faulty_pair(line)
+            || !is_remark && columns.as_mut().is_some_and(|columns| columns.is_damaged(line))
+        {
             return Err(input.locate(not_a_pair(line)));
         } else if !is_empty(line) && !is_comment(line) {
             error_if_more_cells.get_or_insert_with(|| input.locate(not_a_pair(line)));
             skipped.add(line, || input.last_line_number());
         }
     }
-}
-
-/// The pair on a line, after its first field if that is a label.
-fn pair_after(has_label: bool, line: &[u8]) -> Option<(i64, i64)> {
-    let line = without_comment(line);
-    let label = if has_label { line.iter().position(|byte| b",; \t".contains(byte))? } else { 0 };
-    pair(&line[label..])
 }
 
 fn without_comment(line: &[u8]) -> &[u8] {

@@ -1,44 +1,115 @@
 //! Telling formats apart: by content first, and then by extension.
 
+use infer::MatcherType;
+
+use super::codec::Source;
+use super::literal::{self, cell_objects};
 use super::preamble::Numbers;
-use super::text::lines;
+use super::scanner::WINDOW;
+use super::text::{self, lines};
 use super::value::Alive;
-use super::{Format, literal, plaintext, rle, table};
+use super::{Format, plaintext, rle, table};
 use crate::error::{Error, Remedy, Result};
+use crate::geometry::Size;
 
-pub(super) const GZIP: &[u8] = b"\x1F\x8B";
-
-/// Signatures of files that people may try, with what to do about each.
-const FOREIGN: [(&[u8], &str); 9] = [
-    (GZIP, "it is compressed twice; unpack it once with gunzip"),
-    (
-        b"PK\x03\x04",
-        "it is a zip archive (as .npz and .xlsx are); unpack it, or save it as .npy or CSV",
-    ),
-    (b"\xD0\xCF\x11\xE0", "it is an Office document; save it as CSV"),
-    (b"BZh91", "it is compressed with bzip2; unpack it, or use gzip"),
-    (b"\xFD7zXZ", "it is compressed with xz; unpack it, or use gzip"),
-    (b"\x28\xB5\x2F\xFD", "it is compressed with zstd; unpack it, or use gzip"),
-    (b"GIF8", "it is a GIF; convert it to PNG"),
-    (b"\xFF\xD8\xFF", "it is a JPEG; convert it to a black-and-white PNG"),
-    (b"#MCell", "it is an MCell file; save it as RLE in Golly"),
-];
-
-/// The format of a file that starts with a binary signature.
-pub(super) fn binary(start: &[u8]) -> Result<Option<Format>> {
-    if let Some((_, advice)) = FOREIGN.iter().find(|(signature, _)| start.starts_with(signature)) {
-        return Err(Error::invalid(advice));
-    }
+/// The binary format of a file that begins with `start`, which is a whole window or all of it.
+/// `label` is the format that the caller or the extension names.
+pub(super) fn binary(
+    start: &[u8],
+    label: Option<Format>,
+    source: &Source<'_>,
+) -> Result<Option<Format>> {
     let is_signed =
         |format: &Format| format.codec().signature.is_some_and(|matches| matches(start));
-    Ok(Format::ALL.iter().copied().find(is_signed))
+    match (Format::ALL.iter().copied().find(is_signed), label.filter(|_| source.named)) {
+        (_, Some(Format::Raw)) => Ok(label),
+        (Some(found), Some(named)) if !named.is_binary() => Err(is_not(found, named)),
+        (Some(found), named) => Ok(named.or(Some(found))),
+        (None, None) if is_raw(start, label, source.size) => Ok(Some(Format::Raw)),
+        (None, _) => {
+            // The reader of a format with a signature says best that it is damaged. Netpbm may be text.
+            let is_damaged = |format: &Format| {
+                matches!(format, Format::Lgrid | Format::Png | Format::Npy | Format::Bmp)
+                    && text::is_binary(start)
+            };
+            foreign(start).map_or(Ok(label.filter(is_damaged)), Err)
+        }
+    }
+}
+
+fn is_not(found: Format, named: Format) -> Error {
+    Error::invalid(format!("its format is {found}, and not {named}"))
+}
+
+/// Raw cells are no text, and have their extension or the length of the caller's board.
+fn is_raw(start: &[u8], extension: Option<Format>, size: Option<Size>) -> bool {
+    let fits = |size: Size| size.cells().min(WINDOW as u128) == start.len().min(WINDOW) as u128;
+    (extension == Some(Format::Raw) || size.is_some_and(fits))
+        && text::is_binary(start)
+        && foreign(start).is_none()
+}
+
+/// The error for a file of another program, with what to do about it.
+fn foreign(start: &[u8]) -> Option<Error> {
+    if start.starts_with(b"#MCell") {
+        return Some(Error::invalid("it is an MCell file; save it as RLE in Golly"));
+    }
+    // Text can start with a short signature by chance, and so can bytes that are all cells or ages.
+    let has_other_bytes = || start.iter().any(|byte| !matches!(byte, 0..32 | 255));
+    let kind = infer::get(start)
+        .filter(|kind| kind.extension() == "pdf" || text::is_binary(start) && has_other_bytes())?;
+    let name = kind.mime_type().rsplit(['/', '-', '.']).next()?;
+    let extension = kind.extension();
+    Some(Error::invalid(match (kind.matcher_type(), extension) {
+        (_, "gz" | "zst") => "it is compressed twice; unpack it once with gunzip or unzstd".into(),
+        (_, "zip") => {
+            "it is a zip archive (as .npz is); unpack it, or save it as .npy or CSV".into()
+        }
+        (_, "bz2" | "xz" | "lz4") => {
+            format!("it is compressed with {name}; unpack it, or use gzip or zstd")
+        }
+        (_, "tar" | "7z" | "rar") => format!("it is a .{extension} archive; unpack it"),
+        (MatcherType::Image, _) | (_, "pdf") => {
+            format!("it is a {} image; convert it to a black-and-white PNG", name.to_uppercase())
+        }
+        (MatcherType::Doc, _) => "it is an Office document; save it as CSV".into(),
+        _ => format!("it seems to be a .{extension} file, which holds no cells"),
+    }))
+}
+
+/// Refuses decoded text that begins with `start` if it is not text after all.
+pub(super) fn check_text(start: &[u8]) -> Result<()> {
+    if text::is_binary(start) {
+        return Err(Error::invalid(
+            "it is not text, and has no signature that is known; if it is UTF-16, save it as UTF-8 \
+             or with a byte-order mark, and if it is a byte a cell, give the size that it fills",
+        ));
+    }
+    Ok(())
+}
+
+/// The reader for decoded text that begins with `start`, whose format the caller has `named`.
+pub(super) fn named_text(start: &[u8], named: Format) -> Result<Format> {
+    match netpbm_kind(lines(start).next().unwrap_or_default()) {
+        // Its size would pass for a cell.
+        Some(found) if !named.is_matrix() => Err(is_not(found, named)),
+        _ if named == Format::Json && cell_objects::are_in(start) => Ok(Format::Coords),
+        _ => Ok(named),
+    }
+}
+
+/// The format whose plain form starts with this line.
+fn netpbm_kind(line: &[u8]) -> Option<Format> {
+    let [b'P' | b'p', kind @ b'1'..=b'3', rest @ ..] = line else { return None };
+    let format = [Format::Pbm, Format::Pgm, Format::Ppm][usize::from(kind - b'1')];
+    matches!(rest, [] | [b'#' | b' ' | b'\t', ..]).then_some(format)
 }
 
 /// The format of decoded text that begins with `start`.
 pub(super) fn text(
     start: &[u8],
     extension: Option<Format>,
-    alive: Option<Alive<'_>>,
+    alive: Option<&Alive>,
 ) -> Result<Format> {
     let commented = || match lines(start).next()? {
         [b'#', b'C' | b'N' | b'O', ..] => Some(Format::Rle),
@@ -49,11 +120,16 @@ pub(super) fn text(
         let error = Error::invalid("its format is not recognised");
         error.with_remedy(Remedy::NameFormat).with_remedy(Remedy::NameAlive)
     };
+    let extension = extension.filter(|&format| format != Format::Raw);
     by_content(start, extension, alive).or(extension).or_else(commented).ok_or_else(unknown)
 }
 
 /// The format that the lines of the text show, if they show one.
-fn by_content(start: &[u8], extension: Option<Format>, alive: Option<Alive<'_>>) -> Option<Format> {
+pub(super) fn by_content(
+    start: &[u8],
+    extension: Option<Format>,
+    alive: Option<&Alive>,
+) -> Option<Format> {
     let lines = || lines(start);
     let data = || {
         lines().filter(|line| {
@@ -78,14 +154,15 @@ fn by_content(start: &[u8], extension: Option<Format>, alive: Option<Alive<'_>>)
             Some(Format::Rle)
         }
         _ if lines().any(is_life) => Some(Format::Life),
-        [b'P' | b'p', kind @ b'1'..=b'3']
-        | [b'P' | b'p', kind @ b'1'..=b'3', b'#' | b' ' | b'\t', ..] => {
-            Some([Format::Pbm, Format::Pgm, Format::Ppm][usize::from(kind - b'1')])
-        }
+        _ if netpbm_kind(first).is_some() => netpbm_kind(first),
         // Only the name can say that two columns of numbers are coordinates.
         _ if extension == Some(Format::Coords) => extension,
+        // A script in brackets may follow the runs.
+        _ if rle::is_runs(first) && first.contains(&b'$') => Some(Format::Rle),
+        _ if literal::is_literal(start) && cell_objects::are_in(start) => Some(Format::Coords),
         [b'[' | b'{', ..] if literal::is_literal(start) => Some(Format::Json),
         _ if literal::is_literal(start) => Some(Format::Text),
+        _ if plaintext::has_counts(start) => Some(Format::Cells),
         _ if rle::is_runs(first) && !plaintext::is_row(first) && !is_drawn => Some(Format::Rle),
         _ if data().any(plaintext::is_row) && lines().any(|line| line.starts_with(b"#P ")) => {
             Some(Format::Life)
@@ -98,9 +175,16 @@ fn by_content(start: &[u8], extension: Option<Format>, alive: Option<Alive<'_>>)
 }
 
 /// Whether the text is rows of `.` and `O`, and neither named as a table nor in need of its grammar.
+/// Other signs need the extension or the first line of `.cells`.
 fn is_plaintext(start: &[u8], extension: Option<Format>, has_live_sign: bool) -> bool {
+    let has_name = lines(start).next().is_some_and(|line| line.starts_with(b"!Name"));
+    if (extension == Some(Format::Cells) || has_name) && plaintext::other_signs(start).is_some() {
+        return true;
+    }
     let rows: Vec<_> = lines(start).filter(|line| plaintext::is_row(line)).collect();
-    if rows.is_empty() || lines(start).any(plaintext::is_hash_row) {
+    let is_dead = rows.iter().all(|row| row.iter().all(|byte| b". ".contains(byte)));
+    let may_draw = |line| plaintext::is_hash_row(line) || is_dead && plaintext::is_hashes(line);
+    if rows.is_empty() || lines(start).any(may_draw) {
         return false;
     }
     let is_other_row = |line: &[u8]| {

@@ -2,14 +2,15 @@
 
 use super::codec::{Contents, Facts, Source};
 use super::placement::Placement;
-use crate::board::{Canvas, Rect};
+use crate::cells::Canvas;
 use crate::error::{Error, Result, quote};
+use crate::geometry::Rect;
 
 pub(super) struct Drawing {
     /// Comments and warnings can still be added.
     pub facts: Facts,
     canvas: Canvas,
-    placement: Placement,
+    pub placement: Placement,
 }
 
 impl Drawing {
@@ -56,7 +57,7 @@ impl Drawing {
         if let Some(pattern) = self.canvas.overflow() {
             self.placement.check(pattern)?;
         }
-        Ok(Contents { cells: self.canvas.finish()?.into(), facts: self.facts })
+        Ok(Contents { cells: self.canvas.finish()?, facts: self.facts })
     }
 }
 

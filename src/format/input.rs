@@ -1,9 +1,10 @@
-//! From a stream to the right reader: through gzip, detection and the decoding of text.
+//! From a stream to the right reader: through any compression, detection and the decoding of text.
 
 use std::io::{self, Read};
 
+use super::comments::{self, RuleComment};
 use super::scanner::{Scanner, WINDOW};
-use super::{Contents, Format, Source, detect, gzip, png, text};
+use super::{Compression, Contents, Format, Source, detect, markup, text};
 use crate::error::{Error, Result};
 
 /// Reads a stream to its end. `label` is the format that the caller has named, if `source` says
@@ -14,31 +15,62 @@ pub(crate) fn read(
     mut source: Source<'_>,
 ) -> Result<(Format, Contents)> {
     let mut input = Scanner::new(reader);
-    let compressed = input.ahead(2)?.starts_with(detect::GZIP);
-    if compressed {
-        input = Scanner::new(gzip::Decoder::new(input));
+    let compression = Compression::from_start(input.ahead(4)?);
+    if let Some(compression) = compression {
+        input = Scanner::new(compression.decoder(input)?);
         source.file = None;
-        source.length = source.length.map(|length| length.saturating_mul(png::GREATEST_EXPANSION));
+        source.length =
+            source.length.map(|length| length.saturating_mul(compression.greatest_expansion()));
     }
-    let named = label.filter(|_| source.named);
-    let signed = detect::binary(input.ahead(16)?)?.filter(|_| named.is_none_or(Format::is_binary));
-    let format = match signed {
-        Some(format) => named.unwrap_or(format),
+    let (format, contents) = match detect::binary(input.ahead(WINDOW)?, label, &source)? {
+        Some(format) => {
+            let mut contents = (format.codec().read)(&mut input, &source)?;
+            contents.facts.warn_of_unskipped(source.skip_lines);
+            (format, contents)
+        }
         None => {
             input = text::decode(input);
-            skip_lines(&mut input, source.skip_lines)?;
-            recognise_text(input.ahead(WINDOW)?, named, label, &source)?
+            read_text(&mut input, label, &source)?
         }
     };
-    let mut contents = (format.codec().read)(&mut input, &source)?;
-    if signed.is_some() {
-        contents.facts.warn_of_unskipped(source.skip_lines);
-    }
-    if compressed {
+    if compression.is_some() {
         // The checksum is at the very end.
         io::copy(&mut input, &mut io::sink())
             .map_err(|error| Error::io("cannot read it", error))?;
     }
+    Ok((format, contents))
+}
+
+fn read_text(
+    input: &mut Scanner<'_>,
+    label: Option<Format>,
+    source: &Source<'_>,
+) -> Result<(Format, Contents)> {
+    let named = label.filter(|_| source.named);
+    skip_lines(input, source.skip_lines)?;
+    if !named.is_some_and(Format::is_binary) {
+        detect::check_text(input.ahead(WINDOW)?)?;
+    }
+    let has_cells = |text: &[u8]| detect::by_content(text, None, None).is_some();
+    let outside_markup = markup::unwrap(input, has_cells)?;
+    let first_line = input.line_number();
+    let start = input.ahead(WINDOW)?;
+    if start.len() < WINDOW && text::trim(start).is_empty() {
+        return Err(Error::invalid("the file is empty"));
+    }
+    let format = match named {
+        Some(named) => detect::named_text(start, named)?,
+        None => detect::text(start, label, source.alive)?,
+    };
+    let rule = RuleComment::find(start, first_line);
+
+    let mut contents = (format.codec().read)(input, source)?;
+    let facts = &mut contents.facts;
+    facts.warnings.extend(outside_markup);
+    if let Some(rule) = rule {
+        rule.add_to(facts);
+    }
+    comments::warn_of_script(facts);
     Ok((format, contents))
 }
 
@@ -52,20 +84,4 @@ fn skip_lines(input: &mut Scanner<'_>, count: u64) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The format of decoded text that begins with `start`.
-fn recognise_text(
-    start: &[u8],
-    named: Option<Format>,
-    extension: Option<Format>,
-    source: &Source<'_>,
-) -> Result<Format> {
-    if start.len() < WINDOW && text::trim(start).is_empty() {
-        return Err(Error::invalid("the file is empty"));
-    }
-    if !named.is_some_and(Format::is_binary) {
-        text::check(start)?;
-    }
-    named.map_or_else(|| detect::text(start, extension, source.alive), Ok)
 }

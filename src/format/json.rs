@@ -3,12 +3,14 @@
 use std::io::Write;
 
 use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
-use super::literal::{Parser, Rows, object};
+use super::flat;
+use super::literal::object::{self, Stated};
+use super::literal::{Parser, Rows};
 use super::palette::Palette;
 use super::preamble::{Numbers, Skipped};
 use super::raster::CellEncoder;
 use super::scanner::Scanner;
-use crate::board::{Cells, GrowingBoard};
+use crate::cells::{Cells, GrowingBoard};
 use crate::error::{Error, Remedy, Result, WarningKind};
 use crate::universe::Universe;
 
@@ -21,7 +23,13 @@ pub(super) const CODEC: Codec = Codec {
     least_length: matrix_length::<16>,
 };
 
+/// Rows under these keys are a grid, and no list of cells.
+const GRID_KEYS: [&str; 6] = ["grid", "board", "matrix", "rows", "state", "data"];
+/// Parts of the names that programs give to lists of cells.
+const LIST_NAMES: [&str; 4] = ["live", "cell", "coord", "point"];
+
 struct Grid<'a> {
+    source: &'a Source<'a>,
     board: GrowingBoard<'a>,
     palette: Palette<'a>,
 }
@@ -41,35 +49,61 @@ impl Rows for Grid<'_> {
     fn end_row(&mut self) -> Result<()> {
         self.board.end_row()
     }
+
+    fn takes_flat(&self, fields: u64) -> bool {
+        flat::board_of(fields, self.source).is_some()
+    }
 }
 
 pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let board = GrowingBoard::new(source.workspace);
-    let mut grid = Grid { board, palette: Palette::new(source.alive) };
+    let mut grid = Grid { source, board, palette: Palette::new(source.alive) };
     let mut facts = Facts::default();
     let (mut parser, prefix) = Parser::open(input, Skipped::default())?;
     let is_array_of_arrays = prefix.is_empty() && parser.is_json_array()?;
-    let numbers = object::read(&mut parser, &mut grid, &mut facts)?;
+    let has_tuples = parser.has_tuples()?;
+    let stated = object::read(&mut parser, &mut grid, &mut facts)?;
     facts.warnings.extend(parser.close()?.into_warnings());
-    let cells = Cells::new(grid.board.finish()?);
+    let cells = flat::fold(Cells::new(grid.board.finish()?), source)?;
 
-    // A bare array of arrays is what this format is, so it is a grid whatever its values.
+    // A bare array of arrays is what this format is, so it is a grid if its values can be ages.
     match grid.palette.doubt(cells.matrix().width) {
-        Some(doubt) if is_array_of_arrays || source.named => {
+        Some(doubt)
+            if is_array_of_arrays && doubt.are_ages || source.named && !doubt.is_all_alive =>
+        {
             facts.warnings.push(doubt.into_warning());
         }
         Some(mut doubt) => {
             doubt.remedies.extend(doubt.may_be_ages.then_some(Remedy::ReadAsCsv));
             return Err(doubt.into_error());
         }
+        None if !source.named && source.alive.is_none() => {
+            refuse_pairs(&cells, &stated, &prefix, has_tuples)?;
+        }
         None => {}
     }
-    facts.warnings.extend(grid.palette.warning());
-    facts.warnings.extend(numbers.check_grid(&cells)?);
+    grid.palette.add_facts(&mut facts);
+    facts.warnings.extend(stated.numbers.check_grid(&cells)?);
     if let Err(error) = declared_size(&prefix).check_grid(&cells) {
         facts.warn(WarningKind::Ambiguous, format_args!("in its declaration, {error}"));
     }
     Ok(Contents { cells, facts })
+}
+
+/// Fails if two columns of 0 and 1 have no row twice, and are named or written as a list of cells is.
+fn refuse_pairs(cells: &Cells, stated: &Stated, prefix: &[u8], has_tuples: bool) -> Result<()> {
+    let name = String::from_utf8_lossy(prefix).to_lowercase();
+    let may_be_list = match &stated.key {
+        Some(key) => !GRID_KEYS.contains(&key.as_str()) && stated.numbers.values.is_empty(),
+        None => has_tuples || LIST_NAMES.iter().any(|part| name.contains(part)),
+    };
+    let grid = cells.matrix();
+    let is_new = |y| (0..y).all(|above| cells.word_at(0, above) != cells.word_at(0, y));
+    if may_be_list && grid.width == 2 && (0..grid.bottom()).all(is_new) {
+        let error = Error::invalid("its pairs may be coordinates, or the rows of a grid");
+        return Err(error.with_remedy(Remedy::ReadAsCoordinates).with_remedy(Remedy::ReadAsCsv));
+    }
+    Ok(())
 }
 
 /// The two sides in a declaration such as `int board[4][5] =`. Strings need room for their ends.

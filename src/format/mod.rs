@@ -3,21 +3,27 @@
 //! A reader returns cells and the [`Facts`] that its file states. It knows only the options that say
 //! how to read, and the loader applies the rest. A writer takes a universe and a stream.
 
+mod array;
+mod bmp;
 mod codec;
+mod columns;
+mod comments;
+mod compression;
 mod coordinates;
 mod detect;
 mod drawing;
-mod gzip;
+mod flat;
 mod image;
 mod input;
 mod json;
 pub(crate) mod lgrid;
 mod literal;
 mod macrocell;
+mod markup;
 mod netpbm;
-mod npy;
 mod pairs;
 mod palette;
+mod pipeline;
 mod placement;
 mod plaintext;
 pub(crate) mod png;
@@ -26,6 +32,7 @@ mod raster;
 mod rle;
 mod scanner;
 pub(crate) mod scores;
+mod sorter;
 mod table;
 mod text;
 mod value;
@@ -37,10 +44,12 @@ use std::str::FromStr;
 
 use self::codec::{Codec, Kind};
 pub(crate) use self::codec::{Contents, Facts, RegularFile, Source};
+pub(crate) use self::comments::mentioned_rule;
+pub(crate) use self::compression::Compression;
 pub(crate) use self::input::read;
 pub(crate) use self::placement::Placement;
 pub(crate) use self::value::Alive;
-use crate::board::Layout;
+use crate::cells::Layout;
 use crate::error::{Error, Remedy, Result, bytes, quote};
 use crate::universe::Universe;
 
@@ -93,22 +102,32 @@ formats! {
     /// A PNG with one pixel a cell.
     Png => png::CODEC,
     /// A NumPy array.
-    Npy => npy::CODEC,
+    Npy => array::npy::CODEC,
     /// A Netpbm pixmap.
     Ppm => netpbm::PIXMAP,
     /// A Netpbm arbitrary map.
     Pam => netpbm::ARBITRARY_MAP,
+    /// A Windows bitmap with one pixel a cell.
+    Bmp => bmp::CODEC,
+    /// A byte a cell, row by row, with no header. Reading it needs [a size](crate::Loader::size).
+    Raw => array::raw::CODEC,
 }
 
 impl Format {
-    /// The format that a path's extension names, before any `.gz`.
+    /// The format that a path's extension names, before any `.gz` or `.zst`.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
         let path = path.as_ref();
-        let inner = if is_gzip(path) { path.file_stem()?.as_ref() } else { path };
+        let is_compressed = Compression::from_path(path).is_some();
+        let inner = if is_compressed { path.file_stem()?.as_ref() } else { path };
         inner.extension()?.to_str()?.parse().ok()
     }
 
-    /// Whether a file is just a rectangle of cells, with no rule, position or generation.
+    pub(crate) fn name(self) -> &'static str {
+        self.codec().names[0]
+    }
+
+    /// Whether a file is a full rectangle of cells. Of these, only a PNG keeps a rule, position or
+    /// generation.
     pub fn is_matrix(self) -> bool {
         self.codec().kind == Kind::Matrix
     }
@@ -118,7 +137,7 @@ impl Format {
         self.codec().signature.is_some()
     }
 
-    /// Whether a file spells its dead cells too, so that the caller can name the live sign.
+    /// Whether a file spells its dead cells too, so that the caller can name the live signs.
     pub(crate) fn has_signs(self) -> bool {
         self.is_matrix() || matches!(self, Self::Rle | Self::Cells)
     }
@@ -135,9 +154,10 @@ impl Format {
         match universe.cells.as_tree() {
             Some(tree) if self.expands_trees() && tree.is_vast() => {
                 let size = bytes(length.max((tree.blocks() / 2).into()));
-                let cells = tree.exact_population();
+                let cells = tree.population();
                 let cause = format!("its {cells} live cells would take at least {size} as {self}");
-                Err(Error::too_large(cause).with_remedy(Remedy::WriteMacrocell))
+                Err(Error::no_space(cause, rustix::io::Errno::NOSPC)
+                    .with_remedy(Remedy::WriteMacrocell))
             }
             _ => Ok(length),
         }
@@ -154,13 +174,9 @@ impl Format {
     }
 }
 
-pub(crate) fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
-}
-
 impl Display for Format {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.codec().names[0])
+        out.pad(self.name())
     }
 }
 

@@ -3,12 +3,14 @@
 use std::io::Write;
 
 use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
-use super::image::{self, Pixels};
-use super::raster::{self, Raster, Samples, Test};
+use super::image::{Colours, Pixels};
+use super::raster::{self, Raster};
 use super::scanner::Scanner;
-use super::text::is_blank;
-use crate::board::{Board, Cells, GrowingBoard, Size, Workspace};
+use super::sorter::Sorter;
+use super::text::{is_blank, trim};
+use crate::cells::{Board, GrowingBoard, Workspace};
 use crate::error::{Error, Result, WarningKind, quote};
+use crate::geometry::Size;
 use crate::universe::{Note, Notes, Universe};
 
 pub(super) const BITMAP: Codec = Codec {
@@ -49,8 +51,7 @@ fn has_magic(start: &[u8], kind: u8) -> bool {
 
 struct Header {
     size: Size,
-    /// For each pixel.
-    samples: u64,
+    pixels: Pixels,
     brightest: u64,
 }
 
@@ -61,36 +62,31 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     };
     input.advance(2);
     let mut fields = Fields { input, notes: Notes::default(), token: Vec::new() };
-    let Header { size, samples, brightest } =
+    let Header { size, pixels, brightest } =
         if kind == b'7' { fields.named_header()? } else { fields.header(kind)? };
     let Ok(brightest @ 1..) = u16::try_from(brightest) else {
         let cause = format!("the greatest grey must be from 1 to 65535, not {brightest}");
         return Err(fields.input.fault(cause));
     };
-    let pixels = Pixels {
-        samples: samples as usize,
-        sample_bytes: if brightest < 256 { 1 } else { 2 },
-        live_grey: image::live_grey(source.alive, brightest)?,
-    };
+    let pixels = Pixels { sample_bytes: if brightest < 256 { 1 } else { 2 }, ..pixels };
+    let mut colours = Colours::new(source.alive, brightest, brightest)?;
     let is_bitmap = matches!(kind, b'1' | b'4');
     let is_plain = kind <= b'3';
-    let board = if is_plain {
-        fields.plain_raster(size, pixels, brightest, is_bitmap, source.workspace)?
+    let board = if is_plain && is_bitmap {
+        fields.plain_bitmap(size, bit_states(&mut colours), source.workspace)?
+    } else if is_plain {
+        fields.plain_raster(size, pixels, brightest, &mut colours, source.workspace)?
     } else {
         fields.end_header()?;
-        binary_raster(fields.input, size, (!is_bitmap).then_some(pixels), source)?
+        binary_raster(fields.input, size, (!is_bitmap).then_some(pixels), &mut colours, source)?
     };
     let Fields { input, notes, .. } = fields;
     let mut facts = Facts { notes, ..Facts::default() };
     check_end(input, size, is_plain, &mut facts)?;
-    if !is_bitmap && source.alive.is_none() {
-        image::warn_of_ink(&board, pixels.has_alpha(), &mut facts);
+    if !is_bitmap {
+        colours.review(&board, source, &mut facts)?;
     }
-    let mut cells = Cells::new(board);
-    if kind == b'4' && pixels.live_grey == Some(0) {
-        cells.invert(source.workspace)?;
-    }
-    Ok(Contents { cells, facts })
+    Ok(Contents::of_board(board, facts))
 }
 
 /// Reads `pixels`, or else bits.
@@ -98,30 +94,51 @@ fn binary_raster(
     input: &mut Scanner<'_>,
     size: Size,
     pixels: Option<Pixels>,
+    colours: &mut Colours,
     source: &Source<'_>,
 ) -> Result<Board> {
     let bits = pixels.map_or(1, |pixels| 8 * pixels.bytes());
     let mut raster = Raster::new(input, size, bits, source.length)?;
-    let samples = match pixels {
-        None => Samples::Bits,
-        Some(Pixels { samples: 1, sample_bytes: bytes, live_grey }) => {
-            let stored = |grey: u16| u64::from(if bytes == 2 { grey.swap_bytes() } else { grey });
-            Samples::Numbers {
-                bytes,
-                test: Test { significant: u64::MAX, live: live_grey.map(stored) },
-            }
-        }
-        Some(pixels) => {
-            let mut buffer = Vec::new();
-            return raster::read(size, Samples::FLAGS, source.workspace, |row, cells| {
-                buffer.resize(cells.len() * pixels.bytes(), 0);
-                raster.fetch(row, &mut buffer)?;
-                pixels.to_cells(&buffer, cells);
-                Ok(())
-            });
+    let fetch = |row, bytes: &mut [u8]| raster.fetch(row, bytes);
+    if let Some(pixels) = pixels {
+        return pixels.read(size, colours, source.workspace, fetch);
+    }
+    let mut board = raster::read_bits(size, source.workspace, fetch)?;
+    if colours.are_named() {
+        let [zeros, ones] = bit_states(colours).map(|is_alive| if is_alive { u64::MAX } else { 0 });
+        board.fill(|_, words| {
+            words.iter_mut().for_each(|word| *word = *word & ones | !*word & zeros);
+            Ok(())
+        })?;
+    }
+    Ok(board)
+}
+
+/// Whether a bitmap's 0 and its 1 are alive.
+fn bit_states(colours: &mut Colours) -> [bool; 2] {
+    [0, 1].map(|bit| colours.is_alive(Some([bit; 3])))
+}
+
+/// The pixels of a PAM with this tuple type and `depth`. Planes beyond those of its type mean nothing.
+fn typed_pixels(tuple_type: &[u8], depth: usize) -> Result<Pixels> {
+    let needed = match tuple_type {
+        b"" => depth,
+        b"BLACKANDWHITE" | b"GRAYSCALE" => 1,
+        b"BLACKANDWHITE_ALPHA" | b"GRAYSCALE_ALPHA" => 2,
+        b"RGB" => 3,
+        b"RGB_ALPHA" => 4,
+        _ if depth == 1 => 1,
+        _ => {
+            let name = quote(tuple_type);
+            let cause = format!("its TUPLTYPE {name} is neither grey nor RGB; convert it to RGB");
+            return Err(Error::invalid(cause));
         }
     };
-    raster::read(size, samples, source.workspace, |row, bytes| raster.fetch(row, bytes))
+    if needed > depth {
+        let cause = format!("its TUPLTYPE {} needs a DEPTH of {needed}", quote(tuple_type));
+        return Err(Error::invalid(cause));
+    }
+    Ok(Pixels { samples: depth, ..Pixels::new(needed, 1) })
 }
 
 /// Checks what follows the last pixel. Only a `plain` image, which is text, may have words there.
@@ -183,20 +200,25 @@ impl Fields<'_, '_> {
         let size = Size::new(self.number("the width")?, self.number("the height")?)?;
         let is_bitmap = matches!(kind, b'1' | b'4');
         let brightest = if is_bitmap { 1 } else { self.number("the greatest grey")? };
-        Ok(Header { size, samples: if matches!(kind, b'3' | b'6') { 3 } else { 1 }, brightest })
+        let samples = if matches!(kind, b'3' | b'6') { 3 } else { 1 };
+        Ok(Header { size, pixels: Pixels::new(samples, 1), brightest })
     }
 
     /// The header of P7, which names its numbers.
     fn named_header(&mut self) -> Result<Header> {
         const NAMES: [&str; 4] = ["WIDTH", "HEIGHT", "DEPTH", "MAXVAL"];
         let mut numbers = [None; 4];
+        let mut tuple_types = Vec::new();
         loop {
             self.skip_comments()?;
             self.input.token(&mut self.token, |byte| byte.is_ascii_uppercase())?;
             match NAMES.iter().position(|name| name.as_bytes() == self.token) {
                 Some(index) => numbers[index] = Some(self.number(NAMES[index])?),
                 None if self.token == b"TUPLTYPE" => {
-                    self.input.skip(|byte| byte != b'\n')?;
+                    self.input.token(&mut self.token, |byte| byte != b'\n')?;
+                    // Further lines add to the name, so any two make one that is not known.
+                    tuple_types.truncate(1);
+                    tuple_types.push(trim(&self.token).to_ascii_uppercase());
                 }
                 None if self.token == b"ENDHDR" => break,
                 None => return Err(self.input.unexpected("a line of a PAM header, or ENDHDR")),
@@ -206,7 +228,8 @@ impl Fields<'_, '_> {
             let cause = "its header needs WIDTH, HEIGHT, MAXVAL and a DEPTH from 1 to 4";
             return Err(self.input.fault(cause));
         };
-        Ok(Header { size: Size::new(width, height)?, samples, brightest })
+        let pixels = typed_pixels(&tuple_types.join(&b' '), samples as usize)?;
+        Ok(Header { size: Size::new(width, height)?, pixels, brightest })
     }
 
     /// Passes over the one blank before a binary raster. A second one would be a pixel.
@@ -225,49 +248,78 @@ impl Fields<'_, '_> {
         Ok(())
     }
 
-    /// In a bitmap, pixels need no blanks between them.
+    /// Its pixels need no blanks between them.
+    fn plain_bitmap(
+        &mut self,
+        size: Size,
+        states: [bool; 2],
+        workspace: &Workspace,
+    ) -> Result<Board> {
+        let mut board = GrowingBoard::new(workspace);
+        while board.height() < size.height() {
+            match self.skip_comments()? {
+                None => return Err(self.cut_short(&board, size)),
+                Some(b'0' | b'1') => {}
+                Some(_) => return Err(self.input.unexpected("0 or 1")),
+            }
+            let mut taken = 0;
+            for &byte in self.input.ahead(1)? {
+                match byte {
+                    _ if board.column() == size.width() => break,
+                    b'0' | b'1' => board.push(states[usize::from(byte & 1)])?,
+                    _ if is_blank(byte) => {}
+                    _ => break,
+                }
+                taken += 1;
+            }
+            self.input.advance(taken);
+            if board.column() == size.width() {
+                board.end_row()?;
+            }
+        }
+        self.skip_comments()?;
+        board.finish()
+    }
+
+    fn cut_short(&self, board: &GrowingBoard, size: Size) -> Error {
+        let row = board.height() + 1;
+        self.input.fault(format_args!("the file is cut short in row {row} of the {size} image"))
+    }
+
     fn plain_raster(
         &mut self,
         size: Size,
         pixels: Pixels,
         brightest: u16,
-        bitmap: bool,
+        colours: &mut Colours,
         workspace: &Workspace,
     ) -> Result<Board> {
         let mut board = GrowingBoard::new(workspace);
         let mut samples = 0;
-        let mut is_bright = false;
-        let mut is_named = true;
+        // The samples of a pixel, the last in the low bits.
+        let mut colour = 0;
+        let mut sorter = Sorter::new(6);
         while board.height() < size.height() {
-            let pixel = match self.skip_comments()? {
-                None => {
-                    let row = board.height() + 1;
-                    return Err(self.input.fault(format_args!(
-                        "the file is cut short in row {row} of the {size} image"
-                    )));
-                }
-                Some(digit @ (b'0' | b'1')) if bitmap => {
-                    self.input.advance(1);
-                    u64::from(digit - b'0')
-                }
-                _ if bitmap => return Err(self.input.unexpected("0 or 1")),
-                _ => self.number("a pixel")?,
-            };
+            if self.skip_comments()?.is_none() {
+                return Err(self.cut_short(&board, size));
+            }
+            let pixel = self.number("a pixel")?;
             if pixel > brightest.into() {
                 return Err(self.input.fault(format_args!(
                     "the pixel {pixel} exceeds the greatest grey, {brightest}"
                 )));
             }
-            is_bright |= pixel != 0;
-            is_named &= pixels.live_grey == Some(pixel as u16);
+            colour = colour << 16 | pixel;
             samples += 1;
             if samples < pixels.samples {
                 continue;
             }
-            board.push(if pixels.live_grey.is_some() { is_named } else { is_bright })?;
+            board.push(sorter.state(colour, |colour| {
+                let shifts = if pixels.is_grey { [0; 3] } else { [32, 16, 0] };
+                Ok(colours.is_alive(Some(shifts.map(|shift| (colour >> shift) as u16))))
+            })?)?;
+            colour = 0;
             samples = 0;
-            is_bright = false;
-            is_named = true;
             if board.column() == size.width() {
                 board.end_row()?;
             }

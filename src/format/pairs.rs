@@ -1,6 +1,7 @@
 //! Drawing the live cells of a list of coordinates, and checking the list against any numbers above it.
 
 use super::codec::Contents;
+use super::columns::Record;
 use super::drawing::Drawing;
 use super::literal::Rows;
 use super::preamble::Numbers;
@@ -13,6 +14,10 @@ const MOST_DIGITS: usize = 18;
 
 pub(super) struct Pairs {
     pub drawing: Drawing,
+    /// The cell in hand, in a list that names its fields.
+    pub record: Record,
+    /// Whether the format says that (0, 0) is the centre of a board.
+    pub is_centred: bool,
     /// Whether y comes first.
     is_swapped: bool,
     /// Whether the first pair is held back, since the one number above may be a count before a size.
@@ -56,6 +61,8 @@ impl Pairs {
     pub fn new(drawing: Drawing, is_swapped: bool, numbers: &Numbers) -> Self {
         Self {
             drawing,
+            record: Record::default(),
+            is_centred: false,
             is_swapped,
             may_start_with_size: numbers.values.len() == 1,
             pending: (0, 0, 0),
@@ -78,6 +85,16 @@ impl Pairs {
         self.last = pair;
         self.count += 1;
         if self.count == 1 && self.may_start_with_size { Ok(()) } else { self.draw(pair) }
+    }
+
+    /// Takes the cell whose fields have gone to the [`record`](Self::record).
+    pub fn end_record(&mut self) -> Result<()> {
+        let Some((x, y)) = self.record.end()? else { return Ok(()) };
+        self.add(if self.is_swapped { (y, x) } else { (x, y) })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     #[inline]
@@ -111,6 +128,7 @@ impl Pairs {
     /// Checks the `numbers` above the list. `bare_line` is that of the first pair, if nothing above
     /// shows that the cells begin there.
     pub fn finish(mut self, numbers: &Numbers, bare_line: Option<u64>) -> Result<Contents> {
+        self.record.check()?;
         let mut numbers = numbers.clone();
         if self.may_start_with_size && self.count > 0 {
             if numbers.values == [self.count] || self.doubt_first(0).is_none() {
@@ -124,6 +142,9 @@ impl Pairs {
         let (x, y, word) = self.pending;
         self.drawing.or_word(x, y, word)?;
         let mut warnings = self.check(&numbers)?;
+        if warnings.is_empty() {
+            warnings.extend(self.doubt_origin());
+        }
         warnings.extend(bare_line.and_then(|line| self.doubt_first(line)));
         let may_mark_end = self.last == (-1, -1) && self.bounds.with(self.first).least >= 0;
         if may_mark_end && self.count > 2 && (bare_line.is_some() || numbers.line > 0) {
@@ -167,6 +188,18 @@ impl Pairs {
         Ok(warnings)
     }
 
+    /// The warning that a list which fits around the centre may count from the corner.
+    fn doubt_origin(&self) -> Option<Warning> {
+        let least = self.bounds.with(self.first).with(self.last).least;
+        let (x, y) = self.drawing.placement.unchosen_centre()?;
+        let cause = format!(
+            "no number in it is negative, but its (0, 0) is put in the middle, on the cell ({x}, {y})"
+        );
+        let warning = Warning::new(WarningKind::Ambiguous, cause);
+        let is_doubtful = !self.is_centred && !self.is_empty() && least >= 0;
+        is_doubtful.then(|| warning.with_remedy(Remedy::CountFromCorner))
+    }
+
     /// The warning that the first pair would do as the size of a board for all the others.
     fn doubt_first(&self, line: u64) -> Option<Warning> {
         let (first, second) = self.first;
@@ -180,6 +213,10 @@ impl Pairs {
 }
 
 impl Rows for Pairs {
+    fn as_pairs(&mut self) -> Option<&mut Pairs> {
+        Some(self)
+    }
+
     fn field(&mut self, field: &[u8]) -> Result<()> {
         match str::from_utf8(field).ok().and_then(integer) {
             Some(number) if self.partial.len() < 2 => self.partial.push(number),

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::codec::Facts;
 use super::value::{Alive, Value};
 use crate::error::{Error, Remedy, Warning, WarningKind, quote};
 
@@ -12,13 +13,17 @@ struct Spelling {
 }
 
 pub(super) struct Palette<'a> {
-    alive: Option<Alive<'a>>,
+    alive: Option<&'a Alive>,
     /// The state of each field of one byte that has been seen.
     bytes: [Option<bool>; 256],
     /// The first two different values of each state, dead before live.
     seen: [Vec<Spelling>; 2],
     /// Whether a missing value was taken for dead.
     has_missing: bool,
+    /// Whether a space or an empty field was.
+    pub has_blanks: bool,
+    /// Whether some number is negative or a fraction.
+    has_measures: bool,
 }
 
 /// Why a grid may not mean what it is read as.
@@ -27,11 +32,22 @@ pub(super) struct Doubt {
     pub remedies: Vec<Remedy>,
     /// Whether to read all but 0 as alive is a fair answer to it.
     pub may_be_ages: bool,
+    /// Whether it is the only fair one, since the values are 0 and counts that are no pairs.
+    pub are_ages: bool,
+    /// Whether that reading leaves no cell dead.
+    pub is_all_alive: bool,
 }
 
 impl<'a> Palette<'a> {
-    pub fn new(alive: Option<Alive<'a>>) -> Self {
-        Self { alive, bytes: [None; 256], seen: Default::default(), has_missing: false }
+    pub fn new(alive: Option<&'a Alive>) -> Self {
+        Self {
+            alive,
+            bytes: [None; 256],
+            seen: Default::default(),
+            has_missing: false,
+            has_blanks: false,
+            has_measures: false,
+        }
     }
 
     /// Whether a field is a live cell, or `None` if it is no cell.
@@ -56,8 +72,12 @@ impl<'a> Palette<'a> {
             (None, _) => value.is_live(),
         };
         self.has_missing |= value == Value::Missing && !state;
+        self.has_measures |= matches!(value, Value::Number(it) if it < 0.0 || it.fract() != 0.0);
         let seen = &mut self.seen[usize::from(state)];
-        if seen.len() < 2 && seen.iter().all(|known| known.value != value) {
+        let differs = |known: &Spelling| {
+            known.value != value || value == Value::Word && !known.text.eq_ignore_ascii_case(field)
+        };
+        if seen.len() < 2 && seen.iter().all(differs) {
             seen.push(Spelling { value, text: field.to_vec() });
         }
         Some(state)
@@ -88,6 +108,9 @@ impl<'a> Palette<'a> {
             ([], [first, second]) => {
                 (format!("{}, and neither means dead", both(first, second)), false)
             }
+            ([], [only]) if self.has_measures => {
+                (format!("every cell is {}, which may mean dead", quote(&only.text)), false)
+            }
             ([first, second], []) => {
                 (format!("{}, and neither means alive", both(first, second)), false)
             }
@@ -106,11 +129,24 @@ impl<'a> Palette<'a> {
         };
         let coordinates = may_be_pairs.then_some(Remedy::ReadAsCoordinates);
         let remedies = coordinates.into_iter().chain([Remedy::NameAlive]).collect();
-        Some(Doubt { cause, remedies, may_be_ages })
+        let are_ages = may_be_ages && !may_be_pairs && !self.has_measures && !dead.is_empty();
+        Some(Doubt { cause, remedies, may_be_ages, are_ages, is_all_alive: dead.is_empty() })
+    }
+
+    /// Adds what was read as dead to the `facts` of a whole grid.
+    pub fn add_facts(&self, facts: &mut Facts) {
+        facts.warnings.extend(self.warning());
+        facts.dead_signs = match &self.seen[0][..] {
+            [first, second] => {
+                Some(format!("both {} and {}", quote(&first.text), quote(&second.text)))
+            }
+            [only] if self.has_blanks => Some(format!("both {} and blanks", quote(&only.text))),
+            _ => None,
+        };
     }
 
     /// The warning that more than one kind of thing was read as dead, if that may be a mistake.
-    pub fn warning(&self) -> Option<Warning> {
+    fn warning(&self) -> Option<Warning> {
         match &self.seen[0][..] {
             _ if self.has_missing => Some(missing_values()),
             [first, second] if self.alive.is_none() && first.is_number() != second.is_number() => {

@@ -1,7 +1,8 @@
 //! Where a pattern's cells go, and what to advise if they do not fit there.
 
-use crate::board::{Cells, Rect, Shape};
+use crate::cells::Cells;
 use crate::error::{Error, Remedy, Result};
+use crate::geometry::{Rect, Shape};
 
 pub(crate) struct Placement {
     /// `None` is the unbounded plane.
@@ -23,6 +24,11 @@ impl Placement {
     pub fn at((x, y): (i64, i64), shape: Option<Shape>, position: (i64, i64)) -> Self {
         let offset = (x.saturating_add(position.0), y.saturating_add(position.1));
         Self { shape, offset, position, is_chosen: true }
+    }
+
+    /// The cell that (0, 0) becomes on a board, unless that is the corner or the caller's choice.
+    pub(super) fn unchosen_centre(&self) -> Option<(i64, i64)> {
+        Some(self.offset).filter(|&cell| self.shape.is_some() && !self.is_chosen && cell != (0, 0))
     }
 
     /// Like [`check`](Self::check), for `cells` that have not been moved yet.

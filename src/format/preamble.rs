@@ -3,8 +3,9 @@
 use std::fmt::Display;
 
 use super::text::trim;
-use crate::board::{Cells, Rect};
+use crate::cells::Cells;
 use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
+use crate::geometry::Rect;
 
 /// Whether a trimmed line starts as a comment does. In a drawing, `#` may be a cell instead.
 pub(super) fn is_comment(line: &[u8]) -> bool {
@@ -32,6 +33,10 @@ impl Skipped {
         self.warnings.push(Warning::new(WarningKind::Ignored, cause));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.warnings.is_empty()
+    }
+
     pub fn into_warnings(self) -> impl Iterator<Item = Warning> {
         let more = (self.unnamed > 0).then(|| {
             let lines = if self.unnamed == 1 { "line is" } else { "lines are" };
@@ -39,6 +44,42 @@ impl Skipped {
             Warning::new(WarningKind::Ignored, cause)
         });
         self.warnings.into_iter().chain(more)
+    }
+}
+
+/// The runs of rows between comments or empty lines.
+#[derive(Default)]
+pub(super) struct Blocks {
+    count: u64,
+    /// The rows of the first block, and of the one in hand.
+    first: u64,
+    rows: u64,
+    is_uneven: bool,
+}
+
+impl Blocks {
+    pub fn add_row(&mut self) {
+        self.rows += 1;
+    }
+
+    /// Ends any block in hand.
+    pub fn cut(&mut self) {
+        if let rows @ 1.. = std::mem::take(&mut self.rows) {
+            self.first = if self.count == 0 { rows } else { self.first };
+            self.is_uneven |= rows != self.first;
+            self.count += 1;
+        }
+    }
+
+    /// The warning that they may be generations, as programs print them one below another.
+    pub fn warning(mut self) -> Option<Warning> {
+        self.cut();
+        let Self { count, first, .. } = self;
+        let cause = format!(
+            "it has {count} blocks of {first} rows, which may be several boards but are read as one"
+        );
+        let is_doubtful = count > 1 && first > 1 && !self.is_uneven;
+        is_doubtful.then(|| Warning::new(WarningKind::Ambiguous, cause))
     }
 }
 
@@ -83,7 +124,7 @@ impl Numbers {
         let Rect { width, height, .. } = cells.matrix();
         let fits = match self.values[..] {
             [] => true,
-            [only] => only == width || only == height || only == cells.population(),
+            [only] => only == width || only == height || u128::from(only) == cells.population(),
             _ => self.sizes().any(|size| size == (width, height)),
         };
         if fits {
@@ -96,7 +137,7 @@ impl Numbers {
                     "line {}: {side} is taken for both sides, so {count} is not read as a size",
                     self.line
                 );
-                Ok((count != cells.population())
+                Ok((u128::from(count) != cells.population())
                     .then(|| Warning::new(WarningKind::Ambiguous, cause)))
             }
             _ => Err(self.mismatch(format_args!("its {width}x{height} grid"))),

@@ -2,81 +2,15 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::ops::{BitAnd, BitOrAssign};
-
-use bytemuck::{Pod, pod_read_unaligned};
 
 use super::scanner::Scanner;
-use crate::board::{Board, Cells, Shape, Size, Workspace, bits};
+use super::sorter::little_endian;
+use crate::cells::{Board, Cells, Workspace};
 use crate::error::{Error, Result};
+use crate::geometry::{Shape, Size};
 
 /// Rows are converted at most this many words at a time.
 const PART_WORDS: usize = 1 << 11;
-
-#[derive(Clone, Copy)]
-pub(super) enum Samples {
-    /// Eight cells a byte, the leftmost in the top bit. Each row starts a new byte.
-    Bits,
-    /// One number of 1, 2, 4 or 8 bytes a cell.
-    Numbers { bytes: usize, test: Test },
-}
-
-/// Which numbers are alive, when their bytes are read as little-endian.
-#[derive(Clone, Copy)]
-pub(super) struct Test {
-    pub significant: u64,
-    /// The significant bits of a live number. Without them, all but 0 is alive.
-    pub live: Option<u64>,
-}
-
-impl Samples {
-    /// A byte a cell, which is 0 or 1.
-    pub const FLAGS: Self = Self::Numbers { bytes: 1, test: Test { significant: 1, live: None } };
-
-    fn bytes_for(self, cells: u64) -> u64 {
-        match self {
-            Self::Bits => cells.div_ceil(8),
-            Self::Numbers { bytes, .. } => cells * bytes as u64,
-        }
-    }
-
-    /// Converts the samples of 64 cells for each word. Returns the bits that any number has.
-    fn pack(self, samples: &[u8], words: &mut [u64]) -> u64 {
-        let Self::Numbers { bytes, test } = self else {
-            for (word, &chunk) in words.iter_mut().zip(samples.as_chunks().0) {
-                *word = u64::from_be_bytes(chunk).reverse_bits();
-            }
-            return 0;
-        };
-        match bytes {
-            1 => pack_numbers::<u8>(samples, test, words),
-            2 => pack_numbers::<u16>(samples, test, words),
-            4 => pack_numbers::<u32>(samples, test, words),
-            _ => pack_numbers::<u64>(samples, test, words),
-        }
-    }
-}
-
-fn pack_numbers<T>(samples: &[u8], test: Test, words: &mut [u64]) -> u64
-where
-    T: Pod + Eq + BitAnd<Output = T> + BitOrAssign + Into<u64>,
-{
-    let narrow = |bits: u64| pod_read_unaligned::<T>(&bits.to_le_bytes()[..size_of::<T>()]);
-    let significant = narrow(test.significant);
-    let compared = narrow(test.live.unwrap_or(0));
-    let flipped = if test.live.is_some() { 0 } else { u64::MAX };
-    let mut any = T::zeroed();
-    for (word, numbers) in words.iter_mut().zip(samples.chunks_exact(64 * size_of::<T>())) {
-        let mut flags = [0; 64];
-        for (flag, number) in flags.iter_mut().zip(numbers.chunks_exact(size_of::<T>())) {
-            let number: T = pod_read_unaligned(number);
-            *flag = u8::from(number & significant == compared);
-            any |= number;
-        }
-        *word = bits::from_flags(flags) ^ flipped;
-    }
-    any.into()
-}
 
 /// The bytes of an image or array that follow its header.
 pub(super) struct Raster<'a, 'b> {
@@ -117,36 +51,45 @@ impl<'a, 'b> Raster<'a, 'b> {
     }
 }
 
-/// Makes a plane from samples that `fetch` supplies in order, a part of the numbered row at a time.
-pub(super) fn read(
+/// Makes a plane from eight cells a byte, the leftmost in the top bit. Each row starts a new byte.
+pub(super) fn read_bits(
     size: Size,
-    samples: Samples,
     workspace: &Workspace,
     fetch: impl FnMut(usize, &mut [u8]) -> Result<()>,
 ) -> Result<Board> {
-    read_and_inspect(size, samples, workspace, fetch, |_, _, _| Ok(()))
+    read(size, 1, workspace, fetch, |_, bytes, words| {
+        let (whole, rest) = bytes.as_chunks();
+        for (word, &chunk) in words.iter_mut().zip(whole) {
+            *word = u64::from_be_bytes(chunk).reverse_bits();
+        }
+        if let Some(last) = words.get_mut(whole.len()) {
+            *last = little_endian(rest).swap_bytes().reverse_bits();
+        }
+        Ok(())
+    })
 }
 
-/// Like [`read`]. `inspect` gets each part with its row, and at least the bits that its numbers have.
-pub(super) fn read_and_inspect(
+/// Makes a plane from samples that `fetch` supplies in order, a part of the numbered row at a time.
+/// `pack` turns each part into words.
+pub(super) fn read(
     size: Size,
-    samples: Samples,
+    bits_per_cell: usize,
     workspace: &Workspace,
     mut fetch: impl FnMut(usize, &mut [u8]) -> Result<()>,
-    mut inspect: impl FnMut(usize, &[u8], u64) -> Result<()>,
+    mut pack: impl FnMut(usize, &[u8], &mut [u64]) -> Result<()>,
 ) -> Result<Board> {
     let mut board = Board::empty(Shape::plane(size), workspace)?;
-    let mut buffer = vec![0; samples.bytes_for(64 * PART_WORDS.min(size.stride()) as u64) as usize];
+    let mut buffer = vec![0; 8 * bits_per_cell * PART_WORDS.min(size.stride())];
     board.fill(|start, mut words| {
         let mut row = start / size.stride();
         let mut first = start % size.stride();
         while !words.is_empty() {
             let count = words.len().min(size.stride() - first).min(PART_WORDS);
             let cells = (size.width() - 64 * first as u64).min(64 * count as u64);
-            let length = samples.bytes_for(cells) as usize;
+            let length = (cells as usize * bits_per_cell).div_ceil(8);
             fetch(row, &mut buffer[..length])?;
             let (part, rest) = words.split_at_mut(count);
-            inspect(row, &buffer[..length], samples.pack(&buffer, part))?;
+            pack(row, &buffer[..length], part)?;
             words = rest;
             first += count;
             if first == size.stride() {
@@ -159,7 +102,7 @@ pub(super) fn read_and_inspect(
     Ok(board)
 }
 
-/// Writes the matrix as [`Samples::Bits`], with `row_prefix` before each row.
+/// Writes the matrix as [`read_bits`] takes it, with `row_prefix` before each row.
 pub(super) fn write_bits(cells: &Cells, row_prefix: &[u8], out: &mut dyn Write) -> Result<()> {
     let mut buffer = Vec::new();
     cells.row_parts(|part| {

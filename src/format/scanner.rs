@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufRead, Cursor, Read};
 
-use crate::error::{Error, Result, bytes};
+use crate::error::{Error, Remedy, Result, bytes};
 
 /// The furthest that a reader may look ahead.
 pub(super) const WINDOW: usize = 1 << 17;
@@ -83,6 +83,15 @@ impl<'a> Scanner<'a> {
         debug_assert!(self.start <= self.end);
     }
 
+    /// Makes the input end after `count` bytes that [`ahead`](Self::ahead) has shown. The rest is
+    /// still read, since a checksum may end it.
+    pub fn end_after(&mut self, count: usize) -> Result<()> {
+        self.end = self.start + count;
+        io::copy(&mut self.reader, &mut io::sink()).map_err(read_failure)?;
+        self.reader = Box::new(io::empty());
+        Ok(())
+    }
+
     #[inline]
     pub fn peek(&mut self) -> Result<Option<u8>> {
         Ok(self.ahead(1)?.first().copied())
@@ -123,20 +132,28 @@ impl<'a> Scanner<'a> {
 
     /// Replaces `line` by the rest of this line, and says whether there was one.
     pub fn line(&mut self, line: &mut Vec<u8>) -> Result<bool> {
-        self.long_line(line, LONGEST_LINE as u64)
+        self.limited_line(line, LONGEST_LINE as u64, Error::out_of_range)
     }
 
-    /// Like [`line`](Self::line), for a line of up to `limit` bytes.
+    /// Like [`line`](Self::line), for a line whose `limit` follows from the memory budget.
     pub fn long_line(&mut self, line: &mut Vec<u8>, limit: u64) -> Result<bool> {
+        let too_long = |cause| Error::too_large(cause).with_remedy(Remedy::RaiseMemory);
+        self.limited_line(line, limit, too_long)
+    }
+
+    fn limited_line(
+        &mut self,
+        line: &mut Vec<u8>,
+        limit: u64,
+        too_long: fn(String) -> Error,
+    ) -> Result<bool> {
         line.clear();
         Read::take(&mut *self, limit + 1).read_until(b'\n', line).map_err(read_failure)?;
         let ended = line.pop_if(|byte| *byte == b'\n').is_some();
         self.after_line = ended.then_some(self.start);
         if line.len() as u64 > limit {
-            return Err(self.locate(Error::too_large(format!(
-                "the line exceeds the limit of {}",
-                bytes(limit)
-            ))));
+            let cause = format!("the line exceeds the limit of {}", bytes(limit));
+            return Err(self.locate(too_long(cause)));
         }
         Ok(ended || !line.is_empty())
     }

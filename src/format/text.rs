@@ -4,8 +4,8 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::preamble::is_comment;
 use super::scanner::{Scanner, WINDOW};
-use crate::error::{Error, Result};
 
 /// A byte-order mark decides the encoding. Without one, the bytes are left as they are.
 pub(super) fn decode(input: Scanner<'_>) -> Scanner<'_> {
@@ -15,16 +15,18 @@ pub(super) fn decode(input: Scanner<'_>) -> Scanner<'_> {
     Scanner::new(LineEnds { input: decoded, returns: 0 })
 }
 
-/// Refuses what begins with `start` if it is not text. Formats that pass over titles would
-/// otherwise take all of it for one, and read an empty pattern.
-pub(super) fn check(start: &[u8]) -> Result<()> {
-    if start.iter().take(2).any(|&byte| byte == 0) {
-        return Err(Error::invalid(
-            "it has zero bytes, and so is not text; if it is UTF-16, save it as UTF-8 or with a \
-             byte-order mark",
-        ));
+/// Whether what begins with `start` is no text. Formats that pass over titles would otherwise take
+/// all of it for one. Comments may hold any bytes, and zeros may pad the end.
+pub(super) fn is_binary(start: &[u8]) -> bool {
+    // UTF-16 is judged once it is decoded.
+    if matches!(start, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+        return false;
     }
-    Ok(())
+    let is_odd = |byte: u8| matches!(byte, 0..=8 | 0x0E..=0x19 | 0x1C..=0x1F | 0xFF);
+    let end = start.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let data = || lines(&start[..end]).filter(|line| !is_comment(line)).flatten();
+    let odd = data().filter(|&&byte| is_odd(byte)).count();
+    start.iter().take(2).any(|&byte| byte == 0) || odd > 0 && 32 * odd > data().count()
 }
 
 /// Turns CR, CR LF and the CR CR LF of a twice-converted file into LF.

@@ -1,4 +1,6 @@
-//! What one field of a grid can be, and the caller's sign for a live cell.
+//! What one field of a grid can be, and the caller's signs for a live cell.
+
+use std::fmt::{self, Display};
 
 use crate::error::{Error, Result, quote};
 
@@ -63,53 +65,64 @@ pub(super) fn starts_with_error_value(text: &[u8]) -> bool {
     rest.starts_with(b"N/A") || code > 0 && matches!(rest.get(code), Some(b'!' | b'?'))
 }
 
-/// The character, word or number that the caller has named as a live cell.
-#[derive(Clone, Copy)]
-pub(crate) struct Alive<'a> {
-    text: &'a str,
-    value: Value,
+/// The characters, words and numbers that the caller has named as live cells.
+pub(crate) struct Alive {
+    /// There is at least one.
+    signs: Vec<(String, Value)>,
 }
 
-impl<'a> Alive<'a> {
-    pub fn new(sign: &'a str) -> Result<Self> {
-        match sign.trim().trim_end_matches('\u{FE0F}') {
+impl Alive {
+    /// `None` if no sign is named.
+    pub fn new(signs: &[String]) -> Result<Option<Self>> {
+        let parse = |sign: &String| match sign.trim().trim_end_matches('\u{FE0F}') {
             "" => Err(Error::invalid("the sign for a live cell cannot be blank")),
-            text => Ok(Self { text, value: Value::of(text.as_bytes()) }),
-        }
+            text => Ok((text.to_owned(), Value::of(text.as_bytes()))),
+        };
+        let signs = signs.iter().map(parse).collect::<Result<Vec<_>>>()?;
+        Ok((!signs.is_empty()).then_some(Self { signs }))
     }
 
     /// A number matches in any notation, a word in any case, and a character exactly.
-    pub(super) fn matches(self, field: &[u8]) -> bool {
-        match self.value {
-            Value::Number(_) => Value::of(field) == self.value,
-            _ if self.text.len() == 1 => field == self.text.as_bytes(),
-            _ => field.eq_ignore_ascii_case(self.text.as_bytes()),
+    pub(super) fn matches(&self, field: &[u8]) -> bool {
+        self.signs.iter().any(|(text, value)| match value {
+            Value::Number(_) => Value::of(field) == *value,
+            _ if text.len() == 1 => field == text.as_bytes(),
+            _ => field.eq_ignore_ascii_case(text.as_bytes()),
+        })
+    }
+
+    pub(super) fn numbers(&self) -> impl Iterator<Item = f64> {
+        self.signs.iter().filter_map(|sign| match sign.1 {
+            Value::Number(number) => Some(number),
+            _ => None,
+        })
+    }
+
+    /// The signs that mean nothing by themselves.
+    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
+        self.signs.iter().filter(|sign| sign.1 == Value::Word).map(|sign| &*sign.0)
+    }
+
+    /// The signs for a format whose cells are single characters. It fails if there is none.
+    pub(super) fn characters(&self) -> Result<Vec<&[u8]>> {
+        let single = self.signs.iter().filter(|sign| sign.0.chars().count() == 1);
+        let characters: Vec<_> = single.map(|sign| sign.0.as_bytes()).collect();
+        if characters.is_empty() {
+            Err(self.cannot_be("single characters"))
+        } else {
+            Ok(characters)
         }
     }
 
-    /// The sign, for a format whose cells are numbers.
-    pub(super) fn number(self) -> Result<f64> {
-        match self.value {
-            Value::Number(number) => Ok(number),
-            _ => Err(self.cannot_be("numbers")),
-        }
-    }
-
-    /// The sign, for a format whose cells are ASCII characters.
-    pub(super) fn byte(self) -> Result<u8> {
-        match self.text.as_bytes() {
-            &[byte] => Ok(byte),
-            _ => Err(self.cannot_be("single characters")),
-        }
-    }
-
-    fn cannot_be(self, kind: &str) -> Error {
-        Error::invalid(format!("its cells are {kind}, so {self} cannot be the live one"))
+    /// The error that no sign is of the `kind` that the cells of a file are.
+    pub(super) fn cannot_be(&self, kind: impl Display) -> Error {
+        Error::invalid(format!("its cells are {kind}, so none can be {self}"))
     }
 }
 
-impl std::fmt::Display for Alive<'_> {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str(&quote(self.text))
+impl Display for Alive {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quoted: Vec<_> = self.signs.iter().map(|sign| quote(&sign.0)).collect();
+        out.write_str(&quoted.join(" or "))
     }
 }

@@ -1,61 +1,39 @@
 //! Bit-sliced stepping: a rule's gates as vector code, and the layouts that feed it.
 //!
 //! Each bit of a vector is one cell, so one logic instruction is a gate for all of them. A
-//! [`Kernel`] turns a rule into a [`Routine`] for one [`Stencil`], which is compiled, generated or
-//! interpreted. Seven layouts call routines: a [`Ring`] takes long rows through many generations and
-//! [`DirectRows`] through one, a [`Folded`] board is small or narrow, [`step_strung`] takes such a
-//! board through one generation, a [`Stack`] is many of them, and a [`TileKernel`] and a
-//! [`LeafKernel`] step 64×64 windows. Each wraps its work in a [`Job`], which a [`Backend`] runs with
-//! its own vector type.
+//! [`Kernel`] turns a rule into a [`Routine`] for one [`Stencil`]. That is [`code`], on the vectors of
+//! [`simd`]. Three families of layouts call routines:
+//!
+//! - [`rows`] of a large board go through a [`Ring`] for many generations, or [`DirectRows`] for one.
+//! - A [`folded`] board is small or narrow, and a [`Stack`] is many of them.
+//! - A [`window`] of 64×64 cells serves tiles and HashLife.
+//!
+//! Each wraps its work in a [`Job`], which a [`Backend`] runs with its own vector type. A GPU has
+//! kernels of its own, in [`ptx`].
 
-mod adders;
-mod aligned;
-#[cfg(target_arch = "aarch64")]
-mod arm;
-#[cfg(test)]
-mod arrays;
-mod backend;
-mod bytes;
-mod ceiling;
-mod check;
-mod direct;
+mod code;
 mod folded;
-mod generate;
-mod interpreter;
-mod leaf;
-mod life;
-mod narrow;
-mod popcount;
-mod prefetch;
-mod preparation;
-mod ring;
-mod routine;
-mod row;
-mod scalar;
-mod sides;
-mod stencil;
-mod strung;
-mod tile;
-mod vector;
-mod weave;
-#[cfg(target_arch = "x86_64")]
-mod x86;
+pub(crate) mod ptx;
+mod rows;
+mod simd;
+mod window;
 
-use aligned::Aligned;
-pub(crate) use aligned::Scratch;
-pub use backend::Backend;
-use backend::Job;
-pub(crate) use direct::{DirectRows, OldRow};
-pub(crate) use folded::{Folded, Folding, Selection, Stack, Stacking};
-pub(crate) use leaf::LeafKernel;
-pub(crate) use prefetch::Prefetch;
-pub(crate) use preparation::Kernel;
-pub(crate) use ring::{Advance, Ring};
-pub use routine::KernelKind;
-pub(crate) use routine::Routine;
-pub(crate) use sides::Sides;
-use stencil::{Arrangement, Stencil};
-pub(crate) use strung::{STRUNG_STENCIL, step_strung};
-pub(crate) use tile::{
-    HALO, LARGEST_SIDE, MIDDLE, Places, Stepped, Surroundings, TileKernel, Tiling, Window, reach,
+pub(crate) use self::code::preparation::Kernel;
+pub use self::code::routine::KernelKind;
+pub(crate) use self::code::routine::Routine;
+use self::code::stencil::{Arrangement, Stencil};
+pub(crate) use self::folded::{Folded, Folding, Selection, Stack, Stacking};
+pub(crate) use self::rows::direct::{DirectRows, OldRow};
+pub(crate) use self::rows::long_row::{LONG_ROW_STENCIL, step_long_row};
+pub(crate) use self::rows::ring::{Advance, Ring};
+pub(crate) use self::rows::sides::Sides;
+use self::simd::aligned::Aligned;
+pub(crate) use self::simd::aligned::Scratch;
+pub use self::simd::backend::Backend;
+use self::simd::backend::Job;
+pub(crate) use self::simd::prefetch::Prefetch;
+pub(crate) use self::window::leaf::LeafKernel;
+pub(crate) use self::window::tile::{
+    MIDDLE, Places, Stepped, Surroundings, TileKernel, Tiling, reach,
 };
+pub(crate) use self::window::{HALO, LARGEST_SIDE, Window};

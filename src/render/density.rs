@@ -3,9 +3,10 @@
 use super::geometry::Geometry;
 use super::palette::{EMPTY, FAINTEST, FULL};
 use super::zeros;
-use crate::board::tree::{LEAF_LEVEL, Tree};
-use crate::board::{Cells, Rect, bits};
+use crate::cells::Cells;
+use crate::cells::tree::{LEAF_LEVEL, Tree};
 use crate::error::Result;
+use crate::geometry::{Rect, bits};
 
 /// A tree of up to this many blocks is counted cell by cell at any scale.
 const MOST_EXACT_BLOCKS: u64 = 1 << 16;

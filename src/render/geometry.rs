@@ -1,8 +1,8 @@
 //! How many cells make a square of a picture, and how many pixels.
 
 use super::Style;
-use crate::board::Rect;
 use crate::error::{Error, Remedy, Result, bytes};
+use crate::geometry::Rect;
 
 /// This is the limit of a GIF, and of many viewers of PNGs.
 const LONGEST_SIDE: u16 = u16::MAX;

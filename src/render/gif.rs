@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::geometry::{Geometry, Limits};
 use super::{Picture, Style, palette, style_warnings};
-use crate::board::Rect;
 use crate::error::{Error, Result, Warning, WarningKind};
+use crate::geometry::Rect;
 use crate::universe::Universe;
 
 /// The side that a frame is fitted to.

@@ -15,8 +15,8 @@ use self::geometry::{Geometry, Limits};
 pub(crate) use self::gif::{Frames, Gif};
 use self::pixels::LEAST_ZOOM_FOR_LINES;
 pub use self::style::Style;
-use crate::board::Rect;
 use crate::error::{Error, Remedy, Result, Warning, WarningKind, bytes};
+use crate::geometry::Rect;
 use crate::universe::Universe;
 
 /// A region of a universe, drawn to fit a given width and height.
@@ -74,13 +74,17 @@ impl Picture {
     /// What to show when no region is asked for: the board, or the live cells with a margin if
     /// there is no board or they would be lost on it.
     pub fn default_region(universe: &Universe) -> Rect {
-        let live = universe.bounding_box().map(with_margin);
+        Self::region_around(universe.bounding_box(), universe.size().map(|size| size.rect()))
+    }
+
+    /// The default region for `live` cells on any `board`.
+    pub(crate) fn region_around(live: Option<Rect>, board: Option<Rect>) -> Rect {
         let is_lost = |board: Rect, live: Rect| {
             board.width.max(board.height) > 256.max(live.width.max(live.height).saturating_mul(8))
         };
-        match (universe.size().map(|size| size.rect()), live) {
+        match (board, live.map(with_margin)) {
             (Some(board), Some(live)) if is_lost(board, live) => live,
-            (board, _) => board.or(live).unwrap_or(with_margin(Rect::of_cell(0, 0))),
+            (board, live) => board.or(live).unwrap_or(with_margin(Rect::of_cell(0, 0))),
         }
     }
 

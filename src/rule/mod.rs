@@ -13,14 +13,15 @@ pub(crate) mod testing;
 
 use std::fmt::{self, Debug, Display};
 use std::str::FromStr;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 pub(crate) use self::circuit::{Basis, Circuit, Effort, neighbourhood};
 pub(crate) use self::map::from_reading_order;
 pub(crate) use self::netlist::{Gate, INPUTS, Netlist, Signal};
 pub(crate) use self::synthesis::synthesise;
-use crate::board::{Shape, Turn};
 use crate::error::{Error, Remedy, Result, quote};
+use crate::geometry::{Shape, Turn};
+use crate::system::PerProcess;
 
 /// A neighbourhood is a 9-bit number, with the cells in reading order from the top bit down.
 pub(crate) const CENTRE: usize = 0b000_010_000;
@@ -107,7 +108,7 @@ pub struct Rule {
 }
 
 /// B3/S23. Every new universe starts with a clone of it.
-static LIFE: LazyLock<Rule> = LazyLock::new(|| {
+static LIFE: PerProcess<Rule> = PerProcess::new(|| {
     let table =
         Table::from_fn(|cells| cells.count_ones() == 3 || (cells & !CENTRE).count_ones() == 3);
     Rule::new(table, "B3/S23")

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use super::observer::already_used;
 use super::{Observer, Run, Sample, Sampling, Start};
-use crate::board::Rect;
 use crate::error::{Error, Remedy, Result, Warning};
 use crate::file::Output;
+use crate::geometry::Rect;
 use crate::render::{Frames, Gif, Picture, Style};
 use crate::system::Ranks;
 
@@ -62,8 +62,8 @@ impl Animation {
     }
 
     /// Shows only these cells. By default it shows the board, or else a region that a trial run
-    /// finds to hold both the first generation and the goal. The trial heeds no stop condition, so
-    /// give a region to a run that is expected to stop long before its goal.
+    /// finds to hold the cells of every frame. The trial heeds no stop condition, so give a
+    /// region to a run that is expected to stop long before its goal.
     #[must_use]
     pub fn region(self, region: Rect) -> Self {
         Self { region: Some(region), ..self }
@@ -106,7 +106,7 @@ impl Animation {
 fn check(output: &Output, every: u64, run: &Run<'_>, ranks: &Ranks) -> Result<()> {
     ranks.refuse("animations")?;
     if output.is_compressed() {
-        return Err(Error::unsupported("a GIF is compressed already, and cannot be a .gz"));
+        return Err(Error::unsupported("a GIF is compressed already, and cannot be a .gz or .zst"));
     }
     if run.has_checkpoint() {
         let error = Error::unsupported("a GIF cannot be continued from a checkpoint");
@@ -134,14 +134,15 @@ impl Observer for Animation {
     fn start(&mut self, start: &Start<'_>) -> Result<()> {
         let output = self.output.as_ref().ok_or_else(already_used)?;
         let frames_of = |region| {
-            let frames = Frames::new(start.universe(), region, &self.style, self.delay);
+            let frames = Frames::new(start.universe()?, region, &self.style, self.delay);
             frames.map_err(|error| output.failure(error))
         };
-        let first = self.region.unwrap_or_else(|| Picture::default_region(start.universe()));
+        let universe = start.universe()?;
+        let first = self.region.unwrap_or_else(|| Picture::default_region(universe));
         // The trial run only adds to the region, so what is too large already need not wait for it.
         let mut frames = frames_of(first)?;
         if self.region.is_none() {
-            frames = frames_of(region_of_whole_run(start, first)?)?;
+            frames = frames_of(region_of_whole_run(start, self.every, first)?)?;
         }
         self.warnings = frames.warnings();
         let gif = Gif::new(BufWriter::new(output.stream()?), frames);
@@ -163,13 +164,22 @@ impl Observer for Animation {
     }
 }
 
-/// A region that shows the goal as well as the `first`. Where that can differ, a trial run finds out.
-fn region_of_whole_run(start: &Start<'_>, first: Rect) -> Result<Rect> {
-    if start.universe().size().is_some_and(|size| size.rect() == first) {
+/// A region that shows the generation of each frame, as well as the `first`. Where that can differ,
+/// a trial run finds out.
+fn region_of_whole_run(start: &Start<'_>, every: u64, first: Rect) -> Result<Rect> {
+    let board = start.simulation.shape().map(|shape| shape.size.rect());
+    if board == Some(first) {
         return Ok(first);
     }
+    let mut region = first;
     let mut trial = start.simulation.fork()?;
-    trial.step(start.goal() - trial.generation())?;
+    trial.expect_goal(start.goal());
+    while trial.generation() < start.goal() && board != Some(region) {
+        trial.step(every.min(start.goal() - trial.generation()))?;
+        if let Some(live) = trial.bounding_box() {
+            region = region.union(Picture::region_around(Some(live), board));
+        }
+    }
     start.control().reach(start.simulation.generation());
-    Ok(first.union(Picture::default_region(&trial.universe)))
+    Ok(region)
 }

@@ -1,7 +1,11 @@
-//! A CSV that has its name from the start, so that its rows can be read as they come.
+//! A CSV that has its name before it is finished, so that its rows can be read as they come.
+//!
+//! It cannot appear whole or not at all, so an earlier file of that name needs other protection. That
+//! one stays in place until there are rows to show, and is then kept as a backup until the last row.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
 use crate::engine::Control;
 use crate::error::{Error, ErrorKind, Result};
@@ -12,8 +16,12 @@ use crate::system::{is_at, keep, sync, write_until_cancelled};
 pub(super) struct GrowingCsv {
     name: String,
     rows: BufWriter<Rows>,
+    /// The output, until the file has its name.
+    unpublished: Option<Output>,
     /// A file is claimed again once it has its name, which keeps other runs away.
     claim: Option<Output>,
+    /// Where the earlier file is, or will be.
+    backup: Option<PathBuf>,
 }
 
 /// The file or stream that takes the rows.
@@ -47,20 +55,26 @@ impl GrowingCsv {
         Ok(())
     }
 
-    /// Replaces the file once `begin` has written its first lines.
+    /// `begin` writes the first lines. If they `continue` the earlier file, that needs no backup.
     pub fn start(
         output: Output,
         control: Control,
+        continues: bool,
         begin: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<Self> {
-        let target = output.target().map(ToOwned::to_owned);
-        let stream_control = target.is_none().then_some(control);
-        let rows = BufWriter::new(Rows { file: output.stream()?, stream_control });
-        let mut csv = Self { name: output.name(), rows, claim: None };
+        let stream_control = output.target().is_none().then_some(control);
+        let mut csv = Self {
+            name: output.name(),
+            rows: BufWriter::new(Rows { file: output.stream()?, stream_control }),
+            backup: output.backup_path().filter(|_| !continues),
+            unpublished: Some(output),
+            claim: None,
+        };
         csv.write(begin)?;
         csv.flush()?;
-        output.publish()?;
-        csv.claim = target.map(Output::create).transpose()?;
+        if csv.backup.is_none() {
+            csv.show()?;
+        }
         Ok(csv)
     }
 
@@ -68,13 +82,45 @@ impl GrowingCsv {
         write(&mut self.rows).map_err(|error| self.failure(error))
     }
 
+    /// Writes out the rows so far, but leaves any earlier file in its place.
     pub fn flush(&mut self) -> Result<()> {
         self.write(|rows| rows.flush())
     }
 
+    /// Lets the rows so far be read under the file's name.
+    pub fn show(&mut self) -> Result<()> {
+        self.flush()?;
+        let Some(output) = self.unpublished.take() else { return Ok(()) };
+        let target = output.target().map(ToOwned::to_owned);
+        if let Some((target, backup)) = target.as_ref().zip(self.backup.take())
+            && target.exists()
+        {
+            // With a link there is always a file under the name, but not every file system has them.
+            let kept = fs::hard_link(target, &backup).or_else(|error| match error.kind() {
+                io::ErrorKind::AlreadyExists => Err(error),
+                _ => fs::rename(target, &backup),
+            });
+            kept.map_err(|error| Error::io("cannot keep a backup", error).in_file(&self.name))?;
+            self.backup = Some(backup);
+        }
+        output.publish(self.backup.as_deref())?;
+        drop(output);
+        self.claim = target.map(Output::create).transpose()?;
+        Ok(())
+    }
+
+    /// Makes all the rows last, and only then lets the earlier file go.
+    pub fn finish(&mut self) -> Result<()> {
+        self.sync()?;
+        if let Some(backup) = self.backup.take() {
+            let _the_rows_are_whole_in_any_case = fs::remove_file(backup);
+        }
+        Ok(())
+    }
+
     /// Makes the rows so far last through a power loss, as a checkpoint does.
     pub fn sync(&mut self) -> Result<()> {
-        self.flush()?;
+        self.show()?;
         let Some(target) = self.claim.as_ref().and_then(Output::target) else { return Ok(()) };
         let file = &self.rows.get_ref().file;
         if !is_at(file, target) {

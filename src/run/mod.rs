@@ -5,7 +5,6 @@
 
 mod animation;
 mod checkpoint;
-mod fate;
 mod growing_csv;
 mod observer;
 mod observer_set;
@@ -23,15 +22,14 @@ use rayon::ThreadPool;
 
 pub use self::animation::Animation;
 pub use self::checkpoint::Checkpoint;
-pub use self::fate::{Fate, Period};
 pub use self::observer::{Event, Observer, Sample, Sampling, Start};
 pub use self::progress::{Progress, Status};
 pub use self::report::{Report, Stop};
 use self::run_loop::{Condition, RunLoop};
 pub use self::snapshots::Snapshots;
-use self::stability::CycleSearch;
 pub use self::statistics::Statistics;
 pub use self::sweep::Sweep;
+use crate::analysis::cycle;
 use crate::engine::{Control, Simulation};
 use crate::error::{Remedy, Result};
 use crate::system::Ranks;
@@ -172,14 +170,14 @@ impl<'a> Run<'a> {
         self.generations
     }
 
-    /// Whether it has a checkpoint.
+    /// Whether it has a checkpoint that it must continue from, as it need not from an automatic one.
     pub fn has_checkpoint(&self) -> bool {
-        self.checkpoint.is_some()
+        self.checkpoint.as_ref().is_some_and(|checkpoint| !checkpoint.is_automatic())
     }
 
     /// The most universes that its stop conditions keep at once, the run's own included.
     pub fn copies(&self) -> u64 {
-        if self.stop_when_stable { CycleSearch::COPIES } else { 1 }
+        if self.stop_when_stable { cycle::COPIES } else { 1 }
     }
 
     /// Fails if the options do not go together, or with these `ranks`. [`execute`](Self::execute)
@@ -215,20 +213,10 @@ impl<'a> Run<'a> {
     fn execute_here(mut self, simulation: &mut Simulation) -> Result<Report> {
         let own_control = self.control.take().map(|control| simulation.replace_control(control));
         let report = RunLoop::start(self, simulation).and_then(RunLoop::complete);
+        simulation.expect_goal(0);
         if let Some(control) = own_control {
             simulation.replace_control(control);
         }
         report
-    }
-}
-
-impl Simulation {
-    /// Steps at most `generations`, and stops as [`Run::stop_when_stable`] does. Returns the period
-    /// (1 for death) if it stopped.
-    pub fn step_until_stable(&mut self, generations: u64) -> Result<Option<u64>> {
-        match Run::new(generations).stop_when_stable().execute(self)?.stop() {
-            Stop::Stable { period } => Ok(Some(period)),
-            _ => Ok(None),
-        }
     }
 }

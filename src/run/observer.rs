@@ -1,10 +1,13 @@
 //! The interface through which a run is watched and recorded.
 
-use super::Run;
-use crate::board::Rect;
+use std::ops::Range;
+use std::path::Path;
+use std::time::Instant;
+
+use super::{Checkpoint, Run};
 use crate::engine::{Control, Simulation};
 use crate::error::{Error, Result};
-use crate::format::lgrid;
+use crate::geometry::Rect;
 use crate::system::Ranks;
 use crate::universe::Universe;
 
@@ -46,7 +49,7 @@ use crate::universe::Universe;
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
 pub trait Observer: Send {
-    /// What it wants to see, and how often. This is asked once, after [`start`](Self::start).
+    /// What it wants to see, and how often. The answer that counts is the one after [`start`](Self::start).
     fn sampling(&self) -> Sampling;
 
     /// Whether the run is pointless without it, so that any error of its own ends the run. If it
@@ -73,6 +76,16 @@ pub trait Observer: Send {
     /// Called for everything else that happens to the run.
     fn notify(&mut self, _event: &Event<'_>) -> Result<()> {
         Ok(())
+    }
+
+    /// A hash of its options and of what it has lastingly recorded of `generations`, or `None` if a
+    /// later run could not add to that record.
+    ///
+    /// It is asked when an [automatic checkpoint](Checkpoint::beside) is saved, and before
+    /// [`start`](Self::start) when one is found. The run continues from there only if the two agree.
+    /// On a cluster only the leader is asked.
+    fn bookmark(&self, _generations: Range<u64>) -> Option<u64> {
+        (self.sampling() == Sampling::Never).then_some(0)
     }
 
     /// Called once if the run reaches its goal or a stop condition, and not if it ends in an error.
@@ -106,6 +119,10 @@ macro_rules! forward_observer {
 
             fn notify(&mut self, event: &Event<'_>) -> Result<()> {
                 (**self).notify(event)
+            }
+
+            fn bookmark(&self, generations: Range<u64>) -> Option<u64> {
+                (**self).bookmark(generations)
             }
 
             fn finish(&mut self) -> Result<()> {
@@ -148,6 +165,7 @@ pub struct Start<'a> {
     pub(super) simulation: &'a Simulation,
     pub(super) first: u64,
     pub(super) goal: u64,
+    pub(super) checkpoint: Option<&'a Checkpoint>,
 }
 
 impl Start<'_> {
@@ -166,14 +184,25 @@ impl Start<'_> {
         Some(self.simulation.generation()).filter(|&generation| generation > self.first)
     }
 
-    /// The universe as stepping begins.
-    pub fn universe(&self) -> &Universe {
-        &self.simulation.universe
+    /// The generation in which stepping begins.
+    pub fn generation(&self) -> u64 {
+        self.simulation.generation()
     }
 
-    /// About how many bytes a checkpoint of that universe takes.
+    /// The universe then. If an earlier run has left its cells rearranged, this copies them.
+    pub fn universe(&self) -> Result<&Universe> {
+        self.simulation.read()
+    }
+
+    /// The checkpoint's file, and the time from which a cancelled run saves itself there.
+    pub fn checkpoint(&self) -> Option<(&Path, Instant)> {
+        self.checkpoint.map(|checkpoint| (checkpoint.path(), checkpoint.worth_saving_from()))
+    }
+
+    /// About how many bytes that file takes, or 0 if there is none.
+    #[doc(hidden)]
     pub fn checkpoint_length(&self) -> u64 {
-        lgrid::data_length(self.universe(), true).try_into().unwrap_or(u64::MAX)
+        self.checkpoint.map_or(0, Checkpoint::length)
     }
 
     /// The handle that follows and cancels this run.
@@ -230,7 +259,7 @@ impl<'a> Sample<'a> {
 
     /// The whole universe. If an engine has rearranged its cells, the first read copies them all.
     pub fn universe(&self) -> Result<&'a Universe> {
-        Ok(&self.simulation()?.universe)
+        self.simulation()?.read()
     }
 
     fn simulation(&self) -> Result<&'a Simulation> {
@@ -258,7 +287,12 @@ pub enum Event<'a> {
     Saved {
         /// The generation that it holds.
         generation: u64,
+        /// Whether the same run would continue from it. See [`Observer::bookmark`].
+        is_continued: bool,
     },
+    /// A file with the name of an automatic checkpoint is not one that this run can continue. It is
+    /// left as it is.
+    CheckpointPassedOver(&'a Error),
     /// A checkpoint on the way could not be saved. The run goes on, and will try again.
     CheckpointMissed(&'a Error),
     /// Another observer has failed, or the checkpoint could not be saved at the run's end.

@@ -27,7 +27,7 @@ struct Entry<'a> {
     /// `None` if it wants no samples.
     interval: Option<Interval>,
     needs_cells: bool,
-    /// Whether its samples come from the engine's census, and not from pauses.
+    /// Whether its samples come from the engine's counts, and not from pauses.
     counted: bool,
     last_observed: Option<u64>,
     /// A failure on this rank, of which the other ranks have not been told yet.
@@ -60,7 +60,7 @@ impl<'a> Entry<'a> {
 
 impl<'a> ObserverSet<'a> {
     pub fn start(observers: Vec<Box<dyn Observer + 'a>>, start: &Start<'_>) -> Result<Self> {
-        let ranks = start.universe().ranks().clone();
+        let ranks = start.simulation.ranks().clone();
         require_same(&ranks, [observers.len() as u64])?;
         let mut set =
             Self { entries: Vec::new(), ranks, failures: Vec::new(), fatal: None, starting: true };
@@ -72,19 +72,21 @@ impl<'a> ObserverSet<'a> {
             set.fail_if_any_has()?;
             require_same(&set.ranks, role)?;
         }
-        // Where the run pauses anyway, counting the cells there is cheaper than a census.
+        // Where the run pauses anyway, counting the cells there is cheaper than counting in passing.
         let with_cells = set.entries.iter().filter(|entry| entry.needs_cells);
         let pauses: Vec<_> = with_cells.filter_map(|entry| entry.interval).collect();
-        let is_cheap = start.simulation.counts_in_passing();
-        let needs_census = |own: Interval| {
-            is_cheap
-                && own.every < RARELY
-                && !pauses.iter().any(|pause| own.every.is_multiple_of(pause.every))
+        let is_counted = |own: Interval| {
+            own.every < RARELY && !pauses.iter().any(|pause| own.every.is_multiple_of(pause.every))
         };
         for entry in &mut set.entries {
-            entry.counted = entry.interval.is_some_and(needs_census);
+            entry.counted = entry.interval.is_some_and(is_counted);
         }
         Ok(set)
+    }
+
+    /// Each that has not failed, or `None` if any has, and so has left a gap in its record.
+    pub fn all(&self) -> Option<impl Iterator<Item = &dyn Observer>> {
+        self.failures.is_empty().then(|| self.entries.iter().map(|entry| &*entry.observer as _))
     }
 
     /// The generations at which the run must pause.
@@ -92,9 +94,10 @@ impl<'a> ObserverSet<'a> {
         self.entries.iter().filter(|entry| !entry.counted).filter_map(|entry| entry.interval)
     }
 
-    /// Whether the engine should give each generation's population to [`count`](Self::count).
-    pub fn wants_census(&self) -> bool {
-        self.entries.iter().any(|entry| entry.counted)
+    /// How often the engine should give a population to [`count`](Self::count), if at all.
+    pub fn counted_every(&self) -> Option<u64> {
+        let counted = self.entries.iter().filter(|entry| entry.counted);
+        counted.filter_map(|entry| Some(entry.interval?.every)).reduce(crate::analysis::gcd)
     }
 
     pub fn count(&mut self, generation: u64, population: u128) {

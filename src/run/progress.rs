@@ -100,7 +100,7 @@ impl Observer for Progress {
         let mut report = self.callback.take().ok_or_else(already_used)?;
         let interval = self.interval;
         let control = start.control();
-        let from = start.universe().generation();
+        let from = start.generation();
         let total = (start.goal() - from) as f64;
         let began = Instant::now();
         let (running, stopped) = mpsc::channel();

@@ -1,10 +1,11 @@
 //! What a run says when it has finished.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::board::Size;
-use crate::engine::{Engine, Method};
+use crate::engine::{Engine, Execution};
 use crate::error::{Error, Result};
+use crate::geometry::Size;
 use crate::kernel::{Backend, KernelKind};
 
 /// Why a run stopped where it did.
@@ -23,6 +24,16 @@ pub enum Stop {
     Condition,
 }
 
+impl Stop {
+    /// The length of the cycle, if the run stopped on one.
+    pub fn period(self) -> Option<u64> {
+        match self {
+            Self::Stable { period } => Some(period),
+            Self::Goal | Self::Condition => None,
+        }
+    }
+}
+
 /// The outcome of a [`Run`](super::Run) that reached its goal or a stop condition.
 #[derive(Debug)]
 #[must_use = "a recording may have failed; see `failures` and `into_result`"]
@@ -32,8 +43,10 @@ pub struct Report {
     pub(super) stepped: u64,
     pub(super) time: Duration,
     pub(super) size: Option<Size>,
-    pub(super) method: Method,
+    pub(super) execution: Execution,
     pub(super) failures: Vec<Error>,
+    /// The files of an automatic checkpoint that the result makes needless.
+    pub(super) spent: Vec<PathBuf>,
 }
 
 impl Report {
@@ -52,7 +65,13 @@ impl Report {
         self.stepped
     }
 
-    /// The time that those took, with any change of layout, and without pauses to record or save.
+    /// The same report with `more` time, such as that of copying the result out of its engine.
+    #[doc(hidden)]
+    pub fn with_more_time(self, more: Duration) -> Self {
+        Self { time: self.time + more, ..self }
+    }
+
+    /// The time that those took, with any change of engine, and without pauses to record or save.
     pub fn time(&self) -> Duration {
         self.time
     }
@@ -65,38 +84,44 @@ impl Report {
 
     /// Whether an engine may have skipped some of those cells, so that the rate is only effective.
     pub fn is_effective(&self) -> bool {
-        self.method.has_skipped
+        self.execution.has_skipped
     }
 
     /// The engine that took the last step.
     pub fn engine(&self) -> Engine {
-        self.method.engine
+        self.execution.engine
     }
 
     /// The vector instructions that were used.
     pub fn backend(&self) -> Backend {
-        self.method.backend
+        self.execution.backend
     }
 
     /// The kind of code that took the last step. There is none if nothing was stepped, or only by
     /// the reference engine.
     pub fn kernel(&self) -> Option<KernelKind> {
-        self.method.kernel
+        self.execution.kernel
     }
 
     /// The most threads that the run could use, on each rank.
     pub fn threads(&self) -> usize {
-        self.method.threads
+        self.execution.threads
     }
 
     /// The most generations in one pass over a board, if the last engine made such passes.
     pub fn pass_depth(&self) -> Option<usize> {
-        self.method.pass_depth
+        self.execution.pass_depth
     }
 
     /// The errors that did not end the run: those of observers, and of the last checkpoint.
     pub fn failures(&self) -> &[Error] {
         &self.failures
+    }
+
+    /// Removes any [automatic checkpoint](super::Checkpoint::beside), and says whether there was one.
+    /// Call it once the result has been saved.
+    pub fn remove_checkpoint(&self) -> bool {
+        self.spent.iter().filter(|path| std::fs::remove_file(path).is_ok()).count() > 0
     }
 
     /// This report if there were no [`failures`](Self::failures), and otherwise the first of them.

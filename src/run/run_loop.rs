@@ -5,11 +5,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::checkpoint::Checkpoint;
+use super::checkpoint::{Bookmark, Checkpoint, Occasion};
 use super::observer::Interval;
 use super::observer_set::ObserverSet;
-use super::stability::{CycleSearch, Deadlines};
-use super::{Event, Report, Run, Sample, Start, Stop};
+use super::stability::{CycleSearch, Deadlines, Resumed};
+use super::{Event, Observer, Report, Run, Sample, Start, Stop};
 use crate::engine::{Recorder, Simulation};
 use crate::error::{ErrorKind, Result};
 
@@ -40,19 +40,37 @@ pub(super) struct RunLoop<'a, 's> {
 impl<'a, 's> RunLoop<'a, 's> {
     /// Checks the run, moves on to its checkpoint if there is one, and starts the observers.
     pub fn start(run: Run<'a>, simulation: &'s mut Simulation) -> Result<Self> {
+        let resumed = match &run.checkpoint {
+            None => Resumed::Never,
+            Some(checkpoint) if checkpoint.is_automatic() => Resumed::ToSameGoal,
+            Some(_) => Resumed::ToAnyGoal,
+        };
         let Run { generations, stop_when_stable, conditions, mut checkpoint, observers, .. } = run;
         let first = simulation.generation();
-        let goal = simulation.universe.generation_after(generations)?;
+        let goal = simulation.generation_after(generations)?;
         if goal > first {
             simulation.check()?;
         }
-        if let Some(checkpoint) = &mut checkpoint {
-            checkpoint.resume(simulation, goal)?;
+        let search_goal = stop_when_stable.then_some(goal);
+        let ranks = simulation.ranks().clone();
+        let bookmark = |generation| {
+            let observers = observers.iter().map(|observer| &**observer as &dyn Observer);
+            Bookmark::of(Some(observers), first..generation, search_goal, &ranks)
+        };
+        let passed_over = match &mut checkpoint {
+            Some(checkpoint) => checkpoint.resume(simulation, goal, bookmark)?,
+            None => Vec::new(),
+        };
+        let start = Start { simulation, first, goal, checkpoint: checkpoint.as_ref() };
+        let mut observers = ObserverSet::start(observers, &start)?;
+        for error in &passed_over {
+            observers.notify(&Event::CheckpointPassedOver(error));
         }
-        let has_checkpoint = checkpoint.is_some();
-        let observers = ObserverSet::start(observers, &Start { simulation, first, goal })?;
+        // A run that may stop early has no goal to count on.
+        let is_bound_for_goal = !stop_when_stable && conditions.is_empty();
+        simulation.expect_goal(if is_bound_for_goal { goal } else { 0 });
         let cycle_search = stop_when_stable
-            .then(|| CycleSearch::new(simulation, first, goal, has_checkpoint))
+            .then(|| CycleSearch::new(simulation, first, goal, resumed))
             .transpose()?;
         Ok(Self {
             last_save: simulation.generation(),
@@ -70,10 +88,9 @@ impl<'a, 's> RunLoop<'a, 's> {
     /// Runs to the end, and saves the checkpoint however the run ended.
     pub fn complete(mut self) -> Result<Report> {
         let resumed = self.simulation.generation();
-        let stop = self
-            .step_to_stop()
-            .and_then(|stop| self.simulation.universe.check_file().map(|()| stop));
-        let stop = match (stop, self.save_checkpoint()) {
+        let stop = self.step_to_stop().and_then(|stop| self.simulation.check_file().map(|()| stop));
+        let occasion = if stop.is_ok() { Occasion::Finished } else { Occasion::Stopped };
+        let stop = match (stop, self.save_checkpoint(occasion)) {
             (stop, Ok(())) => stop?,
             (Ok(stop), Err(unsaved)) => {
                 self.observers.report_failure(unsaved);
@@ -93,9 +110,10 @@ impl<'a, 's> RunLoop<'a, 's> {
             generation: self.simulation.generation(),
             stepped: self.simulation.generation() - resumed,
             time: self.stepping,
-            size: self.simulation.universe.size(),
-            method: self.simulation.method(),
+            size: self.simulation.shape().map(|shape| shape.size),
+            execution: self.simulation.execution(),
             failures: self.observers.finish(),
+            spent: self.checkpoint.map_or_else(Vec::new, |it| it.spent(self.simulation)),
         })
     }
 
@@ -114,12 +132,6 @@ impl<'a, 's> RunLoop<'a, 's> {
             // A look ahead can pause with the run where it was, and a condition is asked only once.
             let stop =
                 if self.simulation.generation() > before { self.stop() } else { self.stable() };
-            if stop.is_some() {
-                // Copying the cells out of an engine's own form counts as stepping.
-                let began = Instant::now();
-                self.simulation.universe.cells.layout();
-                self.stepping += began.elapsed();
-            }
             self.observers.observe(self.simulation, stop.is_some())?;
             if let Some(stop) = stop {
                 return Ok(stop);
@@ -140,9 +152,9 @@ impl<'a, 's> RunLoop<'a, 's> {
         let pause = due.map_or(deadline, |due| due.min(deadline));
         let deadlines = Deadlines { pause, checkpoint: due };
 
-        let wants_census = self.observers.wants_census();
+        let counted_every = self.observers.counted_every();
         let mut count = |generation, population| self.observers.count(generation, population);
-        let record = wants_census.then_some(&mut count as Recorder<'_>);
+        let record = counted_every.map(|every| Recorder { first, every, record: &mut count });
         match &mut self.cycle_search {
             Some(search) => search.step(self.simulation, target, deadlines, record),
             None => self.simulation.step_until(target, Some(pause), record),
@@ -184,7 +196,7 @@ impl<'a, 's> RunLoop<'a, 's> {
         }
         self.last_save = now;
         // The run is worth more than its checkpoint, and the next save may succeed.
-        if let Err(error) = self.save_checkpoint() {
+        if let Err(error) = self.save_checkpoint(Occasion::Scheduled) {
             self.observers.notify(&Event::CheckpointMissed(&error));
         }
         if let Some(checkpoint) = &mut self.checkpoint {
@@ -193,17 +205,24 @@ impl<'a, 's> RunLoop<'a, 's> {
     }
 
     /// Saves any checkpoint, unless a run from it would stop later than this one.
-    fn save_checkpoint(&mut self) -> Result<()> {
+    fn save_checkpoint(&mut self, occasion: Occasion) -> Result<()> {
         let now = self.simulation.generation();
         let resumable = self.cycle_search.as_ref().is_none_or(|search| search.can_resume_from(now));
         let Some(checkpoint) = self.checkpoint.as_mut().filter(|_| resumable) else {
             return Ok(());
         };
-        self.observers.notify(&Event::Saving);
-        if !checkpoint.has(&self.simulation.universe) {
-            checkpoint.save(&self.simulation.universe)?;
+        if !checkpoint.is_wanted(self.simulation, self.first, occasion)? {
+            return Ok(());
         }
-        self.observers.notify(&Event::Saved { generation: now });
+        self.observers.notify(&Event::Saving);
+        let universe = self.simulation.read()?;
+        let search_goal = self.cycle_search.as_ref().map(|_| self.goal);
+        let bookmark = checkpoint.is_automatic().then(|| {
+            Bookmark::of(self.observers.all(), self.first..now, search_goal, universe.ranks())
+        });
+        checkpoint.save(universe, bookmark)?;
+        let is_continued = bookmark.is_none_or(Bookmark::can_continue);
+        self.observers.notify(&Event::Saved { generation: now, is_continued });
         Ok(())
     }
 }

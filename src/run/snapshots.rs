@@ -1,8 +1,11 @@
 //! A file for each of some generations.
 
+use std::ops::Range;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::{Observer, Run, Sample, Sampling};
+use crate::cells::mix;
 use crate::error::{Error, Result};
 use crate::file::check_format;
 use crate::format::Format;
@@ -68,11 +71,13 @@ impl Snapshots {
     /// Leaves out the snapshot that would replace this file. A run that starts from one of its own
     /// earlier snapshots then keeps its input.
     #[must_use]
+    #[doc(hidden)]
     pub fn sparing(self, path: impl AsRef<Path>) -> Self {
         Self { spared: path.as_ref().canonicalize().ok(), ..self }
     }
 
-    fn path(&self, generation: u64) -> PathBuf {
+    /// The name of the snapshot of `generation`.
+    pub fn path(&self, generation: u64) -> PathBuf {
         format!("{}{generation:0digits$}{}", self.before, self.after, digits = self.digits).into()
     }
 }
@@ -85,6 +90,16 @@ impl Observer for Snapshots {
     fn check(&self, _: &Run<'_>, ranks: &Ranks) -> Result<()> {
         let path = self.path(0);
         check_format(Some(&path), self.format, ranks).map_err(|error| error.in_file(path.display()))
+    }
+
+    /// Another run with these names would have replaced the first snapshot before any other.
+    fn bookmark(&self, generations: Range<u64>) -> Option<u64> {
+        let path = self.path(generations.start);
+        let first = path.metadata().ok()?;
+        let name = crc32fast::hash(path.as_os_str().as_encoded_bytes());
+        let time = [first.mtime(), first.mtime_nsec()].map(i64::cast_unsigned);
+        let parts = [name.into(), self.every, first.len()].into_iter().chain(time);
+        Some(parts.fold(0, |hash, part| mix(hash ^ part)))
     }
 
     fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {

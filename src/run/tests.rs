@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::*;
-use crate::board::{Rect, Shape, Workspace};
+use crate::cells::Workspace;
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind};
 use crate::file::{Loader, Output};
+use crate::geometry::{Rect, Shape};
 use crate::system::{Ranks, thread_ranks};
 use crate::universe::Universe;
 
@@ -159,7 +160,7 @@ fn a_cluster_refuses_what_needs_the_whole_board() {
             loader.load(&path).unwrap().save(directory.path().join("soup.rle")),
             Simulation::new(soup("S9", "B3/S23", &ranks)).step(1),
             simulation().engine(Engine::Tiles).step(1),
-            simulation().step_until_stable(1).map(drop),
+            Run::new(1).stop_when_stable().execute(&mut simulation()).map(drop),
             Run::new(1).observer(Animation::new(gif)).execute(&mut simulation()).map(drop),
         ] {
             assert_eq!(refused.unwrap_err().kind(), ErrorKind::Unsupported);

@@ -58,9 +58,9 @@ pub(crate) fn check_disk(directory: &Path, needed: u128, files: u128) -> Result<
     if let Some(limit) = getrlimit(Resource::Fsize).current.filter(|&limit| needed > limit.into()) {
         let needed = bytes(needed);
         let limit = bytes(limit);
-        return Err(Error::too_large(format!(
-            "it needs a file of {needed}, but the file size limit (ulimit -f) is {limit}"
-        )));
+        let cause =
+            format!("it needs a file of {needed}, but the file size limit (ulimit -f) is {limit}");
+        return Err(Error::no_space(cause, Errno::FBIG));
     }
     // Some network and virtual file systems report no blocks at all; those are left to try.
     let disk = rustix::fs::statvfs(directory).ok().filter(|disk| disk.f_blocks > 0);
@@ -70,9 +70,10 @@ pub(crate) fn check_disk(directory: &Path, needed: u128, files: u128) -> Result<
         let needed = bytes(needed * files);
         let free = bytes(free);
         let directory = directory.display();
-        return Err(Error::too_large(format!(
+        let cause = format!(
             "not enough disk space: it needs {needed} in `{directory}`, which has {free} free"
-        )));
+        );
+        return Err(Error::no_space(cause, Errno::NOSPC));
     }
     Ok(())
 }

@@ -1,7 +1,8 @@
 //! Which host a temporary file was made on.
 
 use std::fs;
-use std::sync::LazyLock;
+
+use super::fork::PerProcess;
 
 /// A host, as the end of a file's name gives it: `NAME-MACHINE-BOOT`.
 pub(super) struct Host {
@@ -15,7 +16,7 @@ pub(super) struct Host {
 
 impl Host {
     pub fn this() -> &'static Self {
-        static THIS: LazyLock<Host> = LazyLock::new(|| {
+        static THIS: PerProcess<Host> = PerProcess::new(|| {
             let read = |path| fs::read_to_string(path).unwrap_or_default();
             let name = rustix::system::uname().nodename().to_string_lossy().into_owned();
             Host::new(&name, &read("/etc/machine-id"), &read("/proc/sys/kernel/random/boot_id"))

@@ -2,26 +2,28 @@
 
 use std::fs;
 use std::path::Path;
-use std::sync::OnceLock;
 
 use rustix::process::{Resource, getrlimit};
 
+use super::fork::PerProcess;
+
 /// The least of the memory available when first asked, the container's limit and the process's.
 pub(crate) fn usable_memory() -> u64 {
-    static USABLE: OnceLock<u64> = OnceLock::new();
-    *USABLE.get_or_init(|| {
+    static USABLE: PerProcess<u64> = PerProcess::new(|| {
         let read = |path| fs::read_to_string(path).unwrap_or_default();
         let machine = available_memory(&read("/proc/meminfo")).or_else(installed_memory);
         let container = cgroup_limit(Path::new("/sys/fs/cgroup"), &read("/proc/self/cgroup"));
         let process = getrlimit(Resource::Data).current;
         [container, process].into_iter().flatten().fold(machine.unwrap_or(4 << 30), u64::min)
-    })
+    });
+    *USABLE
 }
 
 /// The address space that was free when first asked.
 pub(crate) fn usable_address_space() -> u64 {
-    static USABLE: OnceLock<u64> = OnceLock::new();
-    *USABLE.get_or_init(|| AddressSpace::now().map_or(u64::MAX, AddressSpace::free))
+    static USABLE: PerProcess<u64> =
+        PerProcess::new(|| AddressSpace::now().map_or(u64::MAX, AddressSpace::free));
+    *USABLE
 }
 
 /// The limit of `ulimit -v`. A mapped file counts against it in full, however little is resident.

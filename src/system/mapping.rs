@@ -14,6 +14,7 @@ use memmap2::{Advice, MmapOptions, MmapRaw, UncheckedAdvice};
 
 use super::Stamp;
 use super::faults::FaultGuard;
+use super::fork::Process;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Pages come and go in pieces of this size, which is that of the largest page-cache folio.
@@ -34,6 +35,8 @@ struct Backing {
     /// For messages.
     path: PathBuf,
     guard: FaultGuard,
+    /// Until the file is saved this process goes on changing it, so no forked child may use it.
+    owner: Process,
     /// Its final name and state, from when it has them. The words are then read-only.
     saved: OnceLock<(PathBuf, Stamp)>,
 }
@@ -84,7 +87,8 @@ impl Mapping {
         #[cfg(target_os = "linux")]
         let _ = map.advise(Advice::HugePage);
         let guard = FaultGuard::new(&map, writable);
-        let backing = Box::new(Backing { file, path: path.into(), guard, saved });
+        let owner = Process::this();
+        let backing = Box::new(Backing { file, path: path.into(), guard, owner, saved });
         Ok(Self { backing: Some(backing), map, offset })
     }
 
@@ -94,7 +98,9 @@ impl Mapping {
 
     #[inline]
     pub fn is_writable(&self) -> bool {
-        self.backing.as_ref().is_none_or(|backing| backing.saved.get().is_none())
+        let is_working =
+            |backing: &Backing| backing.saved.get().is_none() && backing.owner.is_this();
+        self.backing.as_deref().is_none_or(is_working)
     }
 
     #[inline]
@@ -117,13 +123,19 @@ impl Mapping {
 
     /// Fails if any word that has been read or written so far may have been wrong.
     pub fn check(&self) -> Result<()> {
-        let Some(Backing { file, path, guard, saved }) = self.backing.as_deref() else {
+        let Some(Backing { file, path, guard, owner, saved }) = self.backing.as_deref() else {
             return Ok(());
         };
         let (path, cause) = match saved.get() {
             Some((path, stamp)) => {
                 stamp.check(file).map_err(|error| error.in_file(path.display()))?;
                 (path, "the file was cut short, or its disk failed, while it was in use")
+            }
+            None if !owner.is_this() => {
+                return Err(Error::invalid(
+                    "the board is in a working file of the process that this one was forked from; \
+                    make or load it after the fork",
+                ));
             }
             None => (path, "this working file was cut short, or its disk is full or has failed"),
         };
@@ -167,10 +179,10 @@ pub(crate) struct Pager<'a> {
 
 impl<'a> Pager<'a> {
     /// Starts a front-to-back visit of `words`.
-    pub fn sweep(self, words: Range<usize>) -> Sweep<'a> {
+    pub fn scan(self, words: Range<usize>) -> Scan<'a> {
         let offset = self.mapping.map_or(0, Mapping::offset);
         let start = (offset + words.start * 8) / GRANULE * GRANULE;
-        Sweep { pager: self, released: start, end: offset + words.end * 8 }
+        Scan { pager: self, released: start, end: offset + words.end * 8 }
     }
 
     /// Whether the words are in a file that is too large for the page cache.
@@ -210,11 +222,14 @@ impl<'a> Pager<'a> {
         if len == 0 {
             return;
         }
-        // SAFETY: the map is a shared one of a file, so the pages come back with the same contents.
-        // After a fault they come back as zeros, and their contents no longer count.
-        let _ = unsafe {
-            mapping.map.unchecked_advise_range(UncheckedAdvice::DontNeed, bytes.start, len)
+        let advice = match mapping.backing.as_deref() {
+            #[cfg(target_os = "linux")]
+            Some(backing) if backing.guard.is_shared_memory() => UncheckedAdvice::Remove,
+            _ => UncheckedAdvice::DontNeed,
         };
+        // SAFETY: the map is a shared one of a file, so the pages come back with the same contents.
+        // After a fault they come back as zeros, and their contents count for nothing.
+        let _ = unsafe { mapping.map.unchecked_advise_range(advice, bytes.start, len) };
         #[cfg(target_os = "linux")]
         if mapping.exceeds_cache()
             && let Some(Backing { file, .. }) = mapping.backing.as_deref()
@@ -229,14 +244,14 @@ impl<'a> Pager<'a> {
 }
 
 /// A visit to a range of words, which keeps only a few pages of them resident.
-pub(crate) struct Sweep<'a> {
+pub(crate) struct Scan<'a> {
     pager: Pager<'a>,
     released: usize,
     end: usize,
 }
 
-impl Sweep<'_> {
-    /// The most that a sweep keeps resident, besides the words in use.
+impl Scan<'_> {
+    /// The most that a scan keeps resident, besides the words in use.
     pub const RESIDENT_BYTES: usize = 2 * GRANULE;
 
     /// Declares that the words before `word` are done with.
@@ -251,7 +266,7 @@ impl Sweep<'_> {
     }
 }
 
-impl Drop for Sweep<'_> {
+impl Drop for Scan<'_> {
     fn drop(&mut self) {
         self.pager.release(self.released..self.end.next_multiple_of(GRANULE));
     }

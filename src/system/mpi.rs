@@ -77,6 +77,12 @@ fn check_world(count: usize, variable: impl Fn(&str) -> Option<String>) -> Resul
     }
 }
 
+fn gather(ranks: &SimpleCommunicator, values: &[u64]) -> Vec<u64> {
+    let mut all = vec![0; values.len() * ranks.size() as usize];
+    ranks.all_gather_into(values, &mut all[..]);
+    all
+}
+
 impl Transport for Mpi {
     fn rank(&self) -> usize {
         self.rank
@@ -86,14 +92,12 @@ impl Transport for Mpi {
         self.count
     }
 
-    fn on_this_machine(&self) -> usize {
-        self.world().split_shared(0).size() as usize
+    fn gather(&self, values: &[u64]) -> Vec<u64> {
+        gather(&self.world(), values)
     }
 
-    fn gather(&self, values: &[u64]) -> Vec<u64> {
-        let mut all = vec![0; values.len() * self.count];
-        self.world().all_gather_into(values, &mut all[..]);
-        all
+    fn gather_on_this_machine(&self, values: &[u64]) -> Vec<u64> {
+        gather(&self.world().split_shared(0), values)
     }
 
     fn sum(&self, values: &mut [u64]) {

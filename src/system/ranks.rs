@@ -76,8 +76,18 @@ impl Ranks {
     }
 
     /// How many ranks share this machine's memory and cores. This is collective.
+    #[doc(hidden)]
     pub fn on_this_machine(&self) -> usize {
-        self.0.as_ref().map_or(1, |transport| transport.on_this_machine())
+        self.gather_on_this_machine([0]).len()
+    }
+
+    /// The `values` of each of those ranks. This is collective.
+    #[doc(hidden)]
+    pub fn gather_on_this_machine<const N: usize>(&self, values: [u64; N]) -> Vec<[u64; N]> {
+        match &self.0 {
+            Some(transport) => transport.gather_on_this_machine(&values).as_chunks().0.to_vec(),
+            None => vec![values],
+        }
     }
 
     /// The greatest of the ranks' values. This is collective.

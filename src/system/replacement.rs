@@ -1,18 +1,16 @@
-//! Replacing a file by renaming: whether it will be allowed, with what permissions, and where the
-//! new contents go if it is not.
+//! Replacing a file by renaming: whether it will be allowed, and where the new contents go if not.
 
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Seek};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use super::disk::{directory_of, is_at, sync};
+use super::permissions::{Access, PRIVATE};
 use crate::error::{Error, Remedy, Result};
 
 const STICKY: u32 = 0o1000;
-/// The mode of a file that only its owner may read and write.
-pub(super) const PRIVATE: u32 = 0o600;
 
 /// Fails if the system is known to refuse a rename over `target`.
 pub(super) fn check(target: &Path) -> Result<()> {
@@ -54,29 +52,6 @@ fn forbidding_attribute(target: &Path, directory: &Path) -> Option<&'static str>
     }
 }
 
-/// The mode with which to create the file that will replace `target`. Its group may not be the
-/// target's, so it stays private until it [inherits](inherit_permissions).
-pub(super) fn initial_mode(target: &Path) -> u32 {
-    match fs::metadata(target) {
-        Ok(old) if old.uid() == rustix::process::geteuid().as_raw() => old.mode() & PRIVATE,
-        Ok(_) => PRIVATE,
-        Err(_) => 0o666,
-    }
-}
-
-/// Gives `file` the owner, group and mode of `old`, as far as this user may. Not every file system
-/// has them, and they are no reason to lose the contents.
-pub(super) fn inherit_permissions(file: &File, old: &Metadata) {
-    let _ = fchown(file, None, Some(old.gid()));
-    let mut mode = old.mode();
-    if file.metadata().is_ok_and(|new| new.gid() != old.gid()) {
-        // The new group gets no more than everyone had.
-        mode &= !0o070 | (mode & 0o007) << 3;
-    }
-    let _ = file.set_permissions(Permissions::from_mode(mode));
-    let _ = fchown(file, Some(old.uid()), None);
-}
-
 /// Keeps the finished `file`, last seen at `path`, that could not become `target`. It goes beside the
 /// target, or else to the current or the temporary directory, and `error` then says where.
 pub(crate) fn keep(file: &File, path: &Path, target: &Path, error: Error) -> Error {
@@ -103,17 +78,36 @@ pub(crate) fn kept_paths(target: &Path) -> [PathBuf; 3] {
     [directory_of(target).join(&name), PathBuf::from(&name), std::env::temp_dir().join(&name)]
 }
 
+/// The names `PATH.suffix`, `PATH.suffix-2` and so on without end.
+pub(crate) fn numbered_siblings(path: &Path, suffix: &str) -> impl Iterator<Item = PathBuf> {
+    let mut name = path.file_name().unwrap_or_default().to_owned();
+    // A name may have 255 bytes, so the hash stands for the rest of a long one.
+    if name.len() > 200 {
+        let hash = crc32fast::hash(name.as_encoded_bytes());
+        name = format!("{:.48}-{hash:08x}", name.to_string_lossy()).into();
+    }
+    (1u64..).map(move |number| {
+        let mut name = name.clone();
+        name.push(if number == 1 { format!(".{suffix}") } else { format!(".{suffix}-{number}") });
+        path.with_file_name(name)
+    })
+}
+
 fn copy_to(file: &File, path: &Path) -> io::Result<()> {
-    let mode = file.metadata()?.mode() & 0o777;
-    let copy = File::options().write(true).create_new(true).mode(mode).open(path)?;
-    copy_contents(file, &copy).and_then(|()| sync(&copy)).inspect_err(|_| {
+    let copy = File::options().write(true).create_new(true).mode(PRIVATE).open(path)?;
+    copy_file(file, &copy).inspect_err(|_| {
         let _ = fs::remove_file(path);
     })
 }
 
-pub(super) fn copy_contents(mut from: &File, mut to: &File) -> io::Result<()> {
+/// Copies the contents and the permissions, and syncs them.
+pub(super) fn copy_file(mut from: &File, mut to: &File) -> io::Result<()> {
     from.rewind()?;
-    io::copy(&mut from, &mut to).map(drop)
+    io::copy(&mut from, &mut to)?;
+    if let Some(access) = Access::of(from) {
+        access.give_to(to);
+    }
+    sync(to)
 }
 
 #[cfg(test)]

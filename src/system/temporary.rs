@@ -10,7 +10,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use super::disk::{self, directory_of, is_at};
+use super::fork::PerProcess;
 use super::ownership::{self, Lock};
+use super::permissions::{self, Access};
 use super::replacement;
 use crate::error::{Error, Result};
 
@@ -20,6 +22,7 @@ const LISTING_INTERVAL: Duration = Duration::from_secs(1);
 const LISTINGS_APART: u32 = 100;
 
 /// This process's temporary files, and what it knows of those of others.
+#[derive(Default)]
 struct Registry {
     files: BTreeMap<PathBuf, Weak<File>>,
     listings: BTreeMap<PathBuf, Listing>,
@@ -45,23 +48,23 @@ impl Registry {
 }
 
 fn registry() -> MutexGuard<'static, Registry> {
-    static REGISTRY: Mutex<Registry> =
-        Mutex::new(Registry { files: BTreeMap::new(), listings: BTreeMap::new() });
+    // A forked child starts with none, and so never removes its parent's files.
+    static REGISTRY: PerProcess<Mutex<Registry>> = PerProcess::new(Mutex::default);
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Removes this process's unfinished outputs and working files, and ends it with `status`.
+/// Removes this process's unfinished outputs and working files, for it to be ended next.
 ///
-/// Call it from the thread that waits for signals, in place of [`std::process::exit`], which would
-/// leave those files behind. No other thread can make or rename one meanwhile.
-pub fn clean_up_and_exit(status: i32) -> ! {
+/// Call it from the thread that waits for signals, since ending the process would leave those files
+/// behind. Any thread that then makes, renames or drops such a file waits for ever.
+pub fn clean_up() {
     let registry = registry();
     for (path, file) in &registry.files {
         if let Some(file) = file.upgrade() {
             remove(&file, path);
         }
     }
-    std::process::exit(status)
+    std::mem::forget(registry);
 }
 
 /// If someone has removed the file, its name may by now be another run's.
@@ -82,19 +85,24 @@ impl Temporary {
     /// A new private file with a name of its own.
     pub fn create_in(directory: &Path) -> Result<Self> {
         let stem = format!("{:016x}", RandomState::new().hash_one(()));
-        Self::create(directory, &stem, replacement::PRIVATE)
+        Self::create(directory, &stem, permissions::PRIVATE)
     }
 
     /// The file that will become `target`. Only one can exist at a time on a host, and also among
-    /// hosts that see each other's locks.
-    pub fn claim(target: &Path) -> Result<Self> {
+    /// hosts that see each other's locks. It is never more open than any file at `model`.
+    pub fn claim(target: &Path, model: &Path) -> Result<Self> {
         replacement::check(target)?;
         let name = target.file_name().unwrap_or_default();
         let start = name.to_string_lossy();
         let hash = crc32fast::hash(name.as_encoded_bytes());
         // A whole name may be too long to add to, so the hash stands for the rest of it.
         let stem = format!("{start:.48}-{hash:08x}");
-        Self::create(directory_of(target), &stem, replacement::initial_mode(target))
+        let mode = permissions::initial_mode(target) & permissions::initial_mode(model);
+        let temporary = Self::create(directory_of(target), &stem, mode)?;
+        if model != target {
+            temporary.inherit_permissions(model);
+        }
+        Ok(temporary)
     }
 
     fn create(directory: &Path, stem: &str, mode: u32) -> Result<Self> {
@@ -161,10 +169,10 @@ impl Temporary {
         })
     }
 
-    /// Takes the owner, group and mode of the file at `model`, if there is one.
+    /// Takes the permissions of the file at `model`, if there is one.
     pub fn inherit_permissions(&self, model: &Path) {
-        if let Some(old) = fs::metadata(model).ok().filter(fs::Metadata::is_file) {
-            replacement::inherit_permissions(&self.file, &old);
+        if let Some(access) = Access::at(model) {
+            access.give_to(&self.file);
         }
     }
 
@@ -177,9 +185,7 @@ impl Temporary {
         if !is_at(&self.file, &self.path) {
             // Someone has removed the file, but its contents last while it is open.
             let copy = Self::create_in(directory_of(target))?;
-            replacement::copy_contents(&self.file, &copy.file)?;
-            replacement::inherit_permissions(&copy.file, &self.file.metadata()?);
-            disk::sync(&copy.file)?;
+            replacement::copy_file(&self.file, &copy.file)?;
             return copy.take_name(target);
         }
         self.take_name(target)

@@ -77,8 +77,8 @@ impl Transport for ThreadRank {
         self.count
     }
 
-    fn on_this_machine(&self) -> usize {
-        self.count
+    fn gather_on_this_machine(&self, values: &[u64]) -> Vec<u64> {
+        self.gather(values)
     }
 
     fn gather(&self, values: &[u64]) -> Vec<u64> {

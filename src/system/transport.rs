@@ -11,11 +11,11 @@ pub(super) trait Transport: Send + Sync + RefUnwindSafe {
 
     fn count(&self) -> usize;
 
-    /// How many ranks share this machine's memory and cores.
-    fn on_this_machine(&self) -> usize;
-
     /// Every rank's `values`, one after another.
     fn gather(&self, values: &[u64]) -> Vec<u64>;
+
+    /// Likewise, of the ranks that share this machine's memory and cores.
+    fn gather_on_this_machine(&self, values: &[u64]) -> Vec<u64>;
 
     /// Replaces each value by its sum over the ranks, modulo 2^64.
     fn sum(&self, values: &mut [u64]);

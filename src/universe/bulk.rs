@@ -1,8 +1,9 @@
 //! Many cells at once, from and to the caller's own arrays.
 
 use super::Universe;
-use crate::board::{Board, Cells, Shape, Size, Topology, Workspace, bits};
+use crate::cells::{Board, Cells, Workspace};
 use crate::error::{Error, Remedy, Result, bytes};
+use crate::geometry::{Shape, Size, Topology, bits};
 
 impl Universe {
     /// A board from packed rows. Each row is ⌈width / 64⌉ words, and cell x is bit `x % 64` of word
@@ -105,7 +106,7 @@ impl Universe {
 
     /// The x and y of each live cell, in reading order.
     pub fn to_cells(&self) -> Result<Vec<(i64, i64)>> {
-        let mut cells = self.allocate(self.exact_population())?;
+        let mut cells = self.allocate(self.population())?;
         self.for_each_live_cell(|x, y| cells.push((x, y)));
         self.check_file()?;
         Ok(cells)

@@ -1,10 +1,9 @@
 //! How the cells of two universes differ.
 
 use super::Universe;
-use crate::board::{
-    Canvas, Cells, MOST_PLACES, Motion, PasteMode, Rect, Shape, Size, Surplus, Topology,
-};
+use crate::cells::{Canvas, Cells, MOST_PLACES, Motion, PasteMode, Surplus};
 use crate::error::Result;
+use crate::geometry::{Rect, Shape, Size, Topology};
 
 /// What [`Universe::diff`] has found. All places are in the first universe's coordinates.
 ///
@@ -144,7 +143,7 @@ impl<'a> Difference<'a> {
             (None, Some(other)) if holds(other, first, back) => (Some(other), [back, (0, 0)]),
             (own, _) => (own, [(0, 0), offset]),
         };
-        let empty: Cells = Canvas::new(shape, &first.workspace)?.finish()?.into();
+        let empty: Cells = Canvas::new(shape, &first.workspace)?.finish()?;
         let mut differences = Universe::new(empty, &first.workspace);
         differences.rule = first.rule.clone();
         differences.generation = first.generation;

@@ -1,8 +1,9 @@
 //! Cropping, turning and pasting.
 
 use super::Universe;
-use crate::board::{Cells, Clip, PasteMode, Rect, Size, SparseBlocks, Turn};
+use crate::cells::{Cells, Clip, PasteMode, SparseBlocks};
 use crate::error::{Error, Result, Warning, WarningKind};
+use crate::geometry::{Rect, Size, Turn};
 
 impl Universe {
     /// A copy with only the cells within `area`. A pattern on the unbounded plane keeps its place.

@@ -1,12 +1,14 @@
 //! Cells together with their rule, generation and notes: all that a file holds.
 //!
-//! Methods that need a higher layer are defined there: `load`, `save` and `write` in `file`, and
-//! `step` in `engine/executor.rs`.
+//! Methods that need a higher layer are defined there: `load`, `format`, `save` and `write` in `file`,
+//! and `step` in `engine/executor.rs`.
 
 mod bulk;
 mod difference;
 mod edit;
 mod notes;
+mod options;
+mod random;
 #[cfg(test)]
 mod tests;
 
@@ -17,10 +19,10 @@ use bitvec::prelude::{BitSlice, BitVec, Lsb0};
 
 pub use self::difference::Difference;
 pub(crate) use self::notes::{Note, Notes};
-use crate::board::{
-    Band, Canvas, Cells, Rect, Shape, Size, Soup, SparseBlocks, Topology, Workspace, bits,
-};
-use crate::error::{Error, Result, bytes};
+pub use self::options::BoardOptions;
+use crate::cells::{Band, Canvas, Cells, SparseBlocks, Workspace};
+use crate::error::{Error, Result, Warning, bytes};
+use crate::geometry::{Rect, Shape, Size, Topology, bits};
 use crate::rule::Rule;
 use crate::system::{Ranks, usable_memory};
 
@@ -48,7 +50,17 @@ pub struct Universe {
     pub(crate) generation: u64,
     pub(crate) notes: Notes,
     pub(crate) workspace: Workspace,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) provenance: Provenance,
+}
+
+/// What the file that a universe was read from told besides.
+#[derive(Clone, Default)]
+pub(crate) struct Provenance {
+    /// The name of its format.
+    pub format: Option<&'static str>,
+    pub warnings: Vec<Warning>,
+    /// What identifies the start of the run, if the file is a checkpoint.
+    pub origin: Option<String>,
 }
 
 impl Universe {
@@ -59,7 +71,7 @@ impl Universe {
             generation: 0,
             notes: Notes::default(),
             workspace: workspace.clone(),
-            warnings: Vec::new(),
+            provenance: Provenance::default(),
         }
     }
 
@@ -84,7 +96,7 @@ impl Universe {
         let cells = if workspace.ranks.is_cluster() {
             Cells::new(workspace.ranks.agree(Band::empty(shape, workspace))?)
         } else {
-            Canvas::new(Some(shape), workspace)?.finish()?.into()
+            Canvas::new(Some(shape), workspace)?.finish()?
         };
         Ok(Self::new(cells, workspace))
     }
@@ -92,41 +104,6 @@ impl Universe {
     /// The unbounded plane with no live cells, under B3/S23.
     pub fn unbounded() -> Self {
         Self::new(Cells::new(SparseBlocks::new(None)), &Workspace::new())
-    }
-
-    /// A board under B3/S23 on which each cell is alive with probability `density`. One seed gives
-    /// one soup, on every machine and in every release.
-    pub fn random(size: Size, topology: Topology, density: f64, seed: u64) -> Result<Self> {
-        let mut soup = Self::empty(size, topology)?;
-        soup.randomize(density, seed)?;
-        Ok(soup)
-    }
-
-    /// Replaces the board's cells by the soup that [`random`](Self::random) makes.
-    ///
-    /// ```
-    /// use lifegrid::{Topology, Universe, Workspace};
-    ///
-    /// let size = "300x200".parse()?;
-    /// let workspace = Workspace::new().memory(64 << 20);
-    /// let mut soup = Universe::empty_in(size, Topology::Torus, &workspace)?;
-    /// soup.randomize(0.3, 7)?;
-    /// assert_eq!(soup, Universe::random(size, Topology::Torus, 0.3, 7)?);
-    /// # Ok::<(), lifegrid::Error>(())
-    /// ```
-    pub fn randomize(&mut self, density: f64, seed: u64) -> Result<()> {
-        let soup = Soup::new(density, seed)?;
-        if let Some(band) = self.cells.held_as_mut::<Band>() {
-            let first = band.first_word();
-            if let Some(board) = &mut band.board {
-                board.fill_in_parallel(|start, words| soup.fill(first + start, words));
-            }
-            return Ok(());
-        }
-        let board = self.cells.pack(&self.workspace)?;
-        board.make_writable(&self.workspace)?;
-        board.fill_in_parallel(|start, words| soup.fill(start, words));
-        Ok(())
     }
 
     /// A copy, which may need as much memory or disk again.
@@ -302,27 +279,28 @@ impl Universe {
     }
 
     /// What was doubtful in the file that this came from, such as a missing end mark.
-    /// [`Loaded::warnings`](crate::Loaded::warnings) has the same with their kinds and remedies.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
+    ///
+    /// ```
+    /// use lifegrid::{Loader, WarningKind};
+    ///
+    /// let cut = Loader::new().read(&b"x = 3, y = 1\n3o"[..])?;
+    /// assert_eq!(cut.warnings()[0].kind(), WarningKind::Truncated);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn warnings(&self) -> &[Warning] {
+        &self.provenance.warnings
     }
 
-    /// Counts the live cells. A population of 2^64 or more, which HashLife can reach, is given as
-    /// `u64::MAX`.
-    pub fn population(&self) -> u64 {
-        self.cells.population()
-    }
-
-    /// Counts the live cells, however many they are.
+    /// Counts the live cells. HashLife can take them past 2^64.
     ///
     /// ```
     /// let mut gun = lifegrid::Universe::load("data/gosper-gun.rle")?;
     /// gun.step(30 << 50)?;
-    /// assert_eq!(gun.exact_population(), 36 + (5 << 50));
+    /// assert_eq!(gun.population(), 36 + (5 << 50));
     /// # Ok::<(), lifegrid::Error>(())
     /// ```
-    pub fn exact_population(&self) -> u128 {
-        self.cells.exact_population()
+    pub fn population(&self) -> u128 {
+        self.cells.population()
     }
 
     /// The smallest rectangle around the live cells, if there are any.
@@ -394,11 +372,6 @@ impl Universe {
         self.cells.set(x, y, alive, &self.workspace)
     }
 
-    /// What [`try_row`](Self::try_row) gives, or `None` where that fails.
-    pub fn row(&self, y: u64) -> Option<Cow<'_, BitSlice<u64, Lsb0>>> {
-        self.try_row(y).ok()
-    }
-
     /// A row of the board. It is a view of the board's own words, unless the board is so huge and
     /// empty that it is not kept as rows. This fails if there is no such row, or if a copy would not
     /// fit in the machine's memory. [`region`](Self::region) gives a part of any row.
@@ -407,11 +380,11 @@ impl Universe {
     /// use lifegrid::{ErrorKind, Topology, Universe};
     ///
     /// let board = Universe::from_words("3x1".parse()?, Topology::Plane, &[0b110])?;
-    /// assert_eq!(board.try_row(0)?.count_ones(), 2);
-    /// assert_eq!(board.try_row(1).unwrap_err().kind(), ErrorKind::Invalid);
+    /// assert_eq!(board.row(0)?.count_ones(), 2);
+    /// assert_eq!(board.row(1).unwrap_err().kind(), ErrorKind::Invalid);
     /// # Ok::<(), lifegrid::Error>(())
     /// ```
-    pub fn try_row(&self, y: u64) -> Result<Cow<'_, BitSlice<u64, Lsb0>>> {
+    pub fn row(&self, y: u64) -> Result<Cow<'_, BitSlice<u64, Lsb0>>> {
         let Some(size) = self.size().filter(|size| y < size.height()) else {
             return Err(Error::invalid(format!("row {y} is not on a board")));
         };

@@ -26,10 +26,7 @@ impl Notes {
     pub const MOST_BYTES: usize = 16 << 20;
 
     pub fn add(&mut self, kind: Note, text: &[u8]) -> Result<()> {
-        // Text that is not UTF-8 is nearly always Latin-1.
-        let text = str::from_utf8(text)
-            .map_or_else(|_| text.iter().map(|&byte| char::from(byte)).collect(), str::to_owned);
-        let text = text.replace(
+        let text = String::from_utf8_lossy(text).replace(
             |c: char| c != '\t' && c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'),
             " ",
         );
@@ -41,7 +38,7 @@ impl Notes {
             (line, rest) = rest.split_at(end.unwrap_or(0));
             self.bytes += line.len() + 16;
             if self.bytes > Self::MOST_BYTES {
-                return Err(Error::too_large("the comments exceed the limit of 16 MiB"));
+                return Err(Error::out_of_range("the comments exceed the limit of 16 MiB"));
             }
             self.entries.push((kind, line.trim_end().to_owned()));
             if rest.is_empty() {

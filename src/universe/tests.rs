@@ -6,8 +6,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
-use crate::board::tree::{Nodes, Tree};
-use crate::board::{Board, FARTHEST, Motion, PasteMode, Turn};
+use crate::cells::tree::{Nodes, Tree};
+use crate::cells::{Board, Motion, PasteMode};
+use crate::geometry::{FARTHEST, Turn};
 
 type Set = BTreeSet<(i64, i64)>;
 
@@ -101,8 +102,8 @@ fn to_turn((quarters, flips): (i64, bool)) -> Turn {
 /// The cells of `universe`, whose counts must agree with them.
 fn set_of(universe: &Universe) -> Set {
     let cells: Set = universe.to_cells().unwrap().into_iter().collect();
-    assert_eq!(universe.population(), cells.len() as u64);
-    if let Some(blocks) = universe.cells.held_as::<SparseBlocks>() {
+    assert_eq!(universe.population(), cells.len() as u128);
+    if let Cells::Blocks(blocks) = &universe.cells {
         let corners: Set = cells.iter().map(|(x, y)| (x >> 6, y >> 6)).collect();
         assert_eq!(blocks.bytes(), corners.len() as u64 * SparseBlocks::BLOCK_BYTES);
     }

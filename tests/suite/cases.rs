@@ -3,7 +3,7 @@
 use lifegrid::{Format, Loader, Remedy, Universe};
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, assert_failure, cells, in_repository, loader_with, stderr};
+use crate::support::{Sandbox, assert_failure, cells, doubts, in_repository, loader_with, stderr};
 
 fn expected() -> serde_json::Map<String, Value> {
     serde_json::from_slice(&std::fs::read(in_repository("tests/cases/expected.json")).unwrap())
@@ -69,9 +69,9 @@ fn each_case_in_every_encoding() {
         let marked = format!("\u{feff}{text}");
         // In these a space is a cell.
         let is_drawn =
-            name.ends_with(".cells") || name.contains("105") || name.contains("ragged-d");
+            [".cells", "105", "ragged-d", "dblife", "trimmed"].iter().any(|it| name.contains(it));
         let stray = match name.as_str() {
-            "ones-and-spaces.txt" => "\n",
+            "ones-and-spaces.txt" | "size-lines-as-rows.txt" => "\n",
             _ if is_drawn => " \t\n",
             _ => " \t\n ",
         };
@@ -86,6 +86,11 @@ fn each_case_in_every_encoding() {
             ("UTF-16LE", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
             ("UTF-16BE", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
         ] {
+            // In these the blank lines at the end are rows.
+            let is_trimmed = ["size-then-trimmed.dat", "size-lines-as-rows.txt"].contains(&&*name);
+            if is_trimmed && variant.contains("end") {
+                continue;
+            }
             sandbox.write(&name, bytes);
             check(&sandbox, &name, &case, variant);
         }
@@ -99,6 +104,7 @@ fn each_case_in_every_encoding() {
 
 #[test]
 fn each_case_from_the_library() {
+    assert_eq!(expected().len(), 97);
     for (name, case) in expected() {
         let path = in_repository("tests/cases").join(&name);
         let loaded = loader_with(&flags(&case)).load(path);
@@ -182,17 +188,16 @@ fn what_is_doubtful_is_refused_with_its_cause() {
         (&b"x,y\n0,1\n1,1\n"[..], "--from coords"),
         (b"0 5\n5 0\n", "--from coords"),
         (b"3,4,1\n5,6,1\n", "--alive"),
-        (b"1,,1\n1,1,1\n", "--alive"),
+        (b"[[0,1],[1,2],[2,0]]", "--from coords"),
         (b"1,,1\n1,0,1\n", "column 2 is empty"),
         (b"1,0,1\n1,0\n", "row 2 has 2 cells where row 1 has 3"),
         (b"1,0,z\n1,0,1\n", "`z` in column 3"),
         (b"#DIV/0!,0,1\n1,0,1\n", "`#DIV/0!` in column 1"),
         (b"1,0,1\nwords\n1,0,1\n", "line 2"),
-        (b"##\n ##\n", "dead cell"),
         (b"!Name: g\n.O.\n..O\n000\n", "line 4"),
         (b"###\nmy board\n###\n.#.\n", "among the rows"),
         (b"#N Glider x = 3, y = 3 bo$2bo$3o!", "only comments"),
-        (b"O O\n O\n", "dead cell"),
+        (b"O O\n  O\n", "dead cell"),
         (b"..O\n.?O\n", "line 2, column 2"),
         (b"[[[[1]]]]", "line 1, column 4"),
         (b"[[1],[0]", "end of the file"),
@@ -230,11 +235,11 @@ fn what_is_doubtful_is_refused_with_its_cause() {
 #[test]
 fn what_is_unusual_is_read_with_a_warning() {
     for (text, doubt) in [
-        ("[[0,1],[1,2],[2,0]]", "several values"),
+        ("[[0,1,1],[1,2,0]]", "several values"),
         ("1,1,1\n,,\n1,0,1\n", "left out"),
         ("o!\nx = 1, y = 1\no!", "first"),
     ] {
         let universe = Loader::new().read(text.as_bytes()).unwrap();
-        assert!(matches!(universe.warnings(), [warning] if warning.contains(doubt)), "{text}");
+        assert!(matches!(&doubts(&universe)[..], [warning] if warning.contains(doubt)), "{text}");
     }
 }

@@ -4,6 +4,7 @@ use std::process::{Command, Output, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::gpu::simulate;
 use crate::support::{BINARY, Sandbox, assert_failure, assert_success, stderr, wait_until};
 
 fn mpirun(sandbox: &Sandbox, ranks: usize, line: &str) -> Command {
@@ -26,6 +27,31 @@ fn run(sandbox: &Sandbox, ranks: usize, line: &str) -> Output {
     let output = mpirun(sandbox, ranks, line).output().unwrap();
     assert!(output.status.success(), "{ranks} ranks, {line}: {}", stderr(&output));
     output
+}
+
+#[test]
+fn each_rank_takes_a_gpu_and_all_outlive_its_failure() {
+    let sandbox = Sandbox::new();
+    let on_gpus = |ranks, steps: &str, settings: &str| {
+        let line = format!("{steps} --engine gpu -o actual.lgrid --stats actual.csv -q");
+        let output = simulate(&mut mpirun(&sandbox, ranks, &line), settings).output().unwrap();
+        assert_success(&output);
+        sandbox.assert_same("expected.lgrid", "actual.lgrid");
+        sandbox.assert_same("expected.csv", "actual.csv");
+        stderr(&output)
+    };
+    let steps = "run soup.lgrid -g 150 --every 7";
+    for board in ["B2/S34H:T65,1", "B036/S23:P70,9", "B1357/S1357:P130,2", "B3/S23:T300,260"] {
+        sandbox.run(&format!("random --rule {board} -o soup.lgrid"));
+        sandbox.run(&format!("{steps} -o expected.lgrid --stats expected.csv"));
+        for ranks in [1, 3] {
+            assert!(!on_gpus(ranks, steps, "").contains("GPU"));
+        }
+    }
+    on_gpus(3, steps, "devices=2 log=calls");
+    let calls = sandbox.text("calls");
+    assert_eq!([0, 1].map(|gpu| calls.matches(&format!("context {gpu}")).count()), [2, 1]);
+    assert_eq!(on_gpus(2, steps, "fail_at=200").matches("the GPU has failed").count(), 1);
 }
 
 #[test]
@@ -167,4 +193,32 @@ fn a_rank_that_is_bound_to_too_few_cores_is_told_the_right_command() {
     assert_eq!(warns("hwthread", "--threads 2"), cores > 1);
     assert!(!warns("hwthread", "--threads 1"));
     assert!(!warns("none", ""));
+}
+
+#[test]
+fn a_soup_for_the_unbounded_plane_is_refused() {
+    let sandbox = Sandbox::new();
+    let mut job = mpirun(&sandbox, 2, "random --size 64 --topology unbounded -o soup.lgrid");
+    assert_failure(&job.output().unwrap(), 2, &["unbounded plane", "leave out --mpi"]);
+    assert_eq!(sandbox.files(), [""; 0]);
+}
+
+#[test]
+fn a_job_saves_beside_its_output_and_continues() {
+    let sandbox = Sandbox::with_soup();
+    let options = "--stats actual.csv --every 50 -o actual.lgrid";
+    let endless = format!("run soup.lgrid -g 1e15 --checkpoint-every 10ms {options}");
+    let job = mpirun(&sandbox, 2, &endless).spawn().unwrap();
+    wait_until("there is a checkpoint", || sandbox.path("actual.lgrid.checkpoint").exists());
+    kill_process(Pid::from_child(&job), Signal::USR1).unwrap();
+    let output = job.wait_with_output().unwrap();
+    assert!(!output.status.success() && stderr(&output).contains("which is saved in"));
+
+    let goal = sandbox.load("actual.lgrid.checkpoint").generation() + 99;
+    let output = run(&sandbox, 3, &format!("run soup.lgrid -g {goal} {options}"));
+    assert!(stderr(&output).contains("Continuing from"));
+    sandbox.run(&format!("run soup.lgrid -g {goal} {}", options.replace("actual", "expected")));
+    sandbox.assert_same("expected.lgrid", "actual.lgrid");
+    sandbox.assert_same("expected.csv", "actual.csv");
+    assert_eq!(sandbox.files().len(), 5);
 }

@@ -24,7 +24,8 @@ fn a_conversion_to_any_format_is_the_same_or_has_only_moved() {
     sandbox.run("random --size 71x40 --topology torus -o board.lgrid");
     sandbox.run("random --size 71x40 --topology unbounded -o pattern.lgrid");
     for source in ["board.lgrid", "pattern.lgrid"] {
-        for format in Format::ALL {
+        // Raw bytes need a size, which would apply to both files.
+        for format in Format::ALL.iter().filter(|&&format| format != Format::Raw) {
             sandbox.run(&format!("convert {source} copy.{format}"));
             let has_moved = format.omissions(&sandbox.load(source)) == [Omission::Position];
             for line in [format!("{source} copy.{format}"), format!("copy.{format} {source}")] {

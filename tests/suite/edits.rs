@@ -1,5 +1,6 @@
 //! Cropping and turning with `lifegrid convert`.
 
+use lifegrid::{PasteMode, Universe};
 use serde_json::json;
 
 use crate::support::{Sandbox, assert_success, cells, drawn, stderr};
@@ -84,4 +85,23 @@ fn a_vast_pattern_is_turned_and_cropped_by_its_nodes() {
 
     sandbox.run("convert vast.mc gun.rle --region 0,0,36x9");
     assert_eq!(cells(&sandbox.load("gun.rle")), cells(&sandbox.load("gosper-gun.rle")));
+}
+
+#[test]
+fn many_pastes_into_a_tree_give_the_cells_of_blocks() {
+    let glider = Universe::load("data/glider.rle").unwrap();
+    let mut file = Vec::new();
+    glider.write(lifegrid::Format::Macrocell, &mut file).unwrap();
+    let mut tree = lifegrid::Loader::new().read(&file[..]).unwrap();
+    let first = tree.try_clone().unwrap();
+    let mut blocks = glider.try_clone().unwrap();
+    // These leave enough old nodes behind for the tree to be compacted on the way.
+    for index in 0..6000i64 {
+        let mode = [PasteMode::Or, PasteMode::Xor, PasteMode::Copy][index as usize % 3];
+        for target in [&mut tree, &mut blocks] {
+            target.paste(&glider, index * 7919 % 3001 - 1500, index * 104_729 % 997, mode).unwrap();
+        }
+    }
+    assert_eq!(tree, blocks);
+    assert_eq!(first, glider);
 }

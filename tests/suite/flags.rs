@@ -33,12 +33,12 @@ fn a_flag_that_has_no_effect_gets_a_warning() {
     let sandbox = with_patterns();
     for (line, mention) in [
         ("info glider.rle --size 9 --topology unbounded", "makes it the 9x9 board"),
-        ("info glider.rle --size 9 --rule Life:T0,0", "--rule asks for the unbounded plane"),
-        ("info glider.rle --size 9 --topology T8,6", "--topology asks for T8,6"),
+        ("info glider.rle --size 9 --rule Life:T0,0", "suffix asks for the unbounded plane"),
+        ("info glider.rle --size 9 --topology T8,6", "the topology asks for T8,6"),
         ("show glider.rle --rule Life:T8,6 --topology plane", "makes it the 8x6 plane"),
         ("convert glider.rle a.rle --rule Life:T8,6 --size 9", "makes it the 9x9 torus"),
         ("run glider.rle -g 1 --rule Life:T8,6 --topology unbounded", "it the unbounded plane"),
-        ("random --rule Life:T8,6 --size 9 -o a.rle", "--rule asks for T8,6"),
+        ("random --rule Life:T8,6 --size 9 -o a.rle", "the rule's suffix asks for T8,6"),
         ("info glider.rle --invert", "rle input is read as it is"),
         ("show glider.rle --invert -o a.png", "rle input is read as it is"),
         ("show glider.rle --every 2 -o a.png", "--every is for --play"),
@@ -134,10 +134,45 @@ fn a_soup_can_be_on_the_unbounded_plane() {
         assert_eq!(sandbox.load("a.lgrid"), soup);
     }
 
-    let too_large = "random --size 512 --topology unbounded --memory 1K -o a.lgrid";
-    assert_warns(&sandbox, too_large, "written on the 512x512 plane");
-    sandbox.run("random --size 512 -o board.lgrid");
-    sandbox.assert_same("a.lgrid", "board.lgrid");
+    for too_large in ["512 --memory 64K", "512 --memory 1K", "1000000000"] {
+        let line = format!("random --size {too_large} --topology unbounded -o b.lgrid");
+        sandbox.refuses(&line, 1, &["raise --memory", "--topology plane"]);
+    }
+    assert!(!sandbox.path("b.lgrid").exists());
+}
+
+#[test]
+fn to_overrides_an_extension_only_for_a_lone_output() {
+    let sandbox = with_patterns();
+    for command in ["run glider.rle -g 1", "random --size 8"] {
+        let line = format!("{command} -o keep.lgrid -o out.txt --to txt");
+        assert_warns(&sandbox, &line, "keep.lgrid is written as lgrid");
+        assert_eq!(sandbox.json("info keep.lgrid")["format"], "lgrid");
+    }
+    let beside_a_gif = "run glider.rle -g 1 -o keep.lgrid -o a.gif --to txt";
+    assert_warns(&sandbox, beside_a_gif, "keep.lgrid is written as lgrid");
+    sandbox.run("run glider.rle -g 1 -o lone.lgrid --to rle");
+    assert!(sandbox.text("lone.lgrid").ends_with("!\n"));
+}
+
+#[test]
+fn a_name_cannot_command_the_terminal() {
+    let sandbox = with_patterns();
+    let name = "a\x1b[2J\u{9b}\u{202e}.rle";
+    sandbox.write(name, "x = 1, y = 1\no");
+    for line in [
+        format!("info {name}"),
+        format!("info missing{name}"),
+        format!("info glider.rle {name}"),
+        format!("diff {name} glider.rle"),
+        format!("convert glider.rle {name}.what"),
+        format!("run glider.rle -g 1 -o {name}.pbm"),
+    ] {
+        let output = sandbox.output(&line, "");
+        let all = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(all.contains(r"a\u{1b}[2J\u{9b}\u{202e}.rle"), "{all:?}");
+        assert!(!all.contains(['\x1b', '\u{9b}', '\u{202e}']), "{all:?}");
+    }
 }
 
 #[test]
@@ -241,6 +276,18 @@ fn the_advised_flags_bring_back_every_board_from_every_format() {
         for format in Format::ALL {
             let file = format!("saved.{format}");
             let message = said(&sandbox, &format!("run soup.lgrid -g 1 -o {file} --json"));
+            if *format == Format::Raw {
+                assert!(format.omissions(&saved).contains(&Omission::Size), "{soup}");
+                // Its size makes a board even of a pattern.
+                if saved.size().is_some() {
+                    assert_runs_on(&sandbox, &file, &message, &saved);
+                } else {
+                    let (_, flags) = message.split_once("read it back with ").unwrap();
+                    let back = sandbox.json(&format!("info {file} {flags}"));
+                    assert_eq!(back["population"], saved.population() as u64, "{soup}");
+                }
+                continue;
+            }
             let lost = differences(&saved, &sandbox.load(&file));
             assert_eq!(format.omissions(&saved), lost, "{soup}, {format}");
             assert_runs_on(&sandbox, &file, &message, &saved);
@@ -260,6 +307,7 @@ fn the_advised_flags_read_streams_inverted_files_and_snapshots() {
     }
     for (line, file) in [
         ("convert soup.lgrid a.pbm --invert", "a.pbm"),
+        ("convert soup.lgrid a.png --invert", "a.png --invert"),
         ("convert soup.lgrid a.coords --to csv", "a.coords"),
         ("run soup.lgrid -g 3 --snapshots {}.lif --json", "0.lif"),
     ] {
@@ -291,6 +339,7 @@ fn a_file_that_golly_would_show_differently_gets_a_warning() {
         ("random --rule B0/S4V:T8,8 -o -", "live cells for dead"),
         ("run glider.rle -g 3 --rule B0/S:T8,8 --snapshots {}.rle", "{}.rle: under the B0 rule"),
         ("run glider.rle -g 2^35 --every 2^33 --snapshots {}.lif", "32 bits"),
+        ("convert glider.rle a.cells --size 20000x4", "rows of 20000 cells"),
         ("convert glider.rle a.mc --size 2000000001x8", "shrink the 2000000001x8 board"),
     ] {
         assert_warns(&sandbox, line, mention);
@@ -299,6 +348,7 @@ fn a_file_that_golly_would_show_differently_gets_a_warning() {
         "random --rule B03/S23:T8,8 -o a.lgrid -o a.lif -o a.cells -o a.pbm",
         "convert glider.rle a.rle --size 2000000000x8",
         "convert glider.rle a.lif --size 2^40",
+        "convert glider.rle a.cells --size 19999x4",
     ] {
         assert_eq!(said(&sandbox, &format!("{line} -q")), "", "{line}");
     }
@@ -334,6 +384,12 @@ fn golly_differs_as_the_warnings_say() {
         assert_success(&golly("-m 1 -o golly.rle a.rle"));
         assert_eq!(sandbox.load("golly.rle").population(), 0);
         assert_eq!(golly("-h -m 0 a.mc").status.success(), opens_as_macrocell);
+    }
+
+    for (width, height) in [(19_999, 2), (20_000, 3)] {
+        sandbox.run(&format!("random --size {width}x2 --density 1 -o a.cells"));
+        assert_success(&golly("-m 0 -o golly.rle a.cells"));
+        assert_eq!(sandbox.load("golly.rle").bounding_box().unwrap().height, height);
     }
 
     sandbox.write("long.rle", "#CXRLE Pos=0,0\nx = 1, y = 1, rule = B3/S23:T2000000001,8\no!");

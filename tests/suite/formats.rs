@@ -9,7 +9,7 @@ use crate::support::{Sandbox, cells, seeded};
 
 const WHOLE: [Format; 3] = [Format::Lgrid, Format::Rle, Format::Macrocell];
 const PLACED: [Format; 2] = [Format::Life, Format::Coords];
-const GRIDS: [Format; 10] = [
+const GRIDS: [Format; 12] = [
     Format::Cells,
     Format::Text,
     Format::Csv,
@@ -20,6 +20,8 @@ const GRIDS: [Format; 10] = [
     Format::Npy,
     Format::Ppm,
     Format::Pam,
+    Format::Bmp,
+    Format::Raw,
 ];
 
 fn bytes(universe: &Universe, format: Format) -> Vec<u8> {
@@ -51,14 +53,17 @@ proptest! {
         let mut board = Universe::random(size, topology, density, width).unwrap();
         board.set_rule("B2-a/S12".parse().unwrap());
         for format in every_format() {
-            let sized = PLACED.contains(&format) || format == Format::Cells;
+            let sized = PLACED.contains(&format) || [Format::Cells, Format::Raw].contains(&format);
             let read = if sized { loader(format).size(size) } else { loader(format) }.read(&bytes(&board, format)[..]).unwrap();
             prop_assert_eq!((cells(&read), read.size()), (cells(&board), Some(size)), "{}", format);
             // These have no place for a mark that tells a full board from ink on white.
-            let is_mostly_white = 3 * board.population() > 2 * width * height;
-            let may_be_ink = is_mostly_white && [Format::Pgm, Format::Ppm, Format::Pam].contains(&format);
-            prop_assert_eq!(read.warnings().len(), usize::from(may_be_ink), "{}", format);
-            prop_assert!(!WHOLE.contains(&format) || bytes(&read, Format::Lgrid) == bytes(&board, Format::Lgrid), "{}", format);
+            let is_mostly_white = 3 * board.population() > u128::from(2 * width * height);
+            let may_be_ink = is_mostly_white && [Format::Pgm, Format::Ppm, Format::Pam, Format::Bmp].contains(&format);
+            // Nor has a list for one that tells its lower right quarter from a count from the corner.
+            let is_in_quarter = board.bounding_box().is_some_and(|live| live.x as u64 >= width / 2 && live.y as u64 >= height / 2);
+            let may_count_from_corner = format == Format::Coords && is_in_quarter && width * height > 1;
+            prop_assert_eq!(read.warnings().len(), usize::from(may_be_ink || may_count_from_corner), "{}", format);
+            prop_assert!(!WHOLE.contains(&format) && format != Format::Png || bytes(&read, Format::Lgrid) == bytes(&board, Format::Lgrid), "{}", format);
         }
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use lifegrid::{Engine, Loader, Simulation, Size, Universe};
 
-use crate::support::{Sandbox, assert_success, cells, stderr};
+use crate::support::{Sandbox, assert_success, cells, doubts, stderr};
 
 const PATTERNS: &str = "/usr/share/golly/Patterns";
 
@@ -156,7 +156,9 @@ fn every_two_state_pattern() {
         match Universe::load(&path) {
             // Golly shows B0 rules complemented.
             Ok(pattern) if pattern.rule().to_string().starts_with("B0") => {}
-            Ok(pattern) if pattern.warnings().iter().any(|warning| warning.contains("history")) => {
+            Ok(pattern)
+                if std::fs::read_to_string(&path).is_ok_and(|it| it.contains("= LifeHistory")) =>
+            {
                 // Without its rule files, bgolly runs LifeHistory only as the Life that it stands for.
                 pattern.save(sandbox.path("plain.rle")).unwrap();
                 assert_agrees(&sandbox, &sandbox.path("plain.rle"), pattern, 203);
@@ -213,12 +215,20 @@ fn headers_and_spellings() {
 #[test]
 #[ignore = "needs Debian's golly"]
 fn sound_patterns_are_not_taken_for_damaged() {
+    let damage = ["cut short", "is not a node", "after the closing"];
+    let mut loaded = 0;
     for path in files_under(Path::new(PATTERNS)) {
-        let Ok(pattern) = Universe::load(&path) else { continue };
-        let damage = ["cut short", "is not a node", "after the closing"];
-        let is_damage = |warning: &String| damage.iter().any(|cause| warning.contains(cause));
-        assert!(!pattern.warnings().iter().any(is_damage), "{}", path.display());
+        let said = match Universe::load(&path) {
+            Ok(pattern) => {
+                loaded += 1;
+                doubts(&pattern).concat()
+            }
+            // Many are scripts, or have more states.
+            Err(error) => error.to_string(),
+        };
+        assert!(!damage.iter().any(|cause| said.contains(cause)), "{}: {said}", path.display());
     }
+    assert!(loaded >= 200, "only {loaded} patterns were read");
 }
 
 /// bgolly reads each result back too, which checks the writer of trees.
@@ -265,7 +275,7 @@ fn far_futures() {
     ] {
         let mut pattern = Universe::load(Path::new(PATTERNS).join(name)).unwrap();
         pattern.step(1 << power).unwrap();
-        assert_eq!(pattern.exact_population(), population, "{name}");
+        assert_eq!(pattern.population(), population, "{name}");
     }
 }
 

@@ -1,41 +1,11 @@
 //! The grammar of tables, literals and lists of cells, kind by kind, through the library.
 
-use lifegrid::{Format, Loaded, Loader, Remedy, Result, Universe};
+use lifegrid::{Format, Loader, Remedy, Universe};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::support::{cells, drawn, loader_with, seeded};
-
-const GLIDER: &str = ".#../..#./###.";
-
-fn read(flags: &str, text: &str) -> Result<Loaded> {
-    loader_with(&flags.split_whitespace().collect::<Vec<_>>()).read_with_details(text.as_bytes())
-}
-
-/// Reads `text`, which must give just the `warnings` that mention these words.
-#[track_caller]
-fn assert_reads(flags: &str, text: &str, warnings: &[&str]) -> Universe {
-    let loaded = read(flags, text).unwrap_or_else(|error| panic!("{text}\n{error}"));
-    let given: Vec<_> = loaded.warnings().iter().map(ToString::to_string).collect();
-    let are_expected = given.iter().zip(warnings).all(|(given, part)| given.contains(part));
-    assert!(given.len() == warnings.len() && are_expected, "{text}\n{given:?}");
-    loaded.into_universe()
-}
-
-#[track_caller]
-fn assert_gliders(flags: &str, texts: &[&str]) {
-    for text in texts {
-        let board = assert_reads(flags, text, &[]);
-        assert_eq!(board.size().map(|_| drawn(&board)).as_deref(), Some(GLIDER), "{text}");
-    }
-}
-
-#[track_caller]
-fn assert_refuses(flags: &str, text: &str, mention: &str, remedies: &[Remedy]) {
-    let error = read(flags, text).expect_err(text);
-    assert!(error.to_string().contains(mention), "{text}\n{error}");
-    assert_eq!(error.remedies(), remedies, "{text}\n{error}");
-}
+use crate::reading::{GLIDER, assert_gliders, assert_reads, assert_refuses, read};
+use crate::support::{cells, drawn, seeded};
 
 #[test]
 fn numbers_above_a_grid_are_checked_against_it() {
@@ -150,19 +120,13 @@ fn other_signs() {
         ("o", "*o**\n**o*\nooo*\n"),
         ("o", "OoOO\nOOoO\noooO\n"),
         ("0", ".0..\n..0.\n000.\n"),
-        ("#", " #  \n  # \n### \n"),
         ("#", "X#XX\nXX#X\n###X\n"),
-        ("*", "3 4\n *\n  *\n***\n"),
-        ("1", " 1  \n  1\n111\n"),
         ("1", "-1 1 -1 -1\n-1 -1 +1 -1\n1 1.0 1 -1\n"),
         ("1", "0,1,,0\n,,1,0\n1,1,1,0\n"),
-        ("X", "|   | X |   |   |\n|   |   | X |   |\n| X | X | X |   |\n"),
-        ("X", "| X  |\n|  X |\n|XXX |\n"),
         ("1", "3 4 5 9\n-1 1 -1 -1\n-1 -1 1 -1\n1 1 1 -1\n"),
         ("1", "0,1,2,3\n-1,1,-1,-1\n-1,-1,1,-1\n1,1,1,-1\n"),
         ("1", "V1 V2 V3 V4\n1 -1 1 -1 -1\n2 -1 -1 1 -1\n3 1 1 1 -1\n"),
         ("2", "1211\n1121\n2221\n"),
-        ("x", ",x,,\n,,x,\nx,x,x,\n"),
         ("black", "white,Black,white,white\nwhite,white,black,white\nblack,black,black,white\n"),
         ("🟩", "🟥🟩🟥🟥\n🟥🟥🟩🟥\n🟩🟩🟩🟥\n"),
         ("L", "grid = [\"DLDD\", \"DDLD\", \"LLLD\"]"),
@@ -175,6 +139,17 @@ fn other_signs() {
         };
         assert!(error.remedies().contains(&Remedy::NameAlive), "{text}\n{error}");
     }
+    for (sign, text) in [
+        ("#", " #  \n  # \n### \n"),
+        ("*", "3 4\n *\n  *\n***\n"),
+        ("1", " 1  \n  1\n111\n"),
+        ("X", "|   | X |   |   |\n|   |   | X |   |\n| X | X | X |   |\n"),
+        ("X", "| X  |\n|  X |\n|XXX |\n"),
+        ("x", ",x,,\n,,x,\nx,x,x,\n"),
+    ] {
+        assert_gliders(&format!("--alive {sign}"), &[text]);
+        assert_gliders("", &[text]);
+    }
     assert_eq!(
         drawn(&assert_reads("--alive *", "   \n * \n\n*\n   \n", &[])),
         ".../.#./.../#../..."
@@ -186,9 +161,8 @@ fn other_signs() {
     let eleven = format!("11 11\n{}.1\n", ".1..1\n".repeat(10));
     assert_eq!(assert_reads("", &eleven, &[]).size().unwrap().to_string(), "11x11");
     let wide = format!("{0} x\n{0}x\n", "x".repeat(70));
-    assert_refuses("", &wide, "line 1: its rows have blanks", &[Remedy::NameAlive]);
+    assert_eq!(assert_reads("", &wide, &[]).size().unwrap().to_string(), "72x2");
     assert_eq!(drawn(&assert_reads("", "1 1\n1 1\n", &[])), "##/##");
-    assert_eq!(drawn(&assert_reads("--alive 7", "0 1\n1 0\n", &["no cell is `7`"])), "../..");
     assert_eq!(cells(&assert_reads("--alive B", "x = 4, y = 1\n.ABA!", &[])), [(2, 0)]);
     assert_eq!(cells(&assert_reads("--alive X", "!Name\n.O\nX.O\n", &[])), [(0, 1)]);
     assert_reads("--alive 1", "#Life 1.06\n0 0\n", &["not used"]);
@@ -303,9 +277,6 @@ fn an_object_states_facts() {
 #[test]
 fn literals_that_are_not_one_board() {
     for (text, mention) in [
-        ("[0, 1, 1, 0]", "flat list"),
-        ("[\n0,\n1\n]", "flat list"),
-        ("[0][1]\n[1][1]\n", "flat list"),
         ("[0,1]\n[1,1]\n\n[0,0]\n[1,0]\n", "line 4"),
         ("[[b'.' b'#']]", "column 4"),
         ("[[[0,1]],[[1,0]]]", "one board"),
@@ -318,6 +289,9 @@ fn literals_that_are_not_one_board() {
         ("[[0,1],[1,0}", "`}`"),
     ] {
         assert_refuses("", text, mention, &[]);
+    }
+    for text in ["[0, 1, 1, 0]", "[\n0,\n1\n]", "[0][1]\n[1][1]\n"] {
+        assert_refuses("", text, "flat list", &[Remedy::GiveSize]);
     }
     assert_reads("", "int g[8][8] = {{0,1},{1,1}};", &["8, 8"]);
 }

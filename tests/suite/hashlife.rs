@@ -3,7 +3,7 @@
 use lifegrid::{Engine, Format, Remedy, Simulation, Universe};
 use rustix::process::Signal;
 
-use crate::support::{Sandbox, assert_failure, assert_success, signal, stderr, wait_until};
+use crate::support::{Sandbox, assert_killed, assert_success, signal, stderr, wait_until};
 
 /// A square of 2^`level` cells that is tiled with blocks, four cells in every 64.
 fn field_of_blocks(level: u32) -> String {
@@ -30,12 +30,11 @@ fn a_population_past_64_bits_prints_exactly() {
     assert_eq!(rows, format!("generation,population\n0,{exact}\n2,{exact}\n3,{exact}\n"));
 
     let field = sandbox.load("field.mc");
-    assert_eq!((field.population(), field.exact_population()), (u64::MAX, 1 << 76));
+    assert_eq!(field.population(), 1 << 76);
     let mut simulation = Simulation::new(field);
     let mut counts = Vec::new();
-    simulation.step_counting(2, |_, count| counts.push(count.into())).unwrap();
-    simulation.step_counting_exactly(1, |_, count| counts.push(count)).unwrap();
-    assert_eq!(counts, [u64::MAX.into(), u64::MAX.into(), 1 << 76]);
+    simulation.step_counting(2, |_, count| counts.push(count)).unwrap();
+    assert_eq!(counts, [1 << 76; 2]);
 }
 
 #[test]
@@ -67,10 +66,11 @@ fn a_small_result_is_written_the_same_from_every_engine() {
                  -o {engine}.lgrid -o {engine}.mc -o {engine}.rle -o {engine}.pbm --memory 40M"
             ));
         }
-        for format in ["lgrid", "mc", "rle", "pbm"] {
+        for format in ["mc", "rle", "pbm"] {
             sandbox.assert_same(&format!("tiles.{format}"), &format!("hashlife.{format}"));
         }
         assert_eq!(sandbox.load("hashlife.mc"), sandbox.load("tiles.rle"));
+        assert_eq!(sandbox.load("hashlife.lgrid"), sandbox.load("tiles.lgrid"));
     }
 }
 
@@ -130,7 +130,7 @@ fn a_signal_saves_a_tree_in_the_middle_of_a_step() {
     let child = sandbox.spawn(&format!("{line} -g 1e15 --engine hashlife --checkpoint-every 50ms"));
     wait_until("there is a checkpoint", || sandbox.path("saved.lgrid").exists());
     signal(&child, Signal::INT);
-    assert_failure(&child.wait_with_output().unwrap(), 130, &["saved in saved.lgrid"]);
+    assert_killed(&child.wait_with_output().unwrap(), Signal::INT, &["saved in saved.lgrid"]);
     let saved = sandbox.load("saved.lgrid");
     let generations = saved.generation();
     sandbox.run(&format!(

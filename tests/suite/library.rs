@@ -18,7 +18,7 @@ fn cells_and_rows_agree_on_packed_and_on_sparse_boards() {
         }
         assert_eq!(cells(&board), [(0, 7), (64, 7), (99, 7)]);
         assert_eq!(board.row(7).unwrap().iter_ones().collect::<Vec<_>>(), [0, 64, 99]);
-        assert_eq!((board.row(7).unwrap().len() as u64, board.row(side)), (side, None));
+        assert_eq!((board.row(7).unwrap().len() as u64, board.row(side).ok()), (side, None));
         assert_eq!(board.bounding_box(), Some(Rect { x: 0, y: 7, width: 100, height: 1 }));
         assert!(board.get(64, 7) && !board.get(-1, 7) && !board.get(i64::MAX, i64::MIN));
         assert_eq!(board.set(side as i64, 0, true).unwrap_err().kind(), ErrorKind::Invalid);
@@ -185,7 +185,7 @@ fn names_and_comments_stay_text() {
     }
     assert_eq!(
         pattern.set_comments(&"x".repeat(17 << 20)).unwrap_err().kind(),
-        ErrorKind::TooLarge
+        ErrorKind::OutOfRange
     );
     pattern.set_name("").unwrap();
     assert_eq!((pattern.name(), pattern.comments().count()), (None, 3));

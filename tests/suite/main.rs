@@ -2,34 +2,45 @@
 //!
 //! Tests that need another program are ignored by default, and `.ci/run` runs them.
 
+mod api;
+mod arrays;
 mod cases;
+mod checkpoints;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod commands;
+mod compression;
 mod differences;
+mod drawings;
 mod edits;
+mod faults;
 mod flags;
 mod formats;
 mod golly;
+mod gpu;
 mod grammar;
 mod hashlife;
 mod images;
 mod inputs;
 mod kernels;
 mod library;
+mod lists;
 mod memory;
 mod native;
 mod outputs;
+mod pasted;
 mod patterns;
 mod periods;
 mod pictures;
 mod puzzles;
 mod python;
-mod released_commands;
+mod reading;
 mod runs;
 mod safety;
 mod signals;
 mod sparse;
+mod spellings;
 mod stability;
 mod support;
 mod sweeps;
+mod usage;

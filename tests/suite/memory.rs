@@ -171,10 +171,9 @@ fn a_row_of_the_widest_board_is_given_or_refused() {
         let last = width as usize - 1;
         board.set(last as i64, 1, true).unwrap();
         // Whether 128 GiB can be had depends on the machine.
-        match board.try_row(1) {
+        match board.row(1) {
             Ok(row) => assert!(row.len() == last + 1 && row[last] && !row[last - 1]),
             Err(error) => assert_eq!((error.kind(), width), (ErrorKind::TooLarge, 1 << 40)),
         }
-        assert_eq!(board.row(1).is_some(), board.try_row(1).is_ok());
     }
 }

@@ -119,7 +119,7 @@ fn version_1_blocks_open() {
 fn a_version_2_tree_opens() {
     let gun = Universe::load(in_repository("tests/samples/v2-tree.lgrid")).unwrap();
     assert_eq!((gun.size(), gun.generation()), (None, 30 << 30));
-    assert_eq!(gun.exact_population(), 36 + (5 << 30));
+    assert_eq!(gun.population(), 36 + (5 << 30));
     let mut expected = Universe::load(in_repository("data/gosper-gun.rle")).unwrap();
     expected.step(30 << 30).unwrap();
     assert_eq!(gun, expected);
@@ -183,6 +183,18 @@ fn a_version_1_checkpoint_resumes() {
     let resumed = sandbox.load("resumed.lgrid");
     assert_eq!((resumed.generation(), cells(&resumed)), (16, vec![(2, 1), (2, 2), (2, 3)]));
     assert_ne!(cells(&resumed), cells(&sandbox.load("direct.lgrid")));
+}
+
+#[test]
+fn a_version_2_checkpoint_resumes() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("tests/samples/v2-tree.lgrid");
+    sandbox.copy("tests/samples/v2-checkpoint.lgrid");
+    let output = sandbox
+        .output("run v2-tree.lgrid -g 90 --checkpoint v2-checkpoint.lgrid -o resumed.mc", "");
+    assert!(crate::support::stderr(&output).contains("Continuing from generation 32,212,254,750"));
+    sandbox.run("run v2-tree.lgrid -g 90 -o direct.mc");
+    sandbox.assert_same("resumed.mc", "direct.mc");
 }
 
 #[test]

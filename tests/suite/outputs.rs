@@ -241,3 +241,20 @@ fn an_output_may_have_the_longest_name() {
     sandbox.run(&format!("run soup.lgrid -g 1 -o {name}"));
     assert_eq!(sandbox.load(&name).generation(), 1);
 }
+
+#[test]
+#[ignore = "needs setfacl"]
+fn a_replaced_file_keeps_its_access_control_list_and_gains_none() {
+    for options in ["-o old.lgrid", "--memory 64K -o old.lgrid", "--stats old.lgrid"] {
+        for setting in ["setfacl -m u:1234:rw,g::- old.lgrid", "setfacl -d -m u:1234:rw ."] {
+            let sandbox = Sandbox::with_soup();
+            let script = format!("echo old > old.lgrid && chmod 640 old.lgrid && {setting}");
+            assert_success(&sandbox.shell(&script));
+            let list = || String::from_utf8(sandbox.shell("getfacl old.lgrid").stdout).unwrap();
+            let before = list();
+            assert!(before.contains("other::---"));
+            sandbox.run(&format!("run soup.lgrid -g 9 {options}"));
+            assert_eq!(list(), before, "{options}; {setting}");
+        }
+    }
+}

@@ -27,7 +27,7 @@ fn silent(bytes: impl AsRef<[u8]>) -> Universe {
 
 #[track_caller]
 fn assert_warned(text: &str, kind: WarningKind, cause: &str) {
-    let loaded = Loader::new().read_with_details(text.as_bytes()).unwrap();
+    let loaded = Loader::new().read(text.as_bytes()).unwrap();
     let [warning] = loaded.warnings() else { panic!("{text}: {:?}", loaded.warnings()) };
     assert_eq!(warning.kind(), kind, "{text}");
     assert!(warning.to_string().contains(cause), "{text}: {warning}");

@@ -309,3 +309,21 @@ fn a_failed_snapshot_does_not_lose_the_run() {
     sandbox.refuses("run final.rle -g 9 --stats final.rle", 2, &["input"]);
     sandbox.refuses("run final.rle -g 1e6 -o long.gif", 2, &["--every 100"]);
 }
+
+#[test]
+fn a_gif_shows_the_cells_of_every_frame() {
+    let sandbox = Sandbox::new();
+    sandbox.write("diehard.rle", "x = 8, y = 3\n6bo$2o$bo3b3o!");
+    for board in ["", "--size 100000"] {
+        let look = "--cell-size 1 --live-color red";
+        sandbox.run(&format!("run diehard.rle {board} -g 130 {look} -o a.gif --stats s.csv"));
+        let count = |(Image(rows), _): &(Image, u16)| {
+            rows.iter().flatten().filter(|&&pixel| pixel == RED).count().to_string()
+        };
+        let shown: Vec<_> = frames(&sandbox.read("a.gif")).iter().map(count).collect();
+        let rows = sandbox.text("s.csv");
+        let alive: Vec<_> =
+            rows.lines().skip(1).map(|row| row.split_once(',').unwrap().1).collect();
+        assert_eq!(shown, alive);
+    }
+}

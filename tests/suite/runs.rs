@@ -9,7 +9,7 @@ use lifegrid::{
 };
 use rustix::process::Signal;
 
-use crate::support::{Sandbox, assert_failure, signal, stderr, wait_until};
+use crate::support::{Sandbox, assert_failure, signal, stderr, step_until_stable, wait_until};
 
 fn soup() -> Universe {
     Universe::random(Size::new(200, 150).unwrap(), Topology::Torus, 0.4, 3).unwrap()
@@ -23,7 +23,7 @@ fn checkpoint(sandbox: &Sandbox) -> Checkpoint {
 struct Log<F> {
     sampling: Sampling,
     react: F,
-    samples: Vec<(u64, u64)>,
+    samples: Vec<(u64, u128)>,
     calls: Vec<String>,
 }
 
@@ -44,7 +44,7 @@ impl<F: FnMut(&Sample<'_>) -> Result<()> + Send> Observer for Log<F> {
     }
 
     fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
-        self.samples.push((sample.generation(), sample.population().try_into().unwrap()));
+        self.samples.push((sample.generation(), sample.population()));
         (self.react)(sample)
     }
 
@@ -139,7 +139,10 @@ fn a_cancelled_run_is_saved_and_continues() {
     let run = Run::new(200).checkpoint(checkpoint(&sandbox)).control(control.clone());
     let error = run.observer(&mut cancelling).execute(&mut Simulation::new(soup())).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Cancelled);
-    assert_eq!(cancelling.calls, ["start 0 None 200", "Saving", "Saved { generation: 80 }"]);
+    assert_eq!(
+        cancelling.calls,
+        ["start 0 None 200", "Saving", "Saved { generation: 80, is_continued: true }"]
+    );
 
     let mut log = Log::new(Sampling::Cells { every: 60 }, |_| Ok(()));
     let mut simulation = Simulation::new(soup());
@@ -147,7 +150,12 @@ fn a_cancelled_run_is_saved_and_continues() {
     assert_eq!(run.observer(&mut log).execute(&mut simulation).unwrap().stepped(), 120);
     assert_eq!(
         log.calls,
-        ["start 0 Some(80) 200", "Saving", "Saved { generation: 200 }", "finish"]
+        [
+            "start 0 Some(80) 200",
+            "Saving",
+            "Saved { generation: 200, is_continued: true }",
+            "finish"
+        ]
     );
     assert_eq!(log.samples.iter().map(|sample| sample.0).collect::<Vec<_>>(), [120, 180, 200]);
     let mut direct = soup();
@@ -248,8 +256,8 @@ fn a_recording_cannot_serve_a_second_run() {
 
 #[test]
 fn death_is_noticed_in_a_run_of_no_generations() {
-    assert_eq!(Simulation::new(Universe::unbounded()).step_until_stable(0).unwrap(), Some(1));
-    assert_eq!(Simulation::new(soup()).step_until_stable(0).unwrap(), None);
+    assert_eq!(step_until_stable(&mut Simulation::new(Universe::unbounded()), 0), Some(1));
+    assert_eq!(step_until_stable(&mut Simulation::new(soup()), 0), None);
 }
 
 #[test]
@@ -285,7 +293,7 @@ fn a_run_whose_last_save_fails_does_not_promise_to_continue() {
         std::fs::read_to_string(sandbox.path("s.csv")).is_ok_and(|rows| rows.lines().count() == 2)
     });
     std::fs::create_dir(sandbox.path("saved.lgrid")).unwrap();
-    signal(&child, Signal::INT);
+    signal(&child, Signal::TERM);
     let output = child.wait_with_output().unwrap();
     assert_failure(&output, 1, &["saved.lgrid", "cannot replace", &sandbox.kept()]);
     assert!(!stderr(&output).contains("continue"), "{}", stderr(&output));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use lifegrid::{Engine, Simulation, Size, Topology, Universe};
 use serde_json::json;
 
-use crate::support::{Sandbox, cells, in_repository};
+use crate::support::{Sandbox, cells, in_repository, step_until_stable};
 
 #[test]
 fn methuselahs_end_with_their_known_populations() {
@@ -126,7 +126,7 @@ fn every_engine_stops_at_the_first_repeat() {
         };
         for engine in [Engine::Auto, Engine::Stripes, Engine::Tiles] {
             let mut simulation = Simulation::new(soup.try_clone().unwrap()).engine(engine);
-            let period = simulation.step_until_stable(1_000_000).unwrap();
+            let period = step_until_stable(&mut simulation, 1_000_000);
             assert_eq!((simulation.generation(), period), expected, "seed {seed}, {engine}");
         }
     }

@@ -11,7 +11,7 @@ use lifegrid::{
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::support::{Sandbox, seeded, stderr};
+use crate::support::{Sandbox, seeded, stderr, step_until_stable};
 
 /// Cancels the run after each save.
 struct CancelAtSave(Control, Sampling);
@@ -57,7 +57,7 @@ fn run_to_next_save(
 fn a_run_that_is_resumed_from_every_save_stops_at_the_same_generation() {
     for (seed, sampling) in [(1, Sampling::Never), (2, Sampling::Population { every: 1 })] {
         let mut direct = soup("500", seed);
-        let period = direct.step_until_stable(1_000_000).unwrap().unwrap();
+        let period = step_until_stable(&mut direct, 1_000_000).unwrap();
 
         let sandbox = Sandbox::new();
         let mut saved = 0;
@@ -114,19 +114,23 @@ fn a_large_board_with_a_still_middle_stops_at_the_exact_generation() {
     let diehard = [(6, 0), (0, 1), (1, 1), (1, 2), (5, 2), (6, 2), (7, 2)];
     board.set_cells(&diehard.map(|(x, y)| (x + 50, y + 50)), true).unwrap();
     let mut simulation = Simulation::new(board);
-    assert_eq!(simulation.step_until_stable(100).unwrap(), None);
-    assert_eq!(simulation.step_until_stable(9999).unwrap(), Some(1));
+    assert_eq!(step_until_stable(&mut simulation, 100), None);
+    assert_eq!(step_until_stable(&mut simulation, 9999), Some(1));
     assert_eq!(simulation.generation(), 130);
 }
 
 /// The generation and period of the first death or repeat, from every generation's cells.
-fn first_repeat(mut board: Universe, generations: u64) -> Option<(u64, u64)> {
+fn first_repeat(board: Universe, generations: u64) -> Option<(u64, u64)> {
+    let can_die = !board.rule().to_string().starts_with("B0");
+    let mut board = Simulation::new(board).engine(Engine::Stripes);
     let mut seen = HashMap::new();
     for generation in 0..=generations {
-        if board.population() == 0 && !board.rule().to_string().starts_with("B0") {
+        if can_die && board.population() == 0 {
             return Some((generation, 1));
         }
-        if let Some(earlier) = seen.insert(board.to_words().unwrap(), generation) {
+        if let Some(earlier) =
+            seen.insert(board.universe().unwrap().to_words().unwrap(), generation)
+        {
             return Some((generation, generation - earlier));
         }
         board.step(1).unwrap();
@@ -135,7 +139,7 @@ fn first_repeat(mut board: Universe, generations: u64) -> Option<(u64, u64)> {
 }
 
 fn stop(mut simulation: Simulation, generations: u64) -> (Option<(u64, u64)>, Universe) {
-    let period = simulation.step_until_stable(generations).unwrap();
+    let period = step_until_stable(&mut simulation, generations);
     (period.map(|period| (simulation.generation(), period)), simulation.into_universe().unwrap())
 }
 

@@ -1,13 +1,14 @@
 //! Running the binary in a directory of its own.
 
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
-use lifegrid::{Loader, Universe};
+use lifegrid::{Loader, Run, Simulation, Universe};
 use proptest::test_runner::{Config, RngSeed};
 use rustix::process::Signal;
 use serde_json::Value;
@@ -26,6 +27,16 @@ pub fn cells(universe: &Universe) -> Vec<(i64, i64)> {
     let mut cells = Vec::new();
     universe.for_each_live_cell(|x, y| cells.push((x, y)));
     cells
+}
+
+/// Steps at most `generations`, and returns the period if it stopped on a cycle.
+pub fn step_until_stable(simulation: &mut Simulation, generations: u64) -> Option<u64> {
+    Run::new(generations).stop_when_stable().execute(simulation).unwrap().stop().period()
+}
+
+/// What was doubtful in the file that `universe` came from.
+pub fn doubts(universe: &Universe) -> Vec<String> {
+    universe.warnings().iter().map(ToString::to_string).collect()
 }
 
 /// A board as rows of `.` and `#` between slashes.
@@ -235,8 +246,19 @@ pub fn assert_success(output: &Output) {
 
 #[track_caller]
 pub fn assert_failure(output: &Output, status: i32, mentions: &[&str]) {
+    assert_eq!(output.status.code(), Some(status), "{}", stderr(output));
+    assert_mentions(output, mentions);
+}
+
+#[track_caller]
+pub fn assert_killed(output: &Output, signal: Signal, mentions: &[&str]) {
+    assert_eq!(output.status.signal(), Some(signal.as_raw()), "{}", stderr(output));
+    assert_mentions(output, mentions);
+}
+
+#[track_caller]
+fn assert_mentions(output: &Output, mentions: &[&str]) {
     let message = stderr(output);
-    assert_eq!(output.status.code(), Some(status), "{message}");
     for mention in mentions {
         assert!(message.contains(mention), "{mention:?} is not in: {message}");
     }

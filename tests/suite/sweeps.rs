@@ -2,7 +2,7 @@
 
 use rustix::process::Signal;
 
-use crate::support::{Sandbox, signal, wait_until};
+use crate::support::{Sandbox, assert_killed, signal, stderr, wait_until};
 
 /// The rows that `random` and `run` give for one board.
 fn expected(
@@ -76,13 +76,12 @@ fn many_boards_and_many_rows_keep_their_order() {
 #[test]
 fn rows_can_be_read_while_an_endless_sweep_goes_on_and_stay_after_it() {
     let sandbox = Sandbox::new();
-    let mut child =
-        sandbox.spawn("sweep --size 200 --seeds 0..18446744073709551615 -g 99 -o s.csv");
+    let child = sandbox.spawn("sweep --size 200 --seeds 0..18446744073709551615 -g 99 -o s.csv");
     wait_until("there are rows", || {
         std::fs::read(sandbox.path("s.csv")).is_ok_and(|rows| rows.len() > 200)
     });
     signal(&child, Signal::INT);
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_killed(&child.wait_with_output().unwrap(), Signal::INT, &["rows"]);
     assert!(sandbox.text("s.csv").contains("\nB3/S23,0.5,0,99,"));
     assert_eq!(sandbox.files(), ["s.csv"]);
 }
@@ -96,11 +95,34 @@ fn what_cannot_work_is_refused_before_the_file_is_replaced() {
         ("--size 8 --seeds 5..1", 2, "before it starts"),
         ("--size 8 --density 0.5,2", 2, "from 0 to 1"),
         ("--size 8x9 --topology sphere", 2, "square"),
-        ("--size 8 --topology T9,9", 2, "9x9"),
         ("--size 8 --topology unbounded --rule Life --rule B0/S", 1, "B0"),
     ] {
         sandbox.refuses(&format!("sweep {flags} -g 1 -o s.csv"), status, &[mention]);
     }
     sandbox.refuses("sweep --size 8 -g 1 -o s.csv.gz", 2, &["compressed"]);
     assert_eq!((sandbox.files(), sandbox.text("s.csv")), (vec!["s.csv".into()], "old".into()));
+}
+
+#[test]
+fn a_size_wins_over_that_of_the_topology() {
+    let sandbox = Sandbox::new();
+    let warning = stderr(&sandbox.output("sweep --size 8 --topology T9,9 -g 3 -o s.csv", ""));
+    assert!(warning.contains("makes it the 8x8 torus"), "{warning}");
+    sandbox.run("sweep --topology T8,8 -g 3 -o t.csv");
+    assert_eq!(sandbox.text("s.csv"), sandbox.text("t.csv"));
+}
+
+#[test]
+fn every_engine_gives_the_same_rows() {
+    let sandbox = Sandbox::new();
+    for topology in ["torus", "unbounded"] {
+        let sweep =
+            format!("sweep --size 20 --topology {topology} --seeds 1..9 -g 40 --every 7 -o - -q");
+        let expected = sandbox.run(&sweep);
+        for engine in ["stripes", "tiles", "hashlife", "reference"] {
+            let output = sandbox.output(&format!("{sweep} --engine {engine}"), "");
+            assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
+            assert_eq!(!output.stderr.is_empty(), (topology, engine) == ("torus", "hashlife"));
+        }
+    }
 }

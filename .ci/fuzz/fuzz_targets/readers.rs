@@ -5,7 +5,7 @@
 
 use lifegrid::{Format, Loader, Size, Universe, Workspace};
 
-const NAMED: [Format; 8] = [
+const NAMED: [Format; 10] = [
     Format::Rle,
     Format::Macrocell,
     Format::Cells,
@@ -14,6 +14,8 @@ const NAMED: [Format; 8] = [
     Format::Json,
     Format::Pbm,
     Format::Npy,
+    Format::Bmp,
+    Format::Raw,
 ];
 
 const SIGNS: [&str; 7] = ["1", "0", "#", "x", "-1", "on", "█"];

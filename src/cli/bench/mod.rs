@@ -1,5 +1,6 @@
 //! `lifegrid bench`.
 
+mod gpu;
 mod results;
 
 use std::time::{Duration, Instant};
@@ -8,7 +9,7 @@ use clap::Args;
 use lifegrid::{Backend, Engine, Result, Rule, Run, Shape, Simulation, Size, Topology, Universe};
 
 use self::results::{Measurement, Summary, cpu_name};
-use super::failure::Outcome;
+use super::failure::{Failure, Outcome};
 use super::figures::area;
 use super::messages::{print, print_json};
 use super::resources::start_threads;
@@ -28,6 +29,7 @@ const LEAST_GENERATIONS: u64 = 64;
 #[command(after_help = "Examples:
   lifegrid bench
   lifegrid bench --size 4096 --backend auto --rule B36/S23 --rule B2-a/S12
+  lifegrid bench --size 65536 --engine gpu
   lifegrid bench --size 65536 --backend auto --threads 1,2,4,8 --json")]
 pub(super) struct Bench {
     /// A size of board to measure; may be repeated
@@ -41,6 +43,10 @@ pub(super) struct Bench {
     /// A rule to measure; may be repeated
     #[arg(long = "rule", value_name = "RULE", default_value = "B3/S23")]
     rules: Vec<Rule>,
+
+    /// stripes, or gpu to measure the GPU in place of the CPU
+    #[arg(long, default_value = "stripes", value_parser = dense_engine)]
+    engine: Engine,
 
     /// A back end to measure; may be repeated [default: all that this CPU has]
     #[arg(long = "backend", value_name = "BACKEND")]
@@ -75,6 +81,13 @@ impl Bench {
         for &size in &self.sizes {
             Shape::new(size, self.topology)?;
         }
+        if self.engine == Engine::Gpu {
+            if !self.backends.is_empty() || !self.threads.is_empty() {
+                let problem = "--backend and --threads are for the CPU, and not for --engine gpu";
+                return Err(Failure::Usage(problem.into()));
+            }
+            return self.execute_on_gpu();
+        }
         let pool = start_threads(self.threads.iter().copied().max())?;
         if self.threads.is_empty() {
             self.threads = vec![1, pool];
@@ -85,6 +98,7 @@ impl Bench {
         }
         let mut summary = Summary {
             cpu: cpu_name(),
+            gpu: None,
             generations: self.generations.unwrap_or(GENERATIONS),
             ceiling: 0.0,
             results: Vec::new(),
@@ -162,6 +176,11 @@ impl Bench {
         };
         Ok(cases().map(measurement).collect())
     }
+}
+
+fn dense_engine(text: &str) -> Result<Engine, &'static str> {
+    let engine = text.parse().ok().filter(|it| matches!(it, Engine::Stripes | Engine::Gpu));
+    engine.ok_or("choose stripes or gpu, the engines that skip nothing")
 }
 
 fn best_sample(simulation: &mut Simulation, generations: u64) -> Result<Duration> {

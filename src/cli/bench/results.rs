@@ -8,9 +8,11 @@ use serde::Serialize;
 #[derive(Serialize)]
 pub(super) struct Summary {
     pub cpu: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gpu: Option<String>,
     /// The most in any sample.
     pub generations: u64,
-    /// That of one core, on the best back end.
+    /// That of one core, on the best back end, or that of the GPU.
     pub ceiling: f64,
     pub results: Vec<Measurement>,
 }
@@ -39,7 +41,7 @@ impl Summary {
             "{}\n\
             The best sample on a {topology} soup, in G (10^9) cell updates a second. The ceiling is that of B3/S23.\n\n\
             {:>13}  {:9}{:12}{:>7}{:>9}{:>8}{:>7}{:>9}{:>9}{:>6}  rule",
-            self.cpu,
+            self.gpu.as_ref().unwrap_or(&self.cpu),
             "board",
             "back end",
             "kernel",

@@ -8,10 +8,12 @@ mod summary;
 mod waiting;
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Args;
-use lifegrid::{Checkpoint, Engine, Format, Ranks, Report, Run, Simulation, parse_count};
+use lifegrid::{
+    Checkpoint, Engine, ErrorKind, Format, Ranks, Report, Run, Simulation, Universe, parse_count,
+};
 
 use self::commentary::{CONTINUE, Commentary};
 use self::recording::{Recording, is_gif};
@@ -23,8 +25,7 @@ use super::outputs::{self, Outputs, is_stdout};
 use super::values::{self, BackendChoice};
 use super::{cluster, figures, progress, signals, unused};
 
-const NO_CHECKPOINT: &str = "Files that were complete stay, and the others are as they were. \
-    With --checkpoint FILE, the same command continues a stopped run.";
+const UNSAVED: &str = "Files that were complete stay, and the others are as they were.";
 
 /// Step a board or pattern, and write the result
 #[derive(Args)]
@@ -42,21 +43,25 @@ pub(super) struct RunCommand {
     #[arg(short, long = "output", value_name = "FILE")]
     outputs: Vec<PathBuf>,
 
-    /// The format of outputs whose extension names none, or else of all
-    #[arg(long, value_name = "FORMAT", long_help = format!("The format of outputs whose extension names none, or else of all: {}", format_names()))]
+    /// The format of a lone output, or of those whose extension names none
+    #[arg(long, value_name = "FORMAT", long_help = format!("The format of a lone output, or of those whose extension names none: {}", format_names()))]
     to: Option<Format>,
 
     /// Print the result and the speed as one JSON object
     #[arg(long)]
     json: bool,
 
-    /// Save progress to this .lgrid, and continue from it if it exists
+    /// Save progress to this .lgrid, and continue from it if it exists [default: OUTPUT.checkpoint, until the run is done]
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
 
     /// How often to save the checkpoint [default: 10m, or more rarely if saving is slow]
-    #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "checkpoint")]
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
     checkpoint_every: Option<Duration>,
+
+    /// Neither save progress beside the output, nor continue from there
+    #[arg(long, conflicts_with_all = ["checkpoint", "checkpoint_every"])]
+    no_checkpoint: bool,
 
     /// Stop early if everything dies or repeats
     #[arg(long)]
@@ -66,7 +71,7 @@ pub(super) struct RunCommand {
     #[arg(long)]
     mpi: bool,
 
-    /// auto, stripes, tiles, hashlife or reference
+    /// auto, stripes, tiles, hashlife, gpu or reference
     #[arg(long, default_value = "auto")]
     engine: Engine,
 
@@ -83,7 +88,7 @@ pub(super) struct RunCommand {
 
 impl RunCommand {
     pub fn execute(self) -> Outcome {
-        signals::exit_with(if self.checkpoint.is_some() { CONTINUE } else { NO_CHECKPOINT });
+        signals::exit_with(if self.checkpoint.is_some() { CONTINUE } else { UNSAVED });
         cluster::with_ranks(self.mpi, |ranks| self.execute_on(ranks))
     }
 
@@ -94,11 +99,16 @@ impl RunCommand {
 
         // All that can be refused without the input is refused before it is read.
         self.engine.check(ranks)?;
-        let mut outputs = Outputs::open(&files, self.to, ranks)?;
+        let mut outputs = Outputs::open_among(self.outputs.len(), &files, self.to, ranks)?;
         let detail = Detail::Full.unless(self.input.quiet);
         let run = self.plan(ranks)?;
-        let run = self.recording.add_to(run, &gifs, &self.input.path, detail, ranks)?;
+        let mut run = self.recording.add_to(run, &gifs, &self.input.path, detail, ranks)?;
         run.check(ranks)?;
+        let has_file = outputs.first_file().is_some() || self.recording.first_file(0).is_some();
+        if self.checkpoint_every.is_some() && self.checkpoint.is_none() && !has_file {
+            let problem = "--checkpoint-every needs --checkpoint, or an output file to save beside";
+            return Err(Failure::Usage(problem.into()));
+        }
         self.warn_of_unused_flags(&files);
 
         let main_file = self.checkpoint.as_deref().or(outputs.main_target());
@@ -107,19 +117,27 @@ impl RunCommand {
             .resources
             .start(self.mpi.then_some(ranks), main_file)?
             .shared_among(run.copies());
-        let loaded = self.input.load_to_step(workspace)?;
-        let format = loaded.format();
-        let universe = loaded.into_universe();
+        let (universe, format) = self.input.load_to_step(workspace)?;
         outputs.prepare(&universe, format, self.input.invert)?;
         unused::check_region(self.recording.region, universe.shape());
         if self.input.invert && !format.is_matrix() {
             self.recording.warn_of_invert(!gifs.is_empty());
         }
+        let recorded = self.recording.first_file(universe.generation());
+        if let Some(file) = outputs.first_file().or(recorded.as_deref())
+            && self.checkpoint.is_none()
+            && !self.no_checkpoint
+            && self.generations > 0
+        {
+            run = run.checkpoint(self.scheduled(Checkpoint::beside(file)));
+        }
 
         let backend = self.backend.0.unwrap_or_default();
         let mut simulation = Simulation::new(universe).engine(self.engine).backend(backend);
-        let (report, status) = self.step(run, &mut simulation, ranks)?;
-        if ![Engine::Auto, report.engine()].contains(&self.engine) && report.stepped() > 0 {
+        let (mut report, status) = self.step(run, &mut simulation, ranks)?;
+        let is_declined = report.engine() != self.engine
+            && !self.engine.accepts(simulation.shape(), simulation.rule());
+        if is_declined && report.stepped() > 0 {
             say(format_args!(
                 "warning: --engine {} cannot step the {}, so {} ran instead",
                 self.engine,
@@ -127,15 +145,23 @@ impl RunCommand {
                 report.engine()
             ));
         }
-        let universe = simulation.into_universe()?;
-        outputs.save(&universe, detail)?;
+        if !files.is_empty() {
+            // Copying the cells out of an engine's own form counts as stepping.
+            let began = Instant::now();
+            let universe = simulation.into_universe()?;
+            report = report.with_more_time(began.elapsed());
+            save(outputs, &universe, &report, detail, ranks)?;
+            simulation = Simulation::new(universe);
+        } else {
+            report.remove_checkpoint();
+        }
         if self.json {
             if self.stop_when_stable && !self.input.quiet {
                 summary::say_if_no_cycle(&report);
             }
-            summary::print_as_json(universe, &report, self.mpi.then_some(ranks))?;
+            summary::print_as_json(&simulation, &report, self.mpi.then_some(ranks))?;
         } else if !self.input.quiet {
-            summary::say_in_words(universe, &report, self.stop_when_stable)?;
+            summary::say_in_words(&simulation, &report, self.stop_when_stable)?;
         }
         failure::with_status(status)
     }
@@ -201,13 +227,16 @@ impl RunCommand {
             run = run.stop_when_stable();
         }
         if let Some(path) = &self.checkpoint {
-            let mut checkpoint = Checkpoint::new(outputs::open(path, ranks)?)?;
-            if let Some(interval) = self.checkpoint_every {
-                checkpoint = checkpoint.every(interval);
-            }
-            run = run.checkpoint(checkpoint);
+            run = run.checkpoint(self.scheduled(Checkpoint::new(outputs::open(path, ranks)?)?));
         }
         Ok(run)
+    }
+
+    fn scheduled(&self, checkpoint: Checkpoint) -> Checkpoint {
+        match self.checkpoint_every {
+            Some(interval) => checkpoint.every(interval),
+            None => checkpoint,
+        }
     }
 
     /// Executes the run. Returns its report, and the exit status for what failed on the way.
@@ -217,15 +246,51 @@ impl RunCommand {
         simulation: &mut Simulation,
         ranks: &Ranks,
     ) -> Outcome<(Report, u8)> {
-        let has_files = !self.outputs.is_empty() || self.recording.has_other_files();
-        let mut commentary =
-            Commentary::new(self.checkpoint.as_deref(), self.input.quiet, has_files);
-        commentary.new_statistics = self.recording.new_statistics();
+        let is_checkpoint_named = self.checkpoint.is_some();
+        let has_files =
+            !self.outputs.is_empty() || self.recording.has_other_files() || is_checkpoint_named;
+        let mut commentary = Commentary {
+            quiet: self.input.quiet,
+            has_files,
+            is_checkpoint_named,
+            new_statistics: self.recording.new_statistics(),
+            ..Commentary::default()
+        };
         let mut run = run.observer(&mut commentary);
+        if !has_files && self.recording.stats.is_none() && !self.json {
+            run = run.observer(commentary::warning_of_no_output());
+        }
         if !self.input.quiet {
             run = progress::add_to(run, simulation.shape(), ranks);
         }
-        let result = run.execute(simulation).map_err(|error| error.in_file(self.input.name()));
+        let result = run.execute(simulation).map_err(|error| match error.kind() {
+            ErrorKind::Gpu => error,
+            _ => error.in_file(self.input.name()),
+        });
         commentary.conclude(result, simulation.generation(), ranks)
     }
+}
+
+/// Writes the `result`, and only then lets an automatic checkpoint go.
+fn save(
+    mut files: Outputs,
+    result: &Universe,
+    report: &Report,
+    detail: Detail,
+    ranks: &Ranks,
+) -> Outcome {
+    let streams = files.take_streams();
+    let saved = files.save_making_room(result, detail, || report.remove_checkpoint());
+    signals::stop_winding_up();
+    let signalled = ranks.max(signals::status().unwrap_or(0).into()) as u8;
+    if signalled != 0 {
+        saved?;
+        say("The run had finished, and its files are written.");
+        return Err(Failure::Reported(signalled));
+    }
+    let streamed = streams.save(result, detail);
+    saved?;
+    streamed?;
+    report.remove_checkpoint();
+    Ok(())
 }

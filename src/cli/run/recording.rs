@@ -13,7 +13,7 @@ use crate::cli::messages::warn;
 use crate::cli::omissions::Detail;
 use crate::cli::outputs::{self, is_same_file};
 use crate::cli::style::StyleFlags;
-use crate::cli::values;
+use crate::cli::{signals, values};
 
 /// Extensions that promise something other than CSV, besides those of the formats for cells.
 const NOT_CSV: [&str; 16] = [
@@ -56,6 +56,14 @@ impl Recording {
     /// Whether these flags name any files besides the statistics.
     pub fn has_other_files(&self) -> bool {
         self.snapshots.is_some()
+    }
+
+    /// A regular file that a run from the generation `first` records to, and could go on with.
+    pub fn first_file(&self, first: u64) -> Option<PathBuf> {
+        let is_file =
+            |path: &PathBuf| !outputs::is_stdout(path) && (path.is_file() || !path.exists());
+        let snapshot = self.snapshots.as_ref().map(|snapshots| snapshots.path(first));
+        self.stats.iter().cloned().chain(snapshot).find(is_file)
     }
 
     pub fn snapshot_format(&self) -> Option<Format> {
@@ -122,7 +130,7 @@ impl Recording {
         ranks: &Ranks,
     ) -> Result<Run<'a>> {
         let every = self.every.unwrap_or(1);
-        // Animations start first. Their trial run may fail, and statistics replace their file at once.
+        // Animations start first. Their trial run may fail, and statistics make their file at once.
         for path in gifs {
             let output = outputs::open(path, ranks)?;
             let mut animation = Animation::new(output).every(every).style(self.style.style());
@@ -135,7 +143,9 @@ impl Recording {
             run = run.observer(NamedAnimation { path: path.clone(), animation });
         }
         if let Some(path) = &self.stats {
-            run = run.observer(Statistics::new(outputs::open(path, ranks)?)?.every(every));
+            let output = outputs::open(path, ranks)?;
+            signals::mind_backup(&output);
+            run = run.observer(Statistics::new(output)?.every(every));
         }
         if let Some(snapshots) = &self.snapshots {
             run = run.observer(snapshots.observer(every, input, detail));

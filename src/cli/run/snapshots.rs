@@ -1,9 +1,10 @@
 //! The snapshots of a run, and what is said once for all of them.
 
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use lifegrid::{
-    Format, Observer, Omission, Ranks, Result, Run, Sample, Sampling, Snapshots, Universe, Warning,
+    Format, Observer, Ranks, ReadBack, Result, Run, Sample, Sampling, Snapshots, Universe, Warning,
 };
 
 use crate::cli::omissions::{self, Detail};
@@ -24,6 +25,10 @@ impl SnapshotName {
         Ok(Self { name: name.into(), snapshots, format })
     }
 
+    pub fn path(&self, generation: u64) -> PathBuf {
+        self.snapshots.path(generation)
+    }
+
     /// Saves `every` so many generations of a run that reads `input`.
     pub fn observer(&self, every: u64, input: &Path, detail: Detail) -> SnapshotFiles {
         SnapshotFiles {
@@ -31,8 +36,7 @@ impl SnapshotName {
             snapshots: self.snapshots.clone().every(every).sparing(input),
             format: self.format,
             detail,
-            omissions: Vec::new(),
-            flags: Vec::new(),
+            read_back: ReadBack::new(&self.name, self.format, false),
             warnings: Vec::new(),
         }
     }
@@ -43,9 +47,7 @@ pub(super) struct SnapshotFiles {
     snapshots: Snapshots,
     format: Format,
     detail: Detail,
-    /// What any snapshot so far leaves out, and the flags that bring it back.
-    omissions: Vec<Omission>,
-    flags: Vec<String>,
+    read_back: ReadBack,
     /// Those that have been given.
     warnings: Vec<Warning>,
 }
@@ -58,16 +60,7 @@ impl SnapshotFiles {
                 self.warnings.push(warning);
             }
         }
-        for omission in self.format.omissions(universe) {
-            if self.omissions.contains(&omission) {
-                continue;
-            }
-            self.omissions.push(omission);
-            // Each snapshot has a position of its own, so no one flag brings it back.
-            if omission != Omission::Position {
-                self.flags.extend(omissions::restoring_flag(omission, universe));
-            }
-        }
+        self.read_back.add(universe);
     }
 }
 
@@ -86,8 +79,12 @@ impl Observer for SnapshotFiles {
         Ok(())
     }
 
+    fn bookmark(&self, generations: Range<u64>) -> Option<u64> {
+        self.snapshots.bookmark(generations)
+    }
+
     fn finish(&mut self) -> Result<()> {
-        omissions::say_left_out(&self.name, &self.omissions, &self.flags, self.detail);
+        omissions::say_left_out(&self.name, &self.read_back, self.detail);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! What a run says when it has finished.
 
-use lifegrid::{Ranks, Report, Result, Simulation, Stop, Universe};
+use lifegrid::{Ranks, Report, Result, Simulation};
 use serde::Serialize;
 
 use crate::cli::figures::{self, UniverseJson, grouped, scaled};
@@ -29,16 +29,19 @@ struct ClusterJson {
     pass_depth: usize,
 }
 
-/// Prints the `report` of the run that ended in `universe`. `ranks` are given with `--mpi`.
+/// Prints the `report` of the run that ended in `result`. `ranks` are given with `--mpi`.
 pub(super) fn print_as_json(
-    universe: Universe,
+    result: &Simulation,
     report: &Report,
     ranks: Option<&Ranks>,
 ) -> Result<()> {
-    let shape = universe.shape();
-    let rule = universe.rule().clone();
     let json = RunJson {
-        universe: UniverseJson::new(shape, &rule, report.generation(), population(universe)?),
+        universe: UniverseJson::new(
+            result.shape(),
+            result.rule(),
+            report.generation(),
+            population(result)?,
+        ),
         seconds: report.time().as_secs_f64(),
         cell_updates_per_second: report.cell_updates_per_second(),
         effective: report.is_effective(),
@@ -46,7 +49,7 @@ pub(super) fn print_as_json(
         backend: report.backend().to_string(),
         kernel: report.kernel().map(|kind| kind.to_string()),
         threads: report.threads(),
-        period: period(report),
+        period: report.stop().period(),
         cluster: ranks.map(|ranks| ClusterJson {
             ranks: ranks.count(),
             pass_depth: report.pass_depth().unwrap_or(1),
@@ -55,16 +58,16 @@ pub(super) fn print_as_json(
     if ranks.is_none_or(Ranks::is_leader) { print_json(&json) } else { Ok(()) }
 }
 
-/// Says in one line how the run that ended in `universe` went.
-pub(super) fn say_in_words(universe: Universe, report: &Report, seeks_cycle: bool) -> Result<()> {
-    let board = figures::board(universe.shape());
+/// Says in one line how the run that ended in `result` went.
+pub(super) fn say_in_words(result: &Simulation, report: &Report, seeks_cycle: bool) -> Result<()> {
+    let board = figures::board(result.shape());
     let mut line = format!("Generation {}", grouped(report.generation()));
     // Counting a board that is on disk would mean reading all of it again.
-    if !universe.exceeds_memory() {
-        line += &format!(": {} alive", grouped(population(universe)?));
+    if !result.exceeds_memory() {
+        line += &format!(": {} alive", grouped(population(result)?));
     }
     line += &format!(" on the {board}");
-    if let Some(period) = period(report) {
+    if let Some(period) = report.stop().period() {
         line += &format!(", stable with period {period}");
     } else if seeks_cycle {
         line += ", with no cycle found";
@@ -80,22 +83,13 @@ pub(super) fn say_in_words(universe: Universe, report: &Report, seeks_cycle: boo
 
 /// Says what JSON shows only by leaving out the period.
 pub(super) fn say_if_no_cycle(report: &Report) {
-    if period(report).is_none() {
+    if report.stop().period().is_none() {
         say(format_args!("No cycle was found by generation {}.", grouped(report.generation())));
     }
 }
 
-/// A simulation counts the whole board in a cluster, where a universe has only its own rank's rows.
-fn population(universe: Universe) -> Result<u128> {
-    let mut simulation = Simulation::new(universe);
-    let population = simulation.population();
-    simulation.universe()?.check_file()?;
+fn population(result: &Simulation) -> Result<u128> {
+    let population = result.population();
+    result.check_file()?;
     Ok(population)
-}
-
-fn period(report: &Report) -> Option<u64> {
-    match report.stop() {
-        Stop::Stable { period, .. } => Some(period),
-        _ => None,
-    }
 }

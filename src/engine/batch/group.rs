@@ -1,10 +1,11 @@
 //! Taking some boards of a batch through one call, and recording them on the way.
 
-use super::pieces;
-use crate::board::{Board, Cells, Shape, Topology, bits};
-use crate::engine::{Context, Simulation};
+use super::{Batch, pieces};
+use crate::cells::{Board, Cells};
+use crate::engine::{Context, Engine, Simulation};
 use crate::error::Result;
-use crate::kernel::{Backend, STRUNG_STENCIL, Stack, Stacking, step_strung};
+use crate::geometry::{Shape, Topology, bits};
+use crate::kernel::{Backend, LONG_ROW_STENCIL, Stack, Stacking, step_long_row};
 use crate::universe::Universe;
 
 /// A larger board fills vectors well by itself.
@@ -20,9 +21,9 @@ const GENERATION_COST: f64 = 25.0;
 const RECORD_COST: f64 = 500.0;
 /// Loading and storing a stack takes about as long as this many generations.
 const CONVERSION_GENERATIONS: f64 = 15.0;
-/// A board of up to this many cells is strung for up to this many generations, and not folded.
-const MOST_STRUNG_CELLS: u128 = 1 << 19;
-const MOST_STRUNG_GENERATIONS: u64 = 4;
+/// A board of up to this many cells is one long row for up to this many generations, and not folded.
+const MOST_LONG_ROW_CELLS: u128 = 1 << 19;
+const MOST_LONG_ROW_GENERATIONS: u64 = 4;
 /// A stack looks for a cancellation after stepping about this many vectors.
 const VECTORS_PER_CHECK: u64 = 1 << 22;
 /// Below this interval, counting every generation in passing is cheaper than pausing to count.
@@ -68,19 +69,39 @@ impl<'a> Records<'a> {
     }
 }
 
-pub(super) enum Method {
-    /// Each board is a simulation of its own.
-    Single,
+pub(super) enum Grouping {
+    /// Each board is a simulation of its own, with this engine.
+    Single(Engine),
+    /// Each board is stepped as one long row.
+    LongRow,
     /// This many boards share each stack.
     Stacked(Stacking, usize),
 }
 
-impl Method {
-    pub fn choose(shape: Shape, boards: usize, schedule: Schedule, backend: Backend) -> Self {
+impl Grouping {
+    pub fn choose(
+        batch: &Batch,
+        schedule: Schedule,
+        records: &Records<'_>,
+        backend: Backend,
+    ) -> Self {
+        let shape = batch.shape;
+        let boards = batch.len();
         let bits = 64 * backend.words();
         let cells = shape.size.cells();
+        // Stacks and strings step every cell, as stripes do.
+        if !matches!(batch.engine, Engine::Auto | Engine::Stripes) {
+            return Self::Single(batch.engine);
+        }
+        let is_brief =
+            schedule.generations <= MOST_LONG_ROW_GENERATIONS && matches!(records, Records::None);
+        let alone = if is_brief && shape.topology.is_flat() && cells <= MOST_LONG_ROW_CELLS {
+            Self::LongRow
+        } else {
+            Self::Single(batch.engine)
+        };
         if cells > MOST_STACKED_CELLS {
-            return Self::Single;
+            return alone;
         }
         let generations = schedule.generations as f64;
         let records = generations / schedule.every as f64;
@@ -95,7 +116,7 @@ impl Method {
         if boards.div_ceil(bits) as f64 * stacked < boards as f64 * single {
             Self::stacked(shape, backend)
         } else {
-            Self::Single
+            alone
         }
     }
 
@@ -106,7 +127,7 @@ impl Method {
     /// The most boards in a group.
     pub fn boards(&self) -> usize {
         match self {
-            Self::Single => 1,
+            Self::Single(_) | Self::LongRow => 1,
             Self::Stacked(_, boards) => *boards,
         }
     }
@@ -122,24 +143,20 @@ impl Group<'_> {
     pub fn advance(
         self,
         shape: Shape,
-        method: &Method,
+        grouping: &Grouping,
         schedule: Schedule,
         context: &Context,
     ) -> Result<()> {
         context.control.check()?;
-        let is_brief = schedule.generations <= MOST_STRUNG_GENERATIONS
-            && matches!(self.records, Records::None);
-        match method {
-            Method::Single
-                if is_brief
-                    && shape.topology.is_flat()
-                    && shape.size.cells() <= MOST_STRUNG_CELLS =>
-            {
-                self.advance_strung(shape, schedule.generations, context);
+        match grouping {
+            Grouping::LongRow => {
+                self.advance_long_rows(shape, schedule.generations, context);
                 Ok(())
             }
-            Method::Single => self.advance_single(shape, schedule, context),
-            Method::Stacked(stacking, _) => self.advance_stack(shape, stacking, schedule, context),
+            Grouping::Single(engine) => self.advance_single(shape, *engine, schedule, context),
+            Grouping::Stacked(stacking, _) => {
+                self.advance_stack(shape, stacking, schedule, context)
+            }
         }
     }
 
@@ -152,7 +169,7 @@ impl Group<'_> {
     ) -> Result<()> {
         let cells = shape.size.cells() as usize;
         let boards = self.old.len() / cells.div_ceil(64);
-        let routine = context.kernel.routine(stacking.stencil());
+        let routine = context.kernel().routine(stacking.stencil());
         let mut stack = Stack::new(stacking);
         stack.load(self.old);
         for (index, mut generations) in schedule.steps().enumerate() {
@@ -176,21 +193,27 @@ impl Group<'_> {
             }
         }
         stack.store(self.new);
-        context.kernel.add_work((cells * boards) as f64 * schedule.generations as f64);
+        context.kernel().add_work((cells * boards) as f64 * schedule.generations as f64);
         Ok(())
     }
 
-    fn advance_strung(self, shape: Shape, generations: u64, context: &Context) {
-        let routine = context.kernel.routine(STRUNG_STENCIL);
+    fn advance_long_rows(self, shape: Shape, generations: u64, context: &Context) {
+        let routine = context.kernel().routine(LONG_ROW_STENCIL);
         let is_torus = shape.topology == Topology::Torus;
         self.new.copy_from_slice(self.old);
         for _ in 0..generations {
-            step_strung(self.new, shape.size, is_torus, &routine, context.backend);
+            step_long_row(self.new, shape.size, is_torus, &routine, context.backend);
         }
-        context.kernel.add_work(shape.size.area() * generations as f64);
+        context.kernel().add_work(shape.size.area() * generations as f64);
     }
 
-    fn advance_single(self, shape: Shape, schedule: Schedule, context: &Context) -> Result<()> {
+    fn advance_single(
+        self,
+        shape: Shape,
+        engine: Engine,
+        schedule: Schedule,
+        context: &Context,
+    ) -> Result<()> {
         let width = shape.size.width() as usize;
         let cells = shape.size.cells() as usize;
         let mut board = Board::on_heap(shape);
@@ -204,7 +227,7 @@ impl Group<'_> {
         }
         let mut universe = Universe::new(Cells::new(board), &context.workspace);
         universe.rule = context.rule.clone();
-        let mut simulation = Simulation::new(universe).threads(context.threads);
+        let mut simulation = Simulation::new(universe).engine(engine).threads(context.threads);
         simulation.replace_control(context.control.clone());
 
         match self.records {
@@ -213,7 +236,7 @@ impl Group<'_> {
                 all[0] = simulation.population() as u64;
                 // The last generation that lands on a record is the one that it is for.
                 simulation.step_counting(schedule.generations, |generation, population| {
-                    all[generation.div_ceil(schedule.every) as usize] = population;
+                    all[generation.div_ceil(schedule.every) as usize] = population as u64;
                 })?;
             }
             Records::Populations(all) => {

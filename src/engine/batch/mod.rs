@@ -13,11 +13,12 @@ use std::fmt::{self, Debug};
 
 use rayon::prelude::*;
 
-use self::group::{Group, Method, Records, Schedule};
+use self::group::{Group, Grouping, Records, Schedule};
 use self::pieces::PIECE_CELLS;
-use super::{Context, Control};
-use crate::board::{Shape, Size, Soup, Topology, Workspace, bits};
+use super::{Context, Control, Engine};
+use crate::cells::{Soup, Workspace};
 use crate::error::{Error, Result, bytes};
+use crate::geometry::{Shape, Size, Topology, bits};
 use crate::kernel::Backend;
 use crate::rule::Rule;
 
@@ -48,6 +49,7 @@ const LEAST_SHARED_UPDATES: f64 = 1e8;
 pub struct Batch {
     shape: Shape,
     rule: Rule,
+    engine: Engine,
     words: Vec<u64>,
     control: Control,
 }
@@ -76,7 +78,8 @@ impl Batch {
     /// let mut populations = [0; 2];
     /// let mut soups = Batch::random(size, Topology::Torus, &[(0.3, 1), (0.6, 2)])?;
     /// soups.step_counting(0, 1, &mut populations)?;
-    /// assert_eq!(populations[1], Universe::random(size, Topology::Torus, 0.6, 2)?.population());
+    /// let second = Universe::random(size, Topology::Torus, 0.6, 2)?;
+    /// assert_eq!(second.population(), populations[1].into());
     /// # Ok::<(), lifegrid::Error>(())
     /// ```
     pub fn random(size: Size, topology: Topology, soups: &[(f64, u64)]) -> Result<Self> {
@@ -113,7 +116,13 @@ impl Batch {
             )));
         }
         let words = zeros(shape.size.cells().div_ceil(64) * count as u128)?;
-        Ok(Self { shape, rule: Rule::default(), words, control: Control::new() })
+        Ok(Self {
+            shape,
+            rule: Rule::default(),
+            engine: Engine::Auto,
+            words,
+            control: Control::new(),
+        })
     }
 
     /// The number of boards.
@@ -129,6 +138,11 @@ impl Batch {
     /// Changes the rule of every board.
     pub fn set_rule(&mut self, rule: Rule) {
         self.rule = rule;
+    }
+
+    /// Chooses the engine. Only under `Auto` and `Stripes` do small boards share vectors.
+    pub fn set_engine(&mut self, engine: Engine) {
+        self.engine = engine;
     }
 
     /// A handle with which another thread can cancel stepping. It follows no generation.
@@ -176,13 +190,13 @@ impl Batch {
 
     fn advance(&mut self, schedule: Schedule, records: Records<'_>) -> Result<()> {
         let context = Context::new(self.rule.clone(), Backend::default(), Workspace::new());
-        let method = Method::choose(self.shape, self.len(), schedule, context.backend);
-        self.advance_by(&method, schedule, records, context)
+        let grouping = Grouping::choose(self, schedule, &records, context.backend);
+        self.advance_by(&grouping, schedule, records, context)
     }
 
     fn advance_by(
         &mut self,
-        method: &Method,
+        grouping: &Grouping,
         schedule: Schedule,
         records: Records<'_>,
         mut context: Context,
@@ -193,17 +207,17 @@ impl Batch {
         let cells = 64 * self.words.len();
         let updates = cells as f64 * schedule.generations as f64;
         let is_shared = cells >= PIECE_CELLS || updates >= LEAST_SHARED_UPDATES;
-        let group_words = method.boards() * self.stride();
+        let group_words = grouping.boards() * self.stride();
         let count = self.words.len().div_ceil(group_words);
         context.control = self.control();
         context.threads = if is_shared { rayon::current_num_threads().div_ceil(count) } else { 1 };
-        context.kernel.expect(updates);
+        context.kernel().expect(updates);
 
         let mut stepped = zeros(self.words.len() as u128)?;
         let parts = self.words.chunks(group_words).zip(stepped.chunks_mut(group_words));
-        let groups = parts.zip(records.split(self.len(), method.boards()));
+        let groups = parts.zip(records.split(self.len(), grouping.boards()));
         let mut groups = groups.map(|((old, new), records)| Group { old, new, records });
-        let advance = |group: Group<'_>| group.advance(self.shape, method, schedule, &context);
+        let advance = |group: Group<'_>| group.advance(self.shape, grouping, schedule, &context);
         if is_shared && count > 1 {
             groups.par_bridge().try_for_each(advance)?;
         } else {

@@ -23,7 +23,7 @@ fn expected(shape: Shape, rule: &Rule, count: usize, generations: u64, every: u6
         let mut simulation = Simulation::new(soup).engine(Engine::Reference);
         for generation in (0..generations).step_by(every as usize).chain([generations]) {
             simulation.step(generation - simulation.generation()).unwrap();
-            frames.push(simulation.universe.to_bytes().unwrap());
+            frames.push(simulation.read().unwrap().to_bytes().unwrap());
         }
     }
     frames
@@ -49,11 +49,11 @@ proptest! {
         let last: Vec<_> = frames.chunks(frames.len() / count).flat_map(|own| own[own.len() - 1].clone()).collect();
         let schedule = Schedule::new(generations, every);
         let contexts = contexts(&rule);
-        let stacked = contexts.iter().map(|context| (Method::stacked(shape, context.backend), context));
-        for (method, context) in stacked.chain([(Method::Single, &contexts[0])]) {
+        let stacked = contexts.iter().map(|context| (Grouping::stacked(shape, context.backend), context));
+        for (grouping, context) in stacked.chain([(Grouping::Single(Engine::Auto), &contexts[0])]) {
             let advance = |records: Records<'_>| {
                 let mut batch = Batch::random(shape.size, shape.topology, &soups(count)).unwrap();
-                batch.advance_by(&method, schedule, records, context.clone()).unwrap();
+                batch.advance_by(&grouping, schedule, records, context.clone()).unwrap();
                 let mut cells = vec![9; last.len()];
                 batch.write_bytes(&mut cells).unwrap();
                 assert!(cells == last, "{}", context.label());
@@ -83,7 +83,7 @@ proptest! {
         let frames = expected(shape, &rule, 1, 2, 2);
         for context in contexts(&rule) {
             let mut batch = Batch::random(shape.size, topology, &soups(1)).unwrap();
-            batch.advance_by(&Method::Single, Schedule::new(2, 2), Records::None, context.clone()).unwrap();
+            batch.advance_by(&Grouping::LongRow, Schedule::new(2, 2), Records::None, context.clone()).unwrap();
             let mut cells = vec![9; frames[1].len()];
             batch.write_bytes(&mut cells).unwrap();
             prop_assert!(cells == frames[1], "{}", context.label());

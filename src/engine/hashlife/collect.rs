@@ -5,7 +5,7 @@
 
 use super::results::{PENDING, UNKNOWN, entry_of, result_of};
 use super::solver::Solver;
-use crate::board::tree::{Id, LEAF_LEVEL, Nodes};
+use crate::cells::tree::{Id, LEAF_LEVEL, Nodes};
 use crate::system::Array;
 
 /// What is kept besides the pattern and the step in progress.

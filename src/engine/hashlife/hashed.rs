@@ -4,27 +4,26 @@ use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use super::solver::{Interruption, Solver, Work};
-use crate::board::tree::{
+use super::solver::{Interruption, Solver};
+use crate::cells::Cells;
+use crate::cells::tree::{
     HIGHEST_ROOT, Id, LEAF_LEVEL, Nodes, Quadtree, Root, Tree, bounding_box, outgrown,
 };
-use crate::board::{Cells, Layout, Rect, Shape, WorkingForm};
 use crate::engine::Context;
 use crate::engine::bounding::{end_of_coordinates, room_around};
+use crate::engine::choose::costs;
+use crate::engine::stepper::WorkingForm;
 use crate::error::Result;
+use crate::geometry::Rect;
 use crate::kernel::TileKernel;
 
-pub(super) const FIRST_STEP: u64 = 64;
+pub(in crate::engine) const FIRST_STEP: u64 = 64;
 const LONGEST_STEP: u64 = 1 << 62;
 /// A run can neither pause nor save inside a step, so steps should take about this long at most.
 const LONG_STEP_NANOSECONDS: f64 = 2.5e8;
 /// They get longer all the same while this share of their time goes to nodes that are too large for
 /// them. The other work does not depend on their length.
 const WASTED_SHARE: f64 = 0.2;
-/// About what it takes to solve a branch, and a window besides its stepping. Much of a window's time
-/// goes to the page faults for its new leaves.
-const BRANCH_NANOSECONDS: f64 = 100.0;
-const WINDOW_NANOSECONDS: f64 = 250.0;
 /// The bytes of large branches that are left alone in any case.
 const MOST_LITTER: u64 = 16 << 20;
 /// The memory of a remembered population.
@@ -47,17 +46,23 @@ pub(super) struct Hashed {
 }
 
 impl WorkingForm for Hashed {
-    fn shape(&self) -> Option<Shape> {
-        None
+    fn population(&self) -> u128 {
+        let mut known = self.populations.lock().unwrap_or_else(PoisonError::into_inner);
+        let Root { level, id } = self.solver.root;
+        let population = count(&self.solver.nodes, level, id, &mut known);
+        if known.len() as u64 * COUNT_BYTES > self.solver.memory / 4 {
+            *known = HashMap::default();
+        }
+        population
     }
 
-    fn extent(&self) -> Option<Rect> {
-        self.bounding_box()
+    fn bounding_box(&self) -> Option<Rect> {
+        bounding_box(&self.solver.nodes, self.solver.root)
     }
 
-    fn to_layout(&self) -> Box<dyn Layout> {
+    fn to_cells(&self) -> Result<Cells> {
         let (nodes, root) = self.solver.nodes.extract(self.solver.root);
-        Box::new(Tree::new(nodes, root))
+        Ok(Tree::new(nodes, root).into())
     }
 }
 
@@ -82,20 +87,6 @@ impl Hashed {
             nanoseconds: 0.0,
             populations: Mutex::default(),
         })
-    }
-
-    pub fn bounding_box(&self) -> Option<Rect> {
-        bounding_box(&self.solver.nodes, self.solver.root)
-    }
-
-    pub fn population(&self) -> u128 {
-        let mut known = self.populations.lock().unwrap_or_else(PoisonError::into_inner);
-        let Root { level, id } = self.solver.root;
-        let population = count(&self.solver.nodes, level, id, &mut known);
-        if known.len() as u64 * COUNT_BYTES > self.solver.memory / 4 {
-            *known = HashMap::default();
-        }
-        population
     }
 
     /// Takes one step of at most `generations`, and returns its length. If the pattern turns out to
@@ -123,12 +114,12 @@ impl Hashed {
 
     fn solve(&mut self, generations: u64, context: &Context) -> Result<Root, Interruption> {
         // Most generations may be remembered, so only the work that has been done counts.
-        context.kernel.expect(0.0);
-        let routine = TileKernel::routine(&context.kernel, context.backend);
+        context.kernel().expect(0.0);
+        let routine = TileKernel::routine(context.kernel(), context.backend);
         let stepped = self.solver.step(generations, &routine, context);
         let work = self.solver.work;
-        context.kernel.add_work(4096.0 * work.window_generations as f64);
-        self.nanoseconds += nanoseconds(work, context);
+        context.kernel().add_work(4096.0 * work.window_generations as f64);
+        self.nanoseconds += costs::hashlife_step(work, context);
         self.large_branches += work.large_branches;
         if work.collections > 0 {
             self.forget_ids();
@@ -189,8 +180,8 @@ impl Hashed {
     fn pace(&mut self, length: u64, context: &Context) {
         self.stepped += length;
         let work = self.solver.work;
-        let time = nanoseconds(work, context);
-        let waste = BRANCH_NANOSECONDS * work.large_branches as f64 / time;
+        let time = costs::hashlife_step(work, context);
+        let waste = costs::BRANCH * work.large_branches as f64 / time;
         let is_too_long = time > 4.0 * LONG_STEP_NANOSECONDS && waste < WASTED_SHARE / 8.0;
         let is_too_short = time < LONG_STEP_NANOSECONDS || waste > WASTED_SHARE;
         // A step that starts at a multiple of its length finds the most results of earlier ones.
@@ -201,13 +192,6 @@ impl Hashed {
             self.step = (2 * length).min(LONGEST_STEP);
         }
     }
-}
-
-fn nanoseconds(work: Work, context: &Context) -> f64 {
-    let cells = 4096.0 * work.window_generations as f64;
-    BRANCH_NANOSECONDS * work.branches as f64
-        + WINDOW_NANOSECONDS * work.windows as f64
-        + cells / context.cells_per_nanosecond()
 }
 
 fn count(nodes: &Nodes, level: u32, id: Id, known: &mut HashMap<(u32, Id), u128>) -> u128 {

@@ -1,6 +1,6 @@
 //! What is remembered of the future of one level's nodes.
 
-use crate::board::tree::Id;
+use crate::cells::tree::Id;
 use crate::system::Array;
 
 /// A step uses at most three numbers of generations in a level: none, the most, and a remainder.

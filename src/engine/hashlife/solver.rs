@@ -9,7 +9,7 @@
 //! together, which lets their cache misses overlap and keeps the vector kernel in one loop.
 
 use super::results::{PENDING, Results, UNKNOWN, entry_of};
-use crate::board::tree::{BLOCK_LEVEL, Branch, Id, Leaf, Nodes, Root};
+use crate::cells::tree::{BLOCK_LEVEL, Branch, Id, Leaf, Nodes, Root};
 use crate::engine::Context;
 use crate::error::Error;
 use crate::kernel::{LeafKernel, Routine};
@@ -55,8 +55,8 @@ pub(super) struct Level {
 }
 
 /// What the present or last step has done.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Work {
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::engine) struct Work {
     pub branches: u64,
     /// Those of them that are too large for the step, so that a longer one would need fewer.
     pub large_branches: u64,

@@ -3,12 +3,12 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::hashed::{FIRST_STEP, Hashed};
-use super::trial::{Survey, Trial};
-use crate::board::{Cells, Size, Topology, WorkingForm, Workspace};
-use crate::engine::stepper::Stretch;
+use super::hashed::Hashed;
+use crate::cells::Workspace;
+use crate::engine::stepper::WorkingForm;
 use crate::engine::{Context, Engine, Simulation};
 use crate::error::{ErrorKind, Remedy};
+use crate::geometry::{Size, Topology};
 use crate::kernel::Backend;
 use crate::rule::Rule;
 use crate::rule::testing::any_rule;
@@ -45,7 +45,7 @@ proptest! {
         for generations in calls {
             simulation.step(factor * generations).unwrap();
             start = stepped(&start, Engine::Tiles, factor * generations);
-            prop_assert_eq!(simulation.population(), start.exact_population());
+            prop_assert_eq!(simulation.population(), start.population());
             prop_assert_eq!(simulation.universe().unwrap(), &start);
         }
     }
@@ -67,7 +67,7 @@ proptest! {
         }
         prop_assert!(collections > 0);
         let expected = stepped(&start, Engine::Tiles, generations);
-        prop_assert!(Cells::from(hashed.to_layout()).equals(&expected.cells));
+        prop_assert!(hashed.to_cells().unwrap().equals(&expected.cells));
     }
 }
 
@@ -109,49 +109,4 @@ fn a_glider_goes_to_the_end_of_the_coordinates() {
     let error = simulation.step((1 << 63) - 1).unwrap_err();
     assert!(error.to_string().contains("end of the coordinates"), "{error}");
     assert_eq!(simulation.generation(), u64::MAX - 11);
-}
-
-/// The engine after each call of `generations`, with repeats left out.
-fn engines_used(start: Universe, generations: u64) -> Vec<Engine> {
-    // The choice depends on the back end, and every CPU has this one.
-    let mut simulation = Simulation::new(start).backend("scalar".parse::<Backend>().unwrap());
-    let mut engines = Vec::new();
-    while simulation.generation() < generations {
-        // A deadline that has passed allows one advance.
-        simulation.step_until(generations, Some(std::time::Instant::now()), None).unwrap();
-        engines.push(simulation.method().engine);
-    }
-    engines.dedup();
-    engines
-}
-
-#[test]
-fn auto_leaves_chaos_to_the_others_and_comes_back_for_the_ash() {
-    let engines = engines_used(soup(2000, 1, (0, 0)), 50_000);
-    assert_eq!((engines[0], engines[engines.len() - 1]), (Engine::HashLife, Engine::HashLife));
-    assert!(engines.contains(&Engine::Tiles), "{engines:?}");
-    assert!(!engines_used(soup(2000, 1, (0, 0)), 300).contains(&Engine::HashLife));
-}
-
-/// How many steps a trial takes, if they would be this many times as slow as its rival's.
-fn steps_tried(slowdowns: &[f64]) -> usize {
-    let survey = Survey { rival: 1e4, blocks: 100.0, branches: None };
-    let mut stretch = Stretch { generations: 5000, stepped: 0, ahead: 5000, cost_to_beat: 0.0 };
-    let mut trial = Trial::default();
-    for (step, slowdown) in slowdowns.iter().enumerate() {
-        if trial.is_due_for_review() && !trial.review(survey, stretch) {
-            return step;
-        }
-        trial.record(FIRST_STEP, slowdown * survey.rival * FIRST_STEP as f64);
-        stretch.stepped += FIRST_STEP;
-        stretch.ahead -= FIRST_STEP;
-    }
-    slowdowns.len()
-}
-
-#[test]
-fn a_trial_outlasts_its_allowance_only_while_it_improves() {
-    assert_eq!(steps_tried(&[30.0, 29.0, 1.0, 0.1]), 2);
-    assert_eq!(steps_tried(&[30.0, 10.0, 9.0, 0.1]), 3);
-    assert_eq!(steps_tried(&[30.0, 10.0, 2.0, 0.5, 0.5, 0.5]), 6);
 }

@@ -3,9 +3,9 @@
 //! The band's first and last rows, one pass deep, are stripes of their own. The stripes between
 //! them need no halo from outside, so they run while the halos are on their way.
 
-use super::passes::{Passes, choose_plan, constraints, divide, habitable, run_stripes};
+use super::passes::{Passes, choose_plan, constraints, divide, open_rows, run_stripes};
 use super::plan::Plan;
-use crate::board::{Band, Board};
+use crate::cells::{Band, Board};
 use crate::engine::Context;
 use crate::error::Result;
 use crate::system::Exchange;
@@ -43,9 +43,9 @@ impl BandPasses {
         boundaries.dedup();
 
         let whole = -band.rows.start..band.shape.size.height() as i64 - band.rows.start;
-        let habitable = habitable(band.shape.topology, whole);
+        let open_rows = open_rows(band.shape.topology, whole);
         Ok(Self {
-            passes: Passes::with_stripes(plan, board, &boundaries, habitable, context),
+            passes: Passes::with_stripes(plan, board, &boundaries, open_rows, context),
             neighbours,
         })
     }

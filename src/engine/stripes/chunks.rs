@@ -12,8 +12,9 @@ use super::constraints::Constraints;
 use super::passes::even_depth;
 use super::plan::waking_cost;
 use super::stripe::REPORT_WORDS;
-use crate::board::{Board, Rect, Shape, Size, Topology, bits};
+use crate::cells::Board;
 use crate::engine::Context;
+use crate::geometry::{Rect, Shape, Size, Topology, bits};
 use crate::kernel::{Folded, Folding, Routine};
 
 /// The cells of a chunk with its halos should fit in the L2 cache.
@@ -160,16 +161,16 @@ impl Chunks {
     }
 
     /// Makes one pass of at most `generations` over a writable board, and returns its depth. The
-    /// population after each generation is added to `census`.
+    /// population after each generation is added to `counts`.
     pub fn advance(
         &mut self,
         board: &mut Board,
         generations: u64,
-        census: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> u64 {
         let depth = even_depth(generations, self.plan.depth);
-        let mut populations = census.is_some().then(|| vec![0; depth]);
+        let mut populations = counts.is_some().then(|| vec![0; depth]);
         let is_long = board.words().len() >= REPORT_WORDS;
         let in_pool = self.plan.threads > 1;
         let mut pass = || self.pass(board, depth, &mut populations, context);
@@ -180,9 +181,9 @@ impl Chunks {
         } else {
             pass();
         }
-        context.kernel.add_work(board.size().area() * depth as f64);
-        if let Some(census) = census {
-            census.extend(populations.into_iter().flatten());
+        context.kernel().add_work(board.size().area() * depth as f64);
+        if let Some(counts) = counts {
+            counts.extend(populations.into_iter().flatten());
         }
         depth as u64
     }
@@ -195,7 +196,7 @@ impl Chunks {
         context: &Context,
     ) {
         let plan = self.plan;
-        let routine = context.kernel.routine(plan.folding.stencil());
+        let routine = context.kernel().routine(plan.folding.stencil());
         let count = plan.length.div_ceil(plan.chunk);
         let words = (plan.folding.shape.size.bytes() / 8) as usize;
         let mut unwritten: Vec<Task> = Vec::new();

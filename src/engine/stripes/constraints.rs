@@ -1,6 +1,6 @@
 //! What a plan and its panels must live with.
 
-use crate::board::Size;
+use crate::geometry::Size;
 use crate::kernel::Backend;
 
 #[derive(Clone, Copy, Debug)]

@@ -9,80 +9,84 @@
 mod band;
 mod chunks;
 mod constraints;
-mod method;
 mod panel;
+mod pass;
 mod passes;
 mod plan;
-mod rim;
+mod scheme;
+mod seams;
 mod single;
 mod stripe;
 #[cfg(test)]
 mod tests;
 mod whole;
 
+use std::time::Instant;
+
 pub(super) use self::band::BandPasses;
 use self::chunks::Chunks;
-use self::method::{Demand, FARTHEST, Method, can_fold};
 pub(super) use self::passes::{Passes, even_depth, is_deep_enough};
-use self::whole::{LEAST_UPDATES, WholeBoard};
-use super::stepper::{Estimate, Stepper, Stretch};
+use self::scheme::{Demand, FARTHEST, Scheme, can_fold, can_stay_folded};
+use self::whole::WholeBoard;
+use super::choose::{Cost, Pacing, Survey, costs};
+use super::stepper::{Stepper, WorkingForm};
 use super::{Context, Engine, bounding};
-use crate::board::{Board, Cells, Layout, Rect, Size};
+use crate::cells::{Board, Cells, Layout};
 use crate::error::Result;
-
-/// Starting a row takes about as long as stepping this many of its cells.
-const ROW_CELLS: f64 = 1000.0;
-/// A cell of a folded board takes about this much longer than one of a wide board.
-const FOLDED_FACTOR: f64 = 1.3;
-/// On the unbounded plane the board around the pattern has margins of about this many cells, and
-/// moving to a new board again and again multiplies the time by this factor.
-const MARGIN_CELLS: f64 = 200.0;
-const UNBOUNDED_FACTOR: f64 = 1.15;
-/// An estimate is valid for a multiple of this many generations, which is whole passes and whole
-/// steps of tiles.
-const REVIEW_GENERATIONS: u64 = 384;
-/// It is valid for about this many cell updates, a hundred times what another engine's may cost.
-const REVIEW_CELLS: f64 = 1e10;
+use crate::rule::Rule;
 
 #[derive(Default)]
 pub(super) struct Stripes {
-    /// These two are kept from one advance to the next. There is at most one of them.
+    /// These three are kept from one advance to the next. There is at most one of them.
+    whole: Option<WholeBoard>,
     passes: Option<Passes>,
     chunks: Option<Chunks>,
-    /// The method in use, and what it was chosen for.
-    choice: Option<(Method, Demand)>,
+    /// The scheme in use, and what it was chosen for.
+    choice: Option<(Scheme, Demand)>,
     /// The generations so far, which is a guess at how many more will come.
     stepped: u64,
-    /// Whether the caller reads the cells between calls, which unfolds them each time.
+    /// What the context said when the scheme was chosen.
     is_watched: bool,
-}
-
-/// The time of one generation in rings, in cell updates.
-fn ring_updates(size: Size) -> f64 {
-    (size.width() as f64 + ROW_CELLS) * size.height() as f64
+    pacing: Pacing,
 }
 
 impl Stripes {
-    /// The method of the last advance, if that will do for this one.
-    fn kept_method(&self, demand: Demand) -> Option<Method> {
-        self.choice.filter(|(_, earlier)| earlier.covers(demand)).map(|(method, _)| method)
+    /// The scheme of the last advance, if that will do for this one.
+    fn kept_scheme(&self, demand: Demand) -> Option<Scheme> {
+        self.choice.filter(|(_, earlier)| earlier.covers(demand)).map(|(scheme, _)| scheme)
     }
 
-    fn method(&mut self, board: &Board, demand: Demand, context: &Context) -> Method {
-        let kept = self.kept_method(demand);
+    fn scheme(&mut self, board: &Board, demand: Demand, context: &Context) -> Scheme {
+        let kept = self.kept_scheme(demand);
         kept.unwrap_or_else(|| {
-            self.choice.insert((Method::choose(board, demand, context), demand)).0
+            self.choice.insert((Scheme::choose(board, demand, context), demand)).0
         })
+    }
+
+    /// Like [`advance_bounded`](Self::advance_bounded), on one thread where that has proved faster.
+    fn advance_paced(
+        &mut self,
+        cells: &mut Cells,
+        generations: u64,
+        counts: Option<&mut Vec<u64>>,
+        context: &Context,
+    ) -> Result<u64> {
+        let alone = self.pacing.is_alone().then(|| context.on_one_thread());
+        let began = Instant::now();
+        let done =
+            self.advance_bounded(cells, generations, counts, alone.as_ref().unwrap_or(context))?;
+        self.pacing.record(done, began.elapsed(), context.threads);
+        Ok(done)
     }
 
     fn advance_bounded(
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        census: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
-        if cells.has_been_copied() && !self.is_watched {
+        if context.is_watched && !self.is_watched {
             self.is_watched = true;
             self.choice = None;
         }
@@ -92,27 +96,31 @@ impl Stripes {
             horizon: generations.max(unread).min(FARTHEST),
             threads: context.threads,
         };
-        if let Some(whole) = cells.held_as_mut::<WholeBoard>() {
+        if let Some(folding) = self.whole.as_ref().map(|whole| *whole.folding()) {
             // A shorter call is no reason to unfold.
             let before = self.choice.map_or(0, |(_, earlier)| earlier.generations);
             demand.generations = demand.generations.max(before);
-            if self.kept_method(demand) == Some(Method::Whole(*whole.folding())) {
-                return Ok(whole.advance(generations, census, context));
+            let is_kept = self.kept_scheme(demand) == Some(Scheme::Whole(folding));
+            if let Some(whole) = self.whole.as_mut().filter(|_| is_kept) {
+                return Ok(whole.advance(generations, counts, context));
             }
-            cells.store();
+        }
+        if let Some(whole) = self.whole.take() {
+            *cells = whole.to_board().into();
         }
         let board = cells.pack(&context.workspace)?;
-        match self.method(board, demand, context) {
-            Method::Whole(folding) => {
+        match self.scheme(board, demand, context) {
+            Scheme::Whole(folding) => {
                 let mut whole = WholeBoard::new(board, folding, context);
                 board.check()?;
-                let done = whole.advance(generations, census, context);
-                *cells = Cells::working(whole);
+                let done = whole.advance(generations, counts, context);
+                *cells = Cells::dead(cells.shape());
+                self.whole = Some(whole);
                 self.passes = None;
                 self.chunks = None;
                 Ok(done)
             }
-            method => self.make_pass(board, method, generations, census, context),
+            scheme => self.make_pass(board, scheme, generations, counts, context),
         }
     }
 
@@ -120,25 +128,25 @@ impl Stripes {
     fn make_pass(
         &mut self,
         board: &mut Board,
-        method: Method,
+        scheme: Scheme,
         generations: u64,
-        census: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
         let chunks = self.chunks.take();
         let passes = self.passes.take();
-        if let Method::Chunks(plan) = method {
+        if let Scheme::Chunks(plan) = scheme {
             board.make_writable(&context.workspace)?;
             let chunks = chunks.filter(|chunks| chunks.plan == plan);
             let chunks = self.chunks.insert(chunks.unwrap_or_else(|| Chunks::new(plan, context)));
-            return Ok(chunks.advance(board, generations, census, context));
+            return Ok(chunks.advance(board, generations, counts, context));
         }
-        context.kernel.expect(ring_updates(board.size()) * generations as f64);
+        context.kernel().expect(costs::ring_updates(board.size().rect()) * generations as f64);
         let passes = match passes.filter(|passes| passes.suits(generations, context)) {
             Some(passes) => passes,
             None => Passes::new(board, generations, context)?,
         };
-        self.passes.insert(passes).advance(board, generations, census, context)
+        self.passes.insert(passes).advance(board, generations, counts, context)
     }
 }
 
@@ -147,66 +155,49 @@ impl Stepper for Stripes {
         Engine::Stripes
     }
 
-    fn estimate(&mut self, cells: &Cells, _: Stretch, context: &Context) -> Estimate {
-        let Rect { width, height, .. } = cells.extent().unwrap_or_default();
-        let width = width as f64;
-        let height = height as f64;
-        let is_packed = cells.is_dense();
-        let bytes = (width + 4.0 * MARGIN_CELLS) * (height + 4.0 * MARGIN_CELLS) / 8.0;
-        let fits = is_packed || bytes <= context.workspace.budget() as f64 / 3.0;
-        if cells.shape().is_none() {
-            let cost =
-                UNBOUNDED_FACTOR * (width + MARGIN_CELLS + ROW_CELLS) * (height + MARGIN_CELLS);
-            // The board grows with its pattern, which can soon make it the wrong choice.
-            let valid_for = REVIEW_GENERATIONS;
-            return Estimate { cost: fits.then_some(cost), moves_cells: true, valid_for };
-        }
-        let mut cost = (width + ROW_CELLS) * height;
-        if cells.shape().is_some_and(|shape| can_fold(shape, context)) {
-            cost = cost.min(FOLDED_FACTOR * width * height + LEAST_UPDATES);
-        }
-        let reviews = ((REVIEW_CELLS / cost) as u64 / REVIEW_GENERATIONS).clamp(1, 256);
-        Estimate {
-            // A board that may have to go to the disk is packed only as a last resort.
-            cost: Some(if fits { cost } else { f64::INFINITY }),
-            moves_cells: !is_packed,
-            valid_for: reviews * REVIEW_GENERATIONS,
-        }
+    fn accepts(&self, cells: &Cells, _: &Rule) -> bool {
+        !matches!(cells, Cells::Band(_))
+    }
+
+    fn cost(&self, survey: &Survey, context: &Context) -> Option<Cost> {
+        let folds = survey.shape.is_some_and(|shape| can_fold(shape, context));
+        costs::stripes(survey, folds, context)
     }
 
     fn advance(
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        mut census: Option<&mut Vec<u64>>,
+        mut counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
         if let Some(shape) = cells.shape() {
-            context.kernel.expect(shape.size.area() * generations as f64);
-            let done = self.advance_bounded(cells, generations, census, context)?;
+            context.kernel().expect(shape.size.area() * generations as f64);
+            // A board that stays folded anyway is on one thread.
+            let may_share = context.threads > 1 && (self.whole.is_none() || self.pacing.is_alone());
+            let done = if may_share && can_stay_folded(shape) {
+                self.advance_paced(cells, generations, counts, context)?
+            } else {
+                self.advance_bounded(cells, generations, counts, context)?
+            };
             self.stepped = self.stepped.saturating_add(done);
             return Ok(done);
         }
         let mut on_this_board = Self::default();
         bounding::advance_unbounded(cells, generations, context, |board, generations| {
-            context.kernel.expect(board.size().area() * generations as f64);
+            context.kernel().expect(board.size().area() * generations as f64);
             let demand = Demand { generations, horizon: 0, threads: context.threads };
-            let method = on_this_board.method(board, demand, context);
-            on_this_board.make_pass(board, method, generations, census.as_deref_mut(), context)
+            let scheme = on_this_board.scheme(board, demand, context);
+            on_this_board.make_pass(board, scheme, generations, counts.as_deref_mut(), context)
         })
     }
 
-    fn population(&self, cells: &Cells, _: &Context) -> u128 {
-        cells
-            .held_as::<WholeBoard>()
-            .map_or_else(|| cells.exact_population(), |whole| whole.population().into())
+    fn form(&self) -> Option<&dyn WorkingForm> {
+        self.whole.as_ref().map(|whole| whole as _)
     }
 
-    fn hand_over(&mut self, cells: &mut Cells) {
+    fn reset(&mut self) {
         *self = Self::default();
-        if cells.is_dense() {
-            cells.store();
-        }
     }
 
     fn pass_depth(&self) -> Option<usize> {

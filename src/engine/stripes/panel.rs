@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::constraints::Constraints;
-use crate::board::bits;
+use crate::geometry::bits;
 use crate::kernel::{Ring, Sides};
 
 /// The fixed cost of a row, for its ghost vectors and for starting the loop. Every cost here is

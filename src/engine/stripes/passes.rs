@@ -5,12 +5,15 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::constraints::Constraints;
+use super::pass::{OldRows, Pass};
 use super::plan::Plan;
-use super::rim::Rim;
-use super::stripe::{Pass, REPORT_WORDS, Source, Stripe};
-use crate::board::{Board, Layout, Topology};
+use super::seams::Seams;
+use super::stripe::{REPORT_WORDS, Stripe};
+use crate::cells::{Board, Layout};
 use crate::engine::Context;
+use crate::engine::choose::costs;
 use crate::error::Result;
+use crate::geometry::Topology;
 use crate::kernel::{DirectRows, Ring};
 use crate::system::AddressSpace;
 
@@ -24,9 +27,9 @@ pub(in crate::engine) struct Passes {
     /// From the top down.
     stripes: Vec<Stripe>,
     /// The rows that can hold life, counted from the board's first.
-    habitable: Range<i64>,
+    open_rows: Range<i64>,
     /// The edges of a board that is neither a plane nor a plain torus.
-    rim: Option<Box<Rim>>,
+    seams: Option<Box<Seams>>,
     /// The length of the run and the number of threads that the plan was chosen for.
     planned_for: u64,
     threads: usize,
@@ -56,11 +59,11 @@ impl Passes {
             plan,
             board,
             &boundaries,
-            habitable(shape.topology, 0..height),
+            open_rows(shape.topology, 0..height),
             context,
         );
         if !shape.topology.is_flat() {
-            passes.rim = Some(Box::new(Rim::new(shape, passes.depth(), context)?));
+            passes.seams = Some(Box::new(Seams::new(shape, passes.depth(), context)?));
         }
         Ok(passes)
     }
@@ -70,14 +73,14 @@ impl Passes {
         plan: Plan,
         board: &Board,
         boundaries: &[i64],
-        habitable: Range<i64>,
+        open_rows: Range<i64>,
         context: &Context,
     ) -> Self {
         let stripe = |rows: &[i64]| Stripe::new(rows[0]..rows[1], &plan, board.shape(), context);
         Self {
             stripes: boundaries.windows(2).map(stripe).collect(),
-            habitable,
-            rim: None,
+            open_rows,
+            seams: None,
             planned_for: plan.depth as u64,
             threads: context.threads,
             plan,
@@ -96,21 +99,21 @@ impl Passes {
     }
 
     /// Makes one pass of at most `generations`, and returns its depth. The population after each
-    /// generation is added to `census`.
+    /// generation is added to `counts`.
     pub fn advance(
         &mut self,
         board: &mut Board,
         generations: u64,
-        census: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
         let depth = even_depth(generations, self.depth());
-        let mut populations = vec![0; if census.is_some() { depth } else { 0 }];
+        let mut populations = vec![0; if counts.is_some() { depth } else { 0 }];
         self.pass(board, depth, &mut populations, context, |stripes, pass, words| {
             run_stripes(stripes, pass, words, |_| true);
         })?;
-        if let Some(census) = census {
-            census.extend(populations);
+        if let Some(counts) = counts {
+            counts.extend(populations);
         }
         Ok(depth as u64)
     }
@@ -132,13 +135,13 @@ impl Passes {
             new_storage = Some(Board::empty(shape, &context.workspace)?);
         }
         let mut counted = shape.size.rect();
-        if let Some(rim) = &mut self.rim {
-            rim.step_from(board, depth, populations)?;
-            counted = Rim::interior(shape.size, depth);
+        if let Some(seams) = &mut self.seams {
+            seams.step_from(board, depth, populations)?;
+            counted = Seams::interior(shape.size, depth);
         }
         for stripe in &mut self.stripes {
             if !populations.is_empty() {
-                stripe.start_census(&self.plan, counted, depth);
+                stripe.start_counts(&self.plan, counted, depth);
             }
             if new_storage.is_none() {
                 stripe.copy_halos(board.words(), board.pager(), shape.size, depth);
@@ -146,8 +149,8 @@ impl Passes {
         }
 
         let (source, (words, target)) = match &mut new_storage {
-            Some(target) => (Source::Board(board.words(), board.pager()), target.words_mut()),
-            None => (Source::InPlace, board.words_mut()),
+            Some(target) => (OldRows::Board(board.words(), board.pager()), target.words_mut()),
+            None => (OldRows::InPlace, board.words_mut()),
         };
         let direct =
             self.plan.panels.is_empty().then(|| DirectRows::stencil(shape.size, context.backend));
@@ -155,25 +158,25 @@ impl Passes {
             self.plan.panels.iter().map(|panel| Ring::stencil(panel.columns)).chain(direct);
         let pass = Pass {
             plan: &self.plan,
-            routines: stencils.map(|stencil| context.kernel.routine(stencil)).collect(),
+            routines: stencils.map(|stencil| context.kernel().routine(stencil)).collect(),
             depth,
             size: shape.size,
             joined: shape.topology == Topology::Torus,
-            habitable: self.habitable.clone(),
+            open_rows: self.open_rows.clone(),
             source,
             target,
             control: &context.control,
         };
-        if matches!(source, Source::InPlace) && words.len() >= REPORT_WORDS {
+        if matches!(source, OldRows::InPlace) && words.len() >= REPORT_WORDS {
             context.control.in_long_pass(depth, || run(&mut self.stripes, &pass, words));
         } else {
             run(&mut self.stripes, &pass, words);
         }
 
         for stripe in &mut self.stripes {
-            stripe.finish_census(populations);
+            stripe.finish_counts(populations);
         }
-        context.kernel.add_work(super::ring_updates(shape.size) * depth as f64);
+        context.kernel().add_work(costs::ring_updates(shape.size.rect()) * depth as f64);
         board.check()?;
         if let Some(stepped) = new_storage {
             // Such a pass is abandoned when it is cancelled, and the old board is still whole.
@@ -181,8 +184,8 @@ impl Passes {
             stepped.check()?;
             *board = stepped;
         }
-        if let Some(rim) = &self.rim {
-            rim.patch(board, depth);
+        if let Some(seams) = &self.seams {
+            seams.patch(board, depth);
         }
         Ok(())
     }
@@ -203,14 +206,14 @@ pub(super) fn constraints(board: &Board, generations: u64, context: &Context) ->
     let resident = if context.workspace.holds(size) { size.bytes() as u64 } else { 0 };
     let spare = context.workspace.budget().saturating_sub(resident);
     let memory = spare.min(spare_addresses(board)).max(LEAST_MEMORY);
-    let (deepest, rim_bytes) = Rim::limit(board.shape(), memory / 2);
+    let (deepest, seam_bytes) = Seams::limit(board.shape(), memory / 2);
     Constraints {
         size,
         joined: board.shape().topology == Topology::Torus,
         backend: context.backend,
         threads: context.threads,
-        rule_cost: context.kernel.cost(),
-        memory: memory.saturating_sub(rim_bytes),
+        rule_cost: context.kernel().cost(),
+        memory: memory.saturating_sub(seam_bytes),
         paged: resident == 0 || !board.is_writable(),
         on_disk: resident == 0 && board.pager().exceeds_cache(),
         deepest: generations.min(deepest as u64) as usize,
@@ -224,7 +227,7 @@ fn spare_addresses(board: &Board) -> u64 {
 }
 
 /// The rows that can hold life on a board that has `rows`. On a torus they repeat without end.
-pub(super) fn habitable(topology: Topology, rows: Range<i64>) -> Range<i64> {
+pub(super) fn open_rows(topology: Topology, rows: Range<i64>) -> Range<i64> {
     if topology == Topology::Torus { i64::MIN / 2..i64::MAX / 2 } else { rows }
 }
 

@@ -4,7 +4,7 @@ use super::constraints::Constraints;
 use super::panel::{self, Panel};
 use crate::error::{Error, Remedy, Result, bytes};
 use crate::kernel::{Backend, DirectRows, Ring};
-use crate::system::Sweep;
+use crate::system::Scan;
 
 const DEPTHS: [usize; 16] = [512, 384, 256, 192, 128, 96, 64, 48, 32, 24, 16, 12, 8, 4, 2, 1];
 /// A larger ring outgrows the L2 cache, and takes this much longer.
@@ -141,7 +141,7 @@ impl Plan {
         let row = limits.size.stride() * 8;
         let halos = 2 * self.depth * row;
         // A slab is read ahead, one is read, and one is written `depth` rows back.
-        let pages = 2 * Sweep::RESIDENT_BYTES + (3 * self.slab + self.depth) * row;
+        let pages = 2 * Scan::RESIDENT_BYTES + (3 * self.slab + self.depth) * row;
         let pages = (pages as u128).min(2 * limits.size.bytes()) as usize;
         (rings + direct + halos + if limits.paged { pages } else { 0 }) as u64
     }

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::stripe::{Pass, Source};
-use crate::board::{Rect, bits};
+use super::pass::{OldRows, Pass};
+use crate::geometry::{Rect, bits};
 use crate::kernel::{DirectRows, OldRow};
 
 pub(super) struct SingleSteps {
@@ -12,12 +12,12 @@ pub(super) struct SingleSteps {
     /// The first row of the stripe that has not been stepped in this pass.
     next: i64,
     /// The cells that are counted, and how many of them live.
-    pub census: Option<(Rect, u64)>,
+    pub counts: Option<(Rect, u64)>,
 }
 
 impl SingleSteps {
     pub fn new(direct: DirectRows) -> Self {
-        Self { direct, next: 0, census: None }
+        Self { direct, next: 0, counts: None }
     }
 
     /// Steps the stripe of `rows` at least as far as the end of those that are `wanted`, which follow
@@ -37,8 +37,8 @@ impl SingleSteps {
         for top in (self.next..wanted.end).step_by(2) {
             let own = Cell::from_mut(&mut *words).as_slice_of_cells();
             let old_row = |y: i64| match pass.source {
-                _ if !pass.habitable.contains(&y) => OldRow::Dead,
-                Source::Board(board, _) => OldRow::Apart(
+                _ if !pass.open_rows.contains(&y) => OldRow::Dead,
+                OldRows::Board(board, _) => OldRow::Apart(
                     &board[y.rem_euclid(pass.size.height() as i64) as usize * stride..],
                 ),
                 _ if y < rows.start => OldRow::Apart(halos),
@@ -65,7 +65,7 @@ impl SingleSteps {
     #[inline(always)]
     fn write(&mut self, result: usize, y: i64, row: &mut [u64]) {
         row.copy_from_slice(self.direct.result(result));
-        if let Some((area, population)) = &mut self.census
+        if let Some((area, population)) = &mut self.counts
             && (area.y..area.bottom()).contains(&y)
         {
             *population += bits::count(row, area.x as usize, area.width as usize);

@@ -1,43 +1,18 @@
 //! One thread's share of a pass: a band of whole rows, streamed through a ring for each panel.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::panel::Panel;
+use super::pass::{OldRows, Pass};
 use super::plan::Plan;
 use super::single::SingleSteps;
-use crate::board::{Rect, Shape, Size, Topology};
-use crate::engine::{Context, Control};
-use crate::kernel::{Advance, DirectRows, Prefetch, Ring, Routine, Scratch};
+use crate::engine::Context;
+use crate::geometry::{Rect, Shape, Size, Topology};
+use crate::kernel::{Advance, DirectRows, Prefetch, Ring, Scratch};
 use crate::system::Pager;
 
 /// Progress is reported after about this many words.
 pub(super) const REPORT_WORDS: usize = 1 << 18;
-
-/// Where a stripe finds the rows as they were before the pass.
-#[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
-    /// Another board, which the pass leaves alone.
-    Board(&'a [u64], Pager<'a>),
-    /// The stripe itself, which is read ahead of being overwritten, and its [`Stripe::halos`].
-    InPlace,
-}
-
-/// What all the stripes of a pass share.
-pub(super) struct Pass<'a> {
-    pub plan: &'a Plan,
-    /// One for each panel, or just one if there are none.
-    pub routines: Vec<Arc<Routine>>,
-    pub depth: usize,
-    pub size: Size,
-    /// Whether the left and right edges are joined.
-    pub joined: bool,
-    /// The rows that can hold life. On a torus they repeat without end.
-    pub habitable: Range<i64>,
-    pub source: Source<'a>,
-    pub target: Pager<'a>,
-    pub control: &'a Control,
-}
 
 pub(super) struct Stripe {
     pub rows: Range<i64>,
@@ -81,8 +56,8 @@ impl Stripe {
                 let first = y.rem_euclid(size.height() as i64);
                 let count = (start + depth - y).min(size.height() as i64 - first);
                 let words = first as usize * stride..(first + count) as usize * stride;
-                // Dropping the sweep releases the pages that the copy has touched.
-                let _sweep = pager.sweep(words.clone());
+                // Dropping the scan releases the pages that the copy has touched.
+                let _scan = pager.scan(words.clone());
                 self.halos.extend_from_slice(&board[words]);
                 y += count;
             }
@@ -90,13 +65,13 @@ impl Stripe {
     }
 
     /// Counts this stripe's part of `area` during the next pass.
-    pub fn start_census(&mut self, plan: &Plan, area: Rect, depth: usize) {
+    pub fn start_counts(&mut self, plan: &Plan, area: Rect, depth: usize) {
         let rows = self.rows.start.max(area.y)..self.rows.end.min(area.bottom());
         if let Some(single) = &mut self.single {
-            single.census = Some((area, 0));
+            single.counts = Some((area, 0));
         }
         for (panel, ring) in plan.panels.iter().zip(&mut self.rings) {
-            ring.start_census(
+            ring.start_counts(
                 panel.own_cells(area.x as usize..area.right() as usize),
                 rows.clone(),
                 depth,
@@ -104,15 +79,15 @@ impl Stripe {
         }
     }
 
-    /// Ends any census, and adds it to `populations`.
-    pub fn finish_census(&mut self, populations: &mut [u64]) {
-        if let Some((_, population)) = self.single.as_mut().and_then(|single| single.census.take())
+    /// Ends any counting, and adds the counts to `populations`.
+    pub fn finish_counts(&mut self, populations: &mut [u64]) {
+        if let Some((_, population)) = self.single.as_mut().and_then(|single| single.counts.take())
         {
             populations[0] += population;
         }
         for ring in &mut self.rings {
-            let Some(census) = ring.census.take() else { continue };
-            for (total, part) in populations.iter_mut().zip(census.populations) {
+            let Some(counts) = ring.counts.take() else { continue };
+            for (total, part) in populations.iter_mut().zip(counts.populations) {
                 *total += part;
             }
         }
@@ -125,17 +100,17 @@ impl Stripe {
         let lag = depth as i64;
         let rows = self.rows.clone();
         let first_word = |y: i64| y.clamp(0, size.height() as i64) as usize * stride;
-        let mut written = pass.target.sweep(first_word(rows.start)..first_word(rows.end));
+        let mut written = pass.target.scan(first_word(rows.start)..first_word(rows.end));
         let mut read = match pass.source {
-            Source::Board(_, pager) => {
-                pager.sweep(first_word(rows.start - lag)..first_word(rows.end + lag))
+            OldRows::Board(_, pager) => {
+                pager.scan(first_word(rows.start - lag)..first_word(rows.end + lag))
             }
-            Source::InPlace => Pager::default().sweep(0..0),
+            OldRows::InPlace => Pager::default().scan(0..0),
         };
 
-        let source = if let Source::Board(_, pager) = pass.source { pager } else { pass.target };
+        let source = if let OldRows::Board(_, pager) = pass.source { pager } else { pass.target };
         let mut unreported = 0;
-        let first_row = (rows.start - lag).max(pass.habitable.start - 1);
+        let first_row = (rows.start - lag).max(pass.open_rows.start - 1);
         for slab in pieces(first_row..rows.end + lag, plan.slab) {
             let upcoming =
                 first_word(slab.end)..first_word(rows.end.min(slab.end + plan.slab as i64));
@@ -164,7 +139,7 @@ impl Stripe {
                 let rows = std::mem::take(&mut unreported);
                 pass.control.add_work((rows * depth) as f64 / size.height() as f64);
                 // Only a pass that leaves its source alone can be abandoned.
-                if matches!(pass.source, Source::Board(..)) && pass.control.is_cancelled() {
+                if matches!(pass.source, OldRows::Board(..)) && pass.control.is_cancelled() {
                     return;
                 }
             }
@@ -182,7 +157,7 @@ impl Stripe {
             let ring = &mut self.rings[index];
             let rows_from = |y: i64| {
                 let (from, index) = match pass.source {
-                    Source::Board(board, _) => (board, y.rem_euclid(size.height() as i64)),
+                    OldRows::Board(board, _) => (board, y.rem_euclid(size.height() as i64)),
                     _ if y < self.rows.start => {
                         (&self.halos[..], y - self.rows.start + depth as i64)
                     }
@@ -192,14 +167,14 @@ impl Stripe {
                 &from[index as usize * stride..]
             };
             for y in front.clone() {
-                if pass.habitable.contains(&y) {
+                if pass.open_rows.contains(&y) {
                     panel.gather(
                         ring.row(y, 0),
                         &rows_from(y)[..stride],
                         size.width() as usize,
                         joined,
                     );
-                } else if y <= pass.habitable.end {
+                } else if y <= pass.open_rows.end {
                     ring.row(y, 0).fill(0);
                 }
             }
@@ -217,7 +192,7 @@ impl Stripe {
             front,
             depth: pass.depth,
             wanted: self.rows.clone(),
-            habitable: pass.habitable.clone(),
+            open_rows: pass.open_rows.clone(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Each dense method against the reference, on every back end and kind of code.
+//! Each dense scheme against the reference, on every back end and kind of code.
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -6,9 +6,11 @@ use proptest::sample::{Index, select};
 use super::chunks::{ChunkPlan, Chunks};
 use super::passes::{Passes, constraints};
 use super::whole::WholeBoard;
-use crate::board::{Board, Layout, Shape, Soup, Topology, WorkingForm, Workspace, bits};
+use crate::cells::{Board, Layout, Soup, Workspace};
+use crate::engine::stepper::WorkingForm;
 use crate::engine::testing::{FLAT, any_shape, around, contexts, shape};
 use crate::engine::{Context, reference};
+use crate::geometry::{Shape, Topology, bits};
 use crate::kernel::{Backend, Folding};
 use crate::rule::testing::any_rule;
 use crate::rule::{Rule, Table};
@@ -21,7 +23,7 @@ fn soup(shape: Shape, seed: u64) -> Board {
 }
 
 /// Has `step` take a soup through `generations` in every context, and add each population to a
-/// census. Both must be the reference's.
+/// counts. Both must be the reference's.
 fn check(
     shape: Shape,
     rule: &Rule,
@@ -34,23 +36,23 @@ fn check(
     let mut populations = Vec::new();
     for _ in 0..generations {
         expected = reference::step(&expected, &reference).unwrap();
-        populations.push(expected.population());
+        populations.push(expected.population() as u64);
     }
     for context in contexts(rule) {
         let mut board = soup(shape, seed);
-        let mut census = Vec::new();
-        step(&mut board, &mut census, &context);
-        assert_eq!(census, populations, "{}: {shape}", context.label());
+        let mut counts = Vec::new();
+        step(&mut board, &mut counts, &context);
+        assert_eq!(counts, populations, "{}: {shape}", context.label());
         assert!(board.words() == expected.words(), "{}: {shape}", context.label());
     }
 }
 
 fn check_stripes(shape: Shape, rule: &Rule, generations: u64, depth: usize, stripes: usize) {
-    check(shape, rule, generations, |board, census, context| {
+    check(shape, rule, generations, |board, counts, context| {
         let mut passes = Passes::forced(board, depth, stripes, context);
         let mut left = generations;
         while left > 0 {
-            left -= passes.advance(board, left, Some(census), context).unwrap();
+            left -= passes.advance(board, left, Some(counts), context).unwrap();
         }
     });
 }
@@ -62,13 +64,12 @@ fn check_whole(
     generations: u64,
     choose: impl Fn(&[Folding]) -> Folding,
 ) {
-    check(shape, rule, generations, |board, census, context| {
+    check(shape, rule, generations, |board, counts, context| {
         let foldings: Vec<_> = Folding::candidates(shape, context.backend).collect();
         let mut whole = WholeBoard::new(board, choose(&foldings), context);
         assert_eq!(whole.population(), board.population());
-        assert_eq!(whole.advance(generations, Some(census), context), generations);
-        let stepped = whole.to_layout();
-        let stepped: &Board = (&*stepped as &dyn std::any::Any).downcast_ref().unwrap();
+        assert_eq!(whole.advance(generations, Some(counts), context), generations);
+        let stepped = whole.to_board();
         board.words_mut().0.copy_from_slice(stepped.words());
     });
 }
@@ -221,13 +222,13 @@ proptest! {
     ) {
         let shape = if is_flat { shape(length, breadth, topology) } else { shape(breadth, length, topology) };
         let generations = depth as u64 * if depth < 64 { 2 } else { 1 };
-        check(shape, &rule, generations, |board, census, context| {
+        check(shape, &rule, generations, |board, counts, context| {
             let limits = constraints(board, generations, context);
             let (plan, _) = ChunkPlan::new(shape, &limits, depth, count, threads).unwrap();
             let mut chunks = Chunks::new(plan, context);
             let mut left = generations;
             while left > 0 {
-                left -= chunks.advance(board, left, Some(census), context);
+                left -= chunks.advance(board, left, Some(counts), context);
             }
         });
     }

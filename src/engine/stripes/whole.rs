@@ -2,14 +2,17 @@
 
 use std::sync::OnceLock;
 
-use crate::board::{Board, Layout, Rect, Shape, WorkingForm};
+use crate::cells::{Board, Cells, Layout};
 use crate::engine::Context;
+use crate::engine::choose::costs::LEAST_UPDATES;
+use crate::engine::choose::{Kept, Survey};
+use crate::engine::stepper::WorkingForm;
+use crate::error::Result;
+use crate::geometry::Rect;
 use crate::kernel::{Folded, Folding, Selection};
 
 /// An advance returns after about this many cell updates, so that it can be cancelled.
 const UPDATES_PER_ADVANCE: f64 = 5e8;
-/// A generation takes at least as long as this many cell updates.
-pub(super) const LEAST_UPDATES: f64 = 15_000.0;
 
 pub(super) struct WholeBoard {
     folded: Folded,
@@ -27,24 +30,26 @@ impl WholeBoard {
         self.folded.folding()
     }
 
-    pub fn population(&self) -> u64 {
-        self.folded.population(select_all(&self.all_cells, &self.folded))
+    pub fn to_board(&self) -> Board {
+        let mut board = Board::on_heap(self.folding().shape);
+        self.folded.store(board.words_mut().0);
+        board
     }
 
     /// Steps at least one of `generations`, and returns how many. The population after each is
-    /// added to `census`.
+    /// added to `counts`.
     pub fn advance(
         &mut self,
         generations: u64,
-        census: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> u64 {
         let updates = self.folding().shape.size.area().max(LEAST_UPDATES);
         let generations = generations.min((UPDATES_PER_ADVANCE / updates) as u64 + 1);
-        let routine = context.kernel.routine(self.folding().stencil());
-        let census = census.map(|census| (select_all(&self.all_cells, &self.folded), census));
-        self.folded.step(&routine, generations as usize, census);
-        context.kernel.add_work(updates * generations as f64);
+        let routine = context.kernel().routine(self.folding().stencil());
+        let counts = counts.map(|counts| (select_all(&self.all_cells, &self.folded), counts));
+        self.folded.step(&routine, generations as usize, counts);
+        context.kernel().add_work(updates * generations as f64);
         generations
     }
 }
@@ -54,21 +59,24 @@ fn select_all<'a>(all_cells: &'a OnceLock<Selection>, folded: &Folded) -> &'a Se
 }
 
 impl WorkingForm for WholeBoard {
-    fn shape(&self) -> Option<Shape> {
-        Some(self.folding().shape)
+    fn population(&self) -> u128 {
+        self.folded.population(select_all(&self.all_cells, &self.folded)).into()
     }
 
-    fn extent(&self) -> Option<Rect> {
-        Some(self.folding().shape.size.rect())
+    fn bounding_box(&self) -> Option<Rect> {
+        self.to_board().bounding_box()
     }
 
-    fn is_dense(&self) -> bool {
-        true
+    fn to_cells(&self) -> Result<Cells> {
+        Ok(self.to_board().into())
     }
 
-    fn to_layout(&self) -> Box<dyn Layout> {
-        let mut board = Board::on_heap(self.folding().shape);
-        self.folded.store(board.words_mut().0);
-        Box::new(board)
+    /// Unfolding is left until the survey is worth its time.
+    fn describe(&self, survey: &mut Survey, context: &Context) -> Result<()> {
+        survey.kept = Kept::Rows;
+        if survey.repays_sampling(context) {
+            survey.look_at(&self.to_cells()?, context);
+        }
+        Ok(())
     }
 }

@@ -1,8 +1,9 @@
 //! Cutting cells into tiles, and putting them back together.
 
 use super::grid::{Grid, Id, Key};
-use crate::board::{Block, Canvas, Cells, Layout, Rect, Shape, SparseBlocks, Workspace, bits};
+use crate::cells::{Canvas, Cells, SparseBlocks, Workspace};
 use crate::error::{Remedy, Result};
+use crate::geometry::{Block, Rect, Shape, bits};
 use crate::kernel::{Backend, HALO, Window};
 
 /// Makes a tile wherever there is life, or `everywhere` on a board.
@@ -72,7 +73,7 @@ pub(super) fn join(
     shape: Option<Shape>,
     backend: Backend,
     workspace: &Workspace,
-) -> Box<dyn Layout> {
+) -> Cells {
     let mut ids: Vec<_> = grid.ids().collect();
     ids.sort_unstable_by_key(|&id| (grid.key(id).1, grid.key(id).0));
     let tiles = || ids.iter().map(|&id| (grid.rect(grid.key(id)), to_block(grid, id, backend)));
@@ -91,5 +92,5 @@ pub(super) fn join(
     for (rect, block) in tiles() {
         blocks.or_rows(rect.x, rect.y, &block[..rect.height as usize]);
     }
-    Box::new(blocks)
+    Cells::Blocks(blocks)
 }

@@ -1,10 +1,13 @@
 //! The tiles that exist, each linked to its eight neighbours.
 
+use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::Relaxed;
+
 use foldhash::HashMap;
 
 use super::axis::Axis;
-use crate::board::{Rect, Shape, Topology};
 use crate::error::{Error, Remedy, Result, bytes};
+use crate::geometry::{Rect, Shape, Topology};
 use crate::kernel::{HALO, MIDDLE, Places, Surroundings, Tiling, Window};
 
 /// A tile's column and row.
@@ -17,6 +20,19 @@ pub(super) const NOWHERE: Id = 0;
 /// The memory that a tile takes, with its entry in the map and a window to step it into.
 pub(super) const TILE_BYTES: u64 = 1400;
 
+/// More cells than a tile has.
+const UNCOUNTED: u16 = u16::MAX;
+
+/// The live cells of a window, once they have been counted.
+struct Count(AtomicU16);
+
+impl Clone for Count {
+    fn clone(&self) -> Self {
+        Self(self.0.load(Relaxed).into())
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Tile {
     /// The tile at each place around it, and itself in the middle.
     pub around: [Id; 9],
@@ -29,12 +45,14 @@ pub(super) struct Tile {
     pub populations: [u16; HALO],
 }
 
+#[derive(Clone)]
 pub(super) struct Grid {
     pub axes: [Axis; 2],
     tiles: Vec<Tile>,
     /// These change in each step. Apart from the rest, they make few cache lines move between cores.
     #[expect(clippy::vec_box, reason = "a step swaps windows, and does not copy them")]
     windows: Vec<Box<Window>>,
+    counts: Vec<Count>,
     keys: Vec<Key>,
     ids: HashMap<Key, Id>,
     /// Removed tiles, whose windows are empty.
@@ -55,6 +73,7 @@ impl Grid {
             axes,
             tiles: Vec::new(),
             windows: Vec::new(),
+            counts: Vec::new(),
             keys: Vec::new(),
             ids: HashMap::default(),
             vacant: Vec::new(),
@@ -96,7 +115,24 @@ impl Grid {
 
     #[inline]
     pub fn window_mut(&mut self, id: Id) -> &mut Box<Window> {
+        *self.counts[id as usize].0.get_mut() = UNCOUNTED;
         &mut self.windows[id as usize]
+    }
+
+    /// Counts only the windows that have changed since the last call.
+    pub fn population(&self) -> u64 {
+        let of_window = |(Count(count), window): (&Count, &Window)| {
+            if count.load(Relaxed) == UNCOUNTED {
+                count.store(window.population() as u16, Relaxed);
+            }
+            u64::from(count.load(Relaxed))
+        };
+        self.counts.iter().zip(self.windows.iter().map(Box::as_ref)).map(of_window).sum()
+    }
+
+    pub fn has_same_cells(&self, other: &Self) -> bool {
+        let there = |id| other.window(other.ids.get(&self.key(id)).copied().unwrap_or(NOWHERE));
+        self.population() == other.population() && self.ids().all(|id| self.window(id) == there(id))
     }
 
     pub fn key(&self, id: Id) -> Key {
@@ -195,6 +231,7 @@ impl Grid {
             walls: 0,
             populations: [0; HALO],
         });
+        self.counts.push(Count(0.into()));
         self.keys.push((0, 0));
         self.tiles.len() as Id - 1
     }
@@ -211,12 +248,12 @@ impl Grid {
 }
 
 /// Some of a grid's tiles, for the kernel.
-pub(super) struct Batch<'a> {
+pub(super) struct TileBatch<'a> {
     pub grid: &'a Grid,
     pub ids: &'a [Id],
 }
 
-impl Tiling for Batch<'_> {
+impl Tiling for TileBatch<'_> {
     #[inline(always)]
     fn surroundings(&self, index: usize) -> Surroundings<'_> {
         let tile = self.grid.tile(self.ids[index]);

@@ -6,28 +6,22 @@
 mod axis;
 mod convert;
 mod grid;
-mod survey;
+mod sample;
 mod tiled;
 mod worker;
 
-use self::survey::{Activity, MOST_SAMPLES};
+pub(super) use self::sample::Activity;
 use self::tiled::Tiled;
-use super::stepper::{Estimate, Stepper, Stretch};
+use super::choose::{Cost, Kept, Survey, costs};
+use super::stepper::{Stepper, WorkingForm};
 use super::{Context, Engine};
-use crate::board::{Cells, Rect, Size, crop};
+use crate::cells::Cells;
 use crate::error::Result;
-use crate::kernel::{HALO, LARGEST_SIDE};
+use crate::kernel::HALO;
+use crate::rule::Rule;
 
-/// Making a tile, and joining it to a board again, cost about this many generations of it.
-const ENTRY_GENERATIONS: f64 = 400.0;
-/// Waking it and copying it out cost about this many, in each call that ends on tiles. A very short
-/// call costs at most a few times its own generations.
-const CALL_GENERATIONS: f64 = 100.0;
-const SHORT_CALL_FACTOR: f64 = 3.0;
-/// Surveying a packed board takes about as long as stepping this many cells on stripes.
-const SURVEY_CELLS: f64 = 1e8;
-
-pub(super) struct Tiles;
+#[derive(Default)]
+pub(super) struct Tiles(Option<Tiled>);
 
 impl Stepper for Tiles {
     fn engine(&self) -> Engine {
@@ -35,101 +29,52 @@ impl Stepper for Tiles {
     }
 
     /// Twisted edges do not line up with tiles, and a board must be as thick as a halo.
-    fn supports(&self, cells: &Cells) -> bool {
-        cells.shape().is_none_or(|shape| {
+    fn accepts(&self, cells: &Cells, _: &Rule) -> bool {
+        let suits = cells.shape().is_none_or(|shape| {
             shape.topology.is_flat() && shape.size.width().min(shape.size.height()) >= HALO as u64
-        })
+        });
+        suits && !matches!(cells, Cells::Band(_))
     }
 
-    fn estimate(&mut self, cells: &Cells, stretch: Stretch, context: &Context) -> Estimate {
-        if let Some(shape) = cells.shape().filter(|_| cells.is_dense()) {
-            return estimate_from_rows(cells, shape.size, stretch, context);
-        }
-        let activity = match cells.held_as::<Tiled>() {
-            Some(tiled) => tiled.activity(),
-            // Sparse cells do not tell how busy a B0 rule will be. One dense generation does.
-            None if context.rule.fills_emptiness() => return Estimate::not_for(1),
-            None => {
-                let affordable = stretch.cost_to_beat * stretch.ahead as f64 / SURVEY_CELLS;
-                Activity::survey(cells, (affordable as u64).clamp(8, MOST_SAMPLES), context)
-            }
-        };
-        if cells.held_as::<Tiled>().is_none()
-            && cells.as_tree().is_some()
-            && !Tiled::fits(activity.occupied, None, context)
-        {
-            return Estimate::NEVER;
-        }
-        let overhead = (CALL_GENERATIONS / stretch.generations as f64).min(SHORT_CALL_FACTOR);
-        let cost = Some(cost(activity, overhead, context));
-        Estimate { cost, moves_cells: false, valid_for: u64::MAX }
+    fn cost(&self, survey: &Survey, context: &Context) -> Option<Cost> {
+        let activity = survey.activity?;
+        // Blocks get a try in any case, since no other layout is smaller than tiles for them.
+        let fits = matches!(survey.kept, Kept::Blocks | Kept::Tiles)
+            || Tiled::fits(activity.occupied, survey.shape, context);
+        fits.then(|| costs::tiles(survey, activity, context))
     }
 
     fn advance(
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        census: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
-        if let Some(tiled) = cells.held_as_mut::<Tiled>() {
-            return tiled.advance(generations, census, context);
-        }
-        *cells = Cells::working(Tiled::new(cells, context)?);
-        self.advance(cells, generations, census, context)
+        let tiled = match &mut self.0 {
+            Some(tiled) => tiled,
+            None => {
+                let tiled = Tiled::new(cells, context)?;
+                *cells = Cells::dead(cells.shape());
+                self.0.insert(tiled)
+            }
+        };
+        tiled.advance(generations, counts, context)
     }
 
-    fn population(&self, cells: &Cells, _: &Context) -> u128 {
-        cells.held_as().map_or_else(|| cells.exact_population(), Tiled::population)
+    fn form(&self) -> Option<&dyn WorkingForm> {
+        self.0.as_ref().map(|tiled| tiled as _)
     }
 
-    fn bounding_box(&self, cells: &Cells, _: &Context) -> Option<Rect> {
-        cells.held_as().map_or_else(|| cells.bounding_box(), Tiled::bounding_box)
+    fn fork(&self) -> Option<Box<dyn Stepper>> {
+        Some(Box::new(Self(Some(self.0.as_ref()?.fork()))))
     }
 
-    fn region(&self, cells: &Cells, area: Rect, context: &Context) -> Result<Cells> {
-        match cells.held_as::<Tiled>() {
-            Some(tiled) => crop(area, &context.workspace, |visit| tiled.visit_tiles(area, visit)),
-            None => cells.cropped(area, &context.workspace),
-        }
-    }
-
-    fn hand_over(&mut self, cells: &mut Cells) {
-        cells.store();
+    fn reset(&mut self) {
+        self.0 = None;
     }
 
     fn skips(&self) -> bool {
         true
     }
-}
-
-/// The estimate for cells that are a dense board of `size`, and would have to be cut into tiles.
-fn estimate_from_rows(cells: &Cells, size: Size, stretch: Stretch, context: &Context) -> Estimate {
-    if !context.workspace.holds(size) {
-        return Estimate::NEVER;
-    }
-    // A survey is put off until the run is long enough to repay it.
-    let worth_surveying = (SURVEY_CELLS / stretch.cost_to_beat) as u64;
-    if stretch.stepped.saturating_add(stretch.generations) < worth_surveying {
-        return Estimate::not_for(worth_surveying - stretch.stepped);
-    }
-    let activity = Activity::survey(cells, MOST_SAMPLES, context);
-    let overhead = ENTRY_GENERATIONS / stretch.generations as f64;
-    let fits = Tiled::fits(activity.occupied, cells.shape(), context);
-    let cost = fits.then(|| cost(activity, overhead, context));
-    Estimate { cost, moves_cells: true, valid_for: u64::MAX }
-}
-
-/// The time of one generation, when each tile costs `overhead` of a generation even while it sleeps.
-fn cost(activity: Activity, overhead: f64, context: &Context) -> f64 {
-    // A cell takes this many times longer in a tile than on stripes. It has halos, shifts and
-    // bookkeeping, which count for less under a rule that has more gates.
-    let extra = 0.5 + 0.15 * context.backend.words() as f64;
-    let slowdown = if context.rule.table().is_life() {
-        1.0 + extra
-    } else {
-        1.7 + 1.5 * extra / context.kernel.cost()
-    };
-    let tiles = activity.awake + activity.occupied * overhead;
-    tiles * slowdown * (LARGEST_SIDE * LARGEST_SIDE) as f64
 }

@@ -9,20 +9,24 @@
 //! does the step after it. At the end of the coordinates all steps are single generations, so that
 //! no cell can leave them and come back unseen.
 
+use std::any::Any;
+
 use rayon::prelude::*;
 
 use super::convert;
-use super::grid::{Batch, Grid, Id, TILE_BYTES};
-use super::survey::Activity;
+use super::grid::{Grid, Id, TILE_BYTES, TileBatch};
+use super::sample::Activity;
 use super::worker::{TileSet, Worker};
-use crate::board::{BlockVisitor, Cells, Layout, Rect, Shape, WorkingForm, Workspace, bits};
+use crate::cells::{BlockVisitor, Cells, Workspace, crop};
 use crate::engine::Context;
 use crate::engine::bounding::end_of_coordinates;
+use crate::engine::choose::costs::TILES_PER_THREAD;
+use crate::engine::choose::{Kept, Survey};
+use crate::engine::stepper::WorkingForm;
 use crate::error::Result;
+use crate::geometry::{Rect, Shape, bits};
 use crate::kernel::{Backend, HALO, MIDDLE, Places, Routine, Stepped, TileKernel, reach};
 
-/// Each thread needs about this many tiles to be worth waking.
-const TILES_PER_THREAD: usize = 128;
 /// An advance returns after about this many tile steps, so that it can be cancelled. The first ones
 /// are shorter, so that another engine can take over early.
 const TILE_STEPS_PER_ADVANCE: usize = 200_000;
@@ -52,20 +56,41 @@ pub(super) struct Tiled {
 }
 
 impl WorkingForm for Tiled {
-    fn shape(&self) -> Option<Shape> {
-        self.shape
+    fn population(&self) -> u128 {
+        self.grid.population().into()
+    }
+
+    fn bounding_box(&self) -> Option<Rect> {
+        let of_tile = |id| {
+            let Rect { x, y, .. } = self.rect(id);
+            Rect::of_rows(x, y, &convert::to_block(&self.grid, id, self.backend))
+        };
+        self.grid.ids().filter_map(of_tile).reduce(Rect::union)
     }
 
     fn extent(&self) -> Option<Rect> {
         self.grid.ids().map(|id| self.rect(id)).reduce(Rect::union)
     }
 
-    fn blocks(&self) -> Option<u64> {
-        Some(self.grid.len() as u64)
+    fn region(&self, area: Rect, workspace: &Workspace) -> Option<Result<Cells>> {
+        Some(crop(area, workspace, |visit| self.visit_tiles(area, visit)))
     }
 
-    fn to_layout(&self) -> Box<dyn Layout> {
-        convert::join(&self.grid, self.shape, self.backend, &self.workspace)
+    fn has_same_cells(&self, other: &dyn WorkingForm) -> Option<bool> {
+        let other = (other as &dyn Any).downcast_ref::<Self>()?;
+        (self.backend == other.backend).then(|| self.grid.has_same_cells(&other.grid))
+    }
+
+    fn to_cells(&self) -> Result<Cells> {
+        Ok(convert::join(&self.grid, self.shape, self.backend, &self.workspace))
+    }
+
+    fn describe(&self, survey: &mut Survey, _: &Context) -> Result<()> {
+        survey.kept = Kept::Tiles;
+        survey.activity = Some(self.activity());
+        survey.blocks = self.grid.len() as f64;
+        survey.distinct_blocks = survey.blocks;
+        Ok(())
     }
 }
 
@@ -105,7 +130,20 @@ impl Tiled {
         })
     }
 
-    pub fn activity(&self) -> Activity {
+    /// A copy in which the same tiles are asleep.
+    pub fn fork(&self) -> Self {
+        Self {
+            grid: self.grid.clone(),
+            workspace: self.workspace.clone(),
+            workers: Vec::new(),
+            awake: self.awake.clone(),
+            stepping: Vec::new(),
+            results: Vec::new(),
+            ..*self
+        }
+    }
+
+    fn activity(&self) -> Activity {
         let occupied = self.grid.len() as f64;
         // At the end of the coordinates no tile sleeps, and a step is one generation.
         let awake = if self.grid.has_outermost() {
@@ -120,20 +158,8 @@ impl Tiled {
         self.grid.rect(self.grid.key(id))
     }
 
-    pub fn population(&self) -> u128 {
-        self.grid.ids().map(|id| self.grid.window(id).population()).sum::<u64>().into()
-    }
-
-    pub fn bounding_box(&self) -> Option<Rect> {
-        let of_tile = |id| {
-            let Rect { x, y, .. } = self.rect(id);
-            Rect::of_rows(x, y, &convert::to_block(&self.grid, id, self.backend))
-        };
-        self.grid.ids().filter_map(of_tile).reduce(Rect::union)
-    }
-
     /// Visits the tiles that overlap `area`, in no particular order.
-    pub fn visit_tiles(&self, area: Rect, visit: BlockVisitor<'_>) -> Result<()> {
+    fn visit_tiles(&self, area: Rect, visit: BlockVisitor<'_>) -> Result<()> {
         for id in self.grid.ids() {
             let rect = self.rect(id);
             if area.intersection(rect).is_some() {
@@ -144,34 +170,34 @@ impl Tiled {
     }
 
     /// Steps at least one of `generations` and returns how many, or fails having stepped none.
-    /// The population after each is added to `census`.
+    /// The population after each is added to `counts`.
     pub fn advance(
         &mut self,
         generations: u64,
-        mut census: Option<&mut Vec<u64>>,
+        mut counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
-        if census.is_some() != self.populations.is_some() {
+        if counts.is_some() != self.populations.is_some() {
             for id in 0..self.grid.id_limit() as Id {
                 self.grid.tile_mut(id).populations = [0; HALO];
             }
-            self.populations = census.is_some().then_some([0; HALO]);
+            self.populations = counts.is_some().then_some([0; HALO]);
             self.must_wake_all = true;
         }
         let in_pool = context.threads > 1 && self.awake.ids().len() >= 2 * TILES_PER_THREAD;
         // Tiles may fall asleep at any time, so only the work that has been done counts.
-        context.kernel.expect(0.0);
+        context.kernel().expect(0.0);
         let most_work =
-            (TILE_STEPS_PER_ADVANCE as f64 / context.kernel.cost().powi(2)) as usize + 1;
+            (TILE_STEPS_PER_ADVANCE as f64 / context.kernel().cost().powi(2)) as usize + 1;
         let most_work = most_work.min(FIRST_TILE_STEPS.max(self.work / 2));
-        let routine = TileKernel::routine(&context.kernel, context.backend);
+        let routine = TileKernel::routine(context.kernel(), context.backend);
         let mut run = || {
             let mut done = 0;
             let mut work = 0;
             while done < generations && work < most_work {
                 let mut length = (generations - done).min(HALO as u64) as usize;
                 let is_asleep = !self.must_wake_all && self.awake.ids().is_empty();
-                if is_asleep && length == HALO && census.is_none() {
+                if is_asleep && length == HALO && counts.is_none() {
                     // Whole steps change nothing, and can be skipped.
                     done = generations - (generations - done) % HALO as u64;
                     continue;
@@ -186,12 +212,12 @@ impl Tiled {
                     Ok(()) => {}
                 }
                 done += length as u64;
-                if let (Some(census), Some(populations)) = (&mut census, &self.populations) {
-                    census.extend(&populations[..length]);
+                if let (Some(counts), Some(populations)) = (&mut counts, &self.populations) {
+                    counts.extend(&populations[..length]);
                 }
             }
             self.work += work;
-            context.kernel.add_work((work * HALO * 64 * 64) as f64);
+            context.kernel().add_work((work * HALO * 64 * 64) as f64);
             Ok(done)
         };
         // A pool thread shares out work much more cheaply than one that must wait outside.
@@ -255,7 +281,7 @@ impl Tiled {
         let share = stepping.len().div_ceil(threads);
         let step_batch = |((ids, results), worker): ((&[Id], &mut [Stepped]), &mut Worker)| {
             let results = &mut results[..ids.len()];
-            worker.step(routine, &Batch { grid, ids }, results, generations, counting);
+            worker.step(routine, &TileBatch { grid, ids }, results, generations, counting);
         };
         if threads == 1 {
             step_batch(((&stepping, &mut results), &mut self.workers[0]));

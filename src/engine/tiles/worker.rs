@@ -1,11 +1,11 @@
 //! One thread's part of a step: some tiles, and the list of those that their changes wake.
 
-use super::grid::{Batch, Id, NOWHERE};
-use crate::board::bits;
+use super::grid::{Id, NOWHERE, TileBatch};
+use crate::geometry::bits;
 use crate::kernel::{Backend, Places, Routine, Stepped, TileKernel};
 
 /// Tiles, each once, in the order in which they were added.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct TileSet {
     /// The first `len` are in the set. There is room for every tile, and one more.
     ids: Vec<Id>,
@@ -71,7 +71,7 @@ impl Worker {
     pub fn step(
         &mut self,
         routine: &Routine,
-        batch: &Batch<'_>,
+        batch: &TileBatch<'_>,
         results: &mut [Stepped],
         generations: usize,
         counting: bool,

@@ -11,10 +11,11 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::BUFFER_WORDS;
 use super::digest::Digest;
 use super::header::{DataLayout, Header, MAGIC};
-use crate::board::{Band, Cells, Shape, Workspace};
+use crate::cells::{Band, Cells, Workspace};
 use crate::error::{Error, Remedy, Result};
 use crate::format::codec::{Contents, Facts};
 use crate::format::scanner::Scanner;
+use crate::geometry::Shape;
 use crate::system::{Ranks, sync};
 use crate::universe::Universe;
 
@@ -33,7 +34,7 @@ pub(crate) fn read(file: &File, workspace: &Workspace) -> Result<Contents> {
 }
 
 /// Checks the whole file without keeping any rows.
-pub(super) fn check(file: &File, ranks: &Ranks) -> Result<Facts> {
+pub(super) fn check(file: &File, ranks: &Ranks) -> Result<()> {
     let mut reader = ranks.agree(BandReader::new(file))?;
     let size = reader.shape.size;
     let rows = Band::own_rows(size, ranks);
@@ -42,7 +43,12 @@ pub(super) fn check(file: &File, ranks: &Ranks) -> Result<Facts> {
     let mut starts = (rows.start as usize * size.stride()..end).step_by(BUFFER_WORDS);
     let read = starts
         .try_for_each(|start| reader.read(start, &mut buffer[..BUFFER_WORDS.min(end - start)]));
-    reader.finish(read, ranks)
+    reader.finish(read, ranks).map(drop)
+}
+
+/// The digest of the whole board.
+pub(super) fn digest(band: &Band, ranks: &Ranks) -> Digest {
+    band.board.as_ref().map(Digest::of_board).unwrap_or_default().over(ranks)
 }
 
 struct BandReader<'a> {
@@ -98,7 +104,7 @@ pub(crate) fn write(
     file: &File,
 ) -> Result<u64> {
     let ranks = universe.ranks();
-    let digest = band.board.as_ref().map(Digest::of_board).unwrap_or_default().over(ranks);
+    let digest = digest(band, ranks);
     let header = Header::of(universe, origin, DataLayout::Rows, &digest).to_bytes();
     let write_own = || {
         if ranks.is_leader() {

@@ -3,8 +3,9 @@
 use bytemuck::cast_slice;
 use crc32fast::Hasher;
 
-use crate::board::{Board, Size, row_ends};
+use crate::cells::{Board, row_ends};
 use crate::error::{Error, Result};
+use crate::geometry::Size;
 use crate::system::Ranks;
 
 #[derive(Default)]

@@ -5,10 +5,11 @@ use std::fmt::Display;
 use bytemuck::{Pod, Zeroable};
 
 use super::digest::Digest;
-use crate::board::{HEADER_ROOM, Shape};
+use crate::cells::HEADER_ROOM;
 use crate::error::{Error, Result, quote};
 use crate::format::codec::Facts;
 use crate::format::scanner::Scanner;
+use crate::geometry::Shape;
 use crate::rule::Rule;
 use crate::universe::{Note, Notes, Universe};
 

@@ -15,8 +15,9 @@ use self::digest::Digest;
 use self::header::{DataLayout, Header, MAGIC, RECORD_BYTES};
 use super::codec::{Codec, Contents, Facts, Kind, RegularFile, Source};
 use super::scanner::Scanner;
-use crate::board::{Board, Canvas, Cells, HEADER_ROOM, Shape, Workspace};
+use crate::cells::{Board, Canvas, Cells, HEADER_ROOM, Workspace};
 use crate::error::{Error, Result};
+use crate::geometry::Shape;
 use crate::system::Ranks;
 use crate::universe::Universe;
 
@@ -31,10 +32,6 @@ pub(super) const CODEC: Codec = Codec {
 
 /// Data that is only checked is read this many words at a time.
 const BUFFER_WORDS: usize = 1 << 17;
-/// A tree is expanded to blocks if they take no more bytes than this, so that the first release can
-/// read the file.
-const SMALL_CHECKPOINT: u64 = 256 << 10;
-const LARGE_OUTPUT: u64 = 1 << 30;
 
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let (header, offset) = Header::read(input)?;
@@ -53,11 +50,11 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
                 let digest = Digest::of_board(&board);
                 (board, digest)
             };
-            (Ok(Cells::new(board)), digest)
+            (Ok(with_checksum(board, &digest)), digest)
         }
         (DataLayout::Rows, Some(shape), None) => {
             let (board, digest) = read_rows(input, shape, source.workspace)?;
-            (Ok(Cells::new(board)), digest)
+            (Ok(with_checksum(board, &digest)), digest)
         }
         (DataLayout::Tree, ..) => {
             let (tree, digest) = tree::read(input, header.data_length, source.workspace)?;
@@ -65,7 +62,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         }
         _ => {
             let (canvas, digest) = read_blocks(input, &header, source.workspace)?;
-            (canvas.finish().map(Cells::from), digest)
+            (canvas.finish(), digest)
         }
     };
     // Damage explains a block that is off the board or a node that is wrong, so it is reported first.
@@ -77,8 +74,36 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     Ok(Contents { cells, facts })
 }
 
+fn with_checksum(mut board: Board, digest: &Digest) -> Cells {
+    board.checksum = Some(digest.checksum());
+    Cells::new(board)
+}
+
+/// The checksum that a board has as rows, however it is kept. This is collective.
+pub(crate) fn rows_checksum(universe: &Universe) -> u32 {
+    let cells = &universe.cells;
+    if let Cells::Band(band) = cells {
+        return band::digest(band, universe.ranks()).checksum();
+    }
+    if let Some(board) = cells.as_board() {
+        return board.checksum.unwrap_or_else(|| Digest::of_board(board).checksum());
+    }
+    let mut digest = Digest::default();
+    let visited = cells.row_parts(|part| {
+        digest.update(part.words);
+        Ok(())
+    });
+    debug_assert!(visited.is_ok(), "sparse cells are in no file");
+    digest.checksum()
+}
+
+/// What the header of `file` says.
+pub(crate) fn read_facts(file: &File) -> Result<Facts> {
+    Header::read(&mut Scanner::new(file)).map(|(header, _)| header.facts())
+}
+
 /// Checks a whole file without keeping any cells. This is collective.
-pub(crate) fn check(file: &File, ranks: &Ranks) -> Result<Facts> {
+pub(crate) fn check(file: &File, ranks: &Ranks) -> Result<()> {
     if ranks.is_cluster() {
         return band::check(file, ranks);
     }
@@ -93,8 +118,7 @@ pub(crate) fn check(file: &File, ranks: &Ranks) -> Result<Facts> {
         fill(&mut input, words)?;
         digest.update(words);
     }
-    digest.check(header.data_checksum)?;
-    Ok(header.facts())
+    digest.check(header.data_checksum)
 }
 
 /// Reads the rows that follow `offset` bytes of `file` into memory, on several threads.
@@ -156,36 +180,25 @@ fn read_blocks(
 }
 
 /// Boards are stored as rows, so that the bytes do not depend on the engine. A `checkpoint` of one
-/// that is kept sparse is the exception, because its rows might not fit the disk. Patterns are
-/// stored as blocks, unless they are a tree that is far smaller.
+/// that is kept sparse is the exception, because its rows might not fit the disk. A pattern is
+/// stored as it is kept: as a tree, or as blocks.
 fn data_layout(universe: &Universe, checkpoint: bool) -> DataLayout {
     let cells = &universe.cells;
-    if let Some(tree) = cells.as_tree() {
-        let mut most = LARGE_OUTPUT.max(2 * tree::length(tree));
-        if checkpoint {
-            // Blocks must be read back in half of the budget, and may be twice as many as counted.
-            most =
-                SMALL_CHECKPOINT.max(2 * tree::length(tree)).min(universe.workspace.budget() / 5);
-        }
-        let fits = tree.blocks().saturating_mul(RECORD_BYTES as u64) <= most;
-        return if fits { DataLayout::Blocks } else { DataLayout::Tree };
-    }
-    if cells.shape().is_none() || checkpoint && cells.sparse_blocks().is_some() {
+    if cells.as_tree().is_some() {
+        DataLayout::Tree
+    } else if cells.shape().is_none() || checkpoint && cells.sparse_blocks().is_some() {
         DataLayout::Blocks
     } else {
         DataLayout::Rows
     }
 }
 
-/// For the blocks of a tree this is an estimate, which is never too high.
 pub(crate) fn data_length(universe: &Universe, checkpoint: bool) -> u128 {
     let cells = &universe.cells;
-    let records = |blocks: u64| u128::from(blocks) * RECORD_BYTES as u128;
-    match (data_layout(universe, checkpoint), cells.as_tree()) {
-        (DataLayout::Tree, Some(tree)) => tree::length(tree).into(),
-        (DataLayout::Rows, _) => cells.shape().map_or(0, |shape| shape.size.bytes()),
-        (_, Some(tree)) => records(tree.blocks() / 2),
-        (_, None) => records(cells.sparse_blocks().unwrap_or(0)),
+    match data_layout(universe, checkpoint) {
+        DataLayout::Tree => cells.as_tree().map_or(0, tree::length).into(),
+        DataLayout::Rows => cells.shape().map_or(0, |shape| shape.size.bytes()),
+        DataLayout::Blocks => u128::from(cells.sparse_blocks().unwrap_or(0)) * RECORD_BYTES as u128,
     }
 }
 

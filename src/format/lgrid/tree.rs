@@ -4,12 +4,13 @@ use bytemuck::{Pod, bytes_of_mut, cast_slice, pod_collect_to_vec};
 
 use super::digest::Digest;
 use super::{BUFFER_WORDS, fill};
-use crate::board::tree::{
+use crate::cells::Workspace;
+use crate::cells::tree::{
     Branch, HIGHEST_ROOT, Id, LEAF_LEVEL, LOWEST_ROOT, Leaf, Nodes, Root, Tree, bounding_box,
 };
-use crate::board::{Rect, Workspace};
 use crate::error::{Error, Result};
 use crate::format::scanner::Scanner;
+use crate::geometry::Rect;
 
 /// The bytes of each level's nodes, but for the empty one.
 fn levels(tree: &Tree) -> impl Iterator<Item = (u32, &[u8])> {

@@ -1,20 +1,33 @@
 //! Rows in brackets, as JSON and the literals of Python, NumPy, MATLAB and C write them.
 
+pub(super) mod cell_objects;
 pub(super) mod object;
 mod start;
 
 use self::start::is_shape;
 pub(super) use self::start::{is_literal, start};
+use super::columns;
+use super::pairs::Pairs;
 use super::preamble::{Skipped, is_comment};
 use super::scanner::{Scanner, WINDOW};
 use super::text::{characters, is_blank, lines, trim};
 use super::value::Value;
-use crate::error::Result;
+use crate::error::{Remedy, Result};
 
 /// Takes the fields of an array, row by row.
 pub(super) trait Rows {
     fn field(&mut self, field: &[u8]) -> Result<()>;
     fn end_row(&mut self) -> Result<()>;
+
+    /// Whether a flat list of this many fields is a whole board.
+    fn takes_flat(&self, _fields: u64) -> bool {
+        false
+    }
+
+    /// This as a list of cells, if it is one and so takes them as objects too.
+    fn as_pairs(&mut self) -> Option<&mut Pairs> {
+        None
+    }
 }
 
 fn is_opening(byte: u8) -> bool {
@@ -67,6 +80,12 @@ impl<'a, 'b> Parser<'a, 'b> {
     pub fn is_json_array(&mut self) -> Result<bool> {
         let mut ahead = self.input.ahead(WINDOW)?.iter().filter(|&&byte| !is_blank(byte));
         Ok(ahead.next() == Some(&b'[') && ahead.next().is_some_and(|byte| b"[/#".contains(byte)))
+    }
+
+    /// Whether the literal is a tuple, or starts with one.
+    pub fn has_tuples(&mut self) -> Result<bool> {
+        let ahead = self.input.ahead(WINDOW)?.iter().filter(|&&byte| !is_blank(byte));
+        Ok(ahead.take(2).any(|&byte| byte == b'('))
     }
 
     fn skip_line(&mut self) -> Result<()> {
@@ -160,7 +179,25 @@ impl<'a, 'b> Parser<'a, 'b> {
         if !self.input.accept(quote)? {
             return Err(self.input.unexpected("the end of the string"));
         }
+        if self.token.contains(&b'\\') {
+            // Escapes that JSON lacks stay as they are written.
+            let json = [b"\"", &self.token[..], b"\""].concat();
+            if let Ok(text) = serde_json::from_slice::<String>(&json) {
+                self.token = text.into_bytes();
+            }
+        }
         Ok(true)
+    }
+
+    /// Reads the key of an object's member and the colon after it.
+    fn key(&mut self) -> Result<String> {
+        self.scalar("a key or `}`")?;
+        let key = columns::name(&self.token);
+        self.next()?;
+        if !self.input.accept(b':')? {
+            return Err(self.input.unexpected("`:`"));
+        }
+        Ok(key)
     }
 
     /// Passes over an opening bracket, and returns the one that closes it.
@@ -188,6 +225,11 @@ impl<'a, 'b> Parser<'a, 'b> {
     /// or semicolons. If `may_repeat` is set, each row may also be an array by itself.
     fn rows(&mut self, rows: &mut impl Rows, may_repeat: bool) -> Result<()> {
         const ROW: &str = "`[`, the start of a row";
+        if let Some(pairs) = rows.as_pairs()
+            && cell_objects::are_next(self.input.ahead(WINDOW)?)
+        {
+            return cell_objects::read(self, pairs);
+        }
         let outer = self.open_bracket("`[`, the start of an array of rows")?;
         if !self.next()?.is_some_and(is_opening) {
             return self.flat_rows(rows, outer, may_repeat);
@@ -234,8 +276,11 @@ impl<'a, 'b> Parser<'a, 'b> {
             fields += self.fields(rows, closing, false)?.1;
             count += 1;
         }
-        if count == 1 || count > 1 && fields == count {
-            return Err(self.input.fault("it is a flat list of values, and not an array of rows"));
+        if (count == 1 || count > 1 && fields == count) && !rows.takes_flat(fields) {
+            let cause = format!("it is a flat list of {fields} values, and not an array of rows");
+            let error = self.input.fault(cause);
+            let is_grid = rows.as_pairs().is_none();
+            return Err(if is_grid { error.with_remedy(Remedy::GiveSize) } else { error });
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A JSON object that holds an array of rows among its values.
 
-use super::{Parser, Rows};
+use super::{Parser, Rows, cell_objects};
 use crate::error::{Result, WarningKind, quote};
 use crate::format::codec::Facts;
 use crate::format::drawing::generation;
@@ -15,23 +15,32 @@ const SIZE_KEYS: [&str; 11] =
 /// Under these keys, an array of any strings is rows of signs.
 const GRID_KEYS: [&str; 6] = ["grid", "board", "cells", "rows", "pattern", "state"];
 
-/// Reads the rows of a literal, which may be within an object. Returns the size that it states.
+/// What an object says of its rows.
+#[derive(Default)]
+pub(in crate::format) struct Stated {
+    /// Their size.
+    pub numbers: Numbers,
+    pub key: Option<String>,
+}
+
+/// Reads the rows of a literal, which may be within an object.
 pub(in crate::format) fn read(
     parser: &mut Parser<'_, '_>,
     rows: &mut impl Rows,
     facts: &mut Facts,
-) -> Result<Numbers> {
-    if !is_object(parser.input.ahead(WINDOW)?) {
+) -> Result<Stated> {
+    let ahead = parser.input.ahead(WINDOW)?;
+    if !is_object(ahead) || rows.as_pairs().is_some() && cell_objects::are_next(ahead) {
         parser.rows(rows, true)?;
-        return Ok(Numbers::default());
+        return Ok(Stated::default());
     }
     let mut object = Object { parser, facts, numbers: Numbers::default(), ignored: Vec::new() };
-    object.members(rows)?;
+    let key = object.members(rows)?;
     if !object.ignored.is_empty() {
         let keys = object.ignored.join(", ");
         object.facts.warn(WarningKind::Ignored, format!("these keys are not read: {keys}"));
     }
-    Ok(object.numbers)
+    Ok(Stated { numbers: object.numbers, key: Some(key) })
 }
 
 /// Whether text starts with a brace and a key.
@@ -49,8 +58,8 @@ struct Object<'a, 'b, 'c> {
 }
 
 impl Object<'_, '_, '_> {
-    /// The rows may be in an inner object, but only the outer one states facts.
-    fn members(&mut self, rows: &mut impl Rows) -> Result<()> {
+    /// The rows may be in an inner object, but only the outer one states facts. Returns their key.
+    fn members(&mut self, rows: &mut impl Rows) -> Result<String> {
         let mut rows_key = None;
         let mut depth = 1u64;
         self.parser.input.advance(1);
@@ -60,38 +69,32 @@ impl Object<'_, '_, '_> {
                 depth -= u64::from(byte == b'}');
                 continue;
             }
-            self.parser.scalar("a key or `}`")?;
-            let key = String::from_utf8_lossy(&self.parser.token).to_ascii_lowercase();
-            self.parser.next()?;
-            if !self.parser.input.accept(b':')? {
-                return Err(self.parser.input.unexpected("`:`"));
-            }
+            let key = self.parser.key()?;
             if self.parser.next()? == Some(b'{') {
                 self.parser.input.advance(1);
                 depth += 1;
-            } else if !self.has_rows(&key)? {
+            } else if !self.has_rows(&key, rows.as_pairs().is_some())? {
                 self.value(&key, depth == 1)?;
-            } else if let Some(first) = rows_key.replace(quote(&key)) {
-                let cause = format!("both {first} and {} hold rows; keep only one", quote(&key));
+            } else if let Some(first) = rows_key.replace(key.clone()) {
+                let [first, second] = [first, key].map(quote);
+                let cause = format!("both {first} and {second} hold rows; keep only one");
                 return Err(self.parser.input.fault(cause));
             } else {
                 self.parser.rows(rows, false)?;
             }
         }
-        match rows_key {
-            Some(_) => Ok(()),
-            None => Err(self.parser.input.fault("this JSON object holds no array of rows")),
-        }
+        rows_key.ok_or_else(|| self.parser.input.fault("this JSON object holds no array of rows"))
     }
 
-    /// Whether the next value is an array of arrays, or of strings of signs.
-    fn has_rows(&mut self, key: &str) -> Result<bool> {
+    /// Whether the next value is an array of arrays, of strings of signs, or of objects if it `is_list`.
+    fn has_rows(&mut self, key: &str, is_list: bool) -> Result<bool> {
         let Some(inside) = self.parser.input.ahead(WINDOW)?.strip_prefix(b"[") else {
             return Ok(false);
         };
         let is_sign = |sign| Value::of(sign).is_sign() || matches!(sign, b"0" | b"1");
         Ok(match trim(inside) {
             [b'[' | b'(', ..] => true,
+            objects @ [b'{', ..] => is_list && cell_objects::are_next(objects),
             [quote @ (b'"' | b'\''), rest @ ..] => {
                 let row = rest.split(|byte| byte == quote).next().unwrap_or_default();
                 GRID_KEYS.contains(&key) || row.len() > 1 && characters(row).all(is_sign)
@@ -132,7 +135,7 @@ impl Object<'_, '_, '_> {
 
     /// Takes the last scalar as the value of `key`, and says whether that is a known fact.
     fn state(&mut self, key: &str) -> Result<bool> {
-        let text = unescape(&String::from_utf8_lossy(&self.parser.token));
+        let text = String::from_utf8_lossy(&self.parser.token);
         let input = &self.parser.input;
         let note = match (key, text.parse()) {
             ("name" | "title", _) => Note::Name,
@@ -158,23 +161,4 @@ impl Object<'_, '_, '_> {
         self.facts.notes.add(note, text.as_bytes())?;
         Ok(true)
     }
-}
-
-/// The text of a string on one line, without its backslashes.
-fn unescape(string: &str) -> String {
-    let mut text = String::new();
-    let mut characters = string.chars();
-    while let Some(character) = characters.next() {
-        text.push(match (character == '\\').then(|| characters.next()).flatten() {
-            None => character,
-            Some('u') => {
-                let digits: String = characters.by_ref().take(4).collect();
-                let code = u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32);
-                code.unwrap_or(char::REPLACEMENT_CHARACTER)
-            }
-            Some('b' | 'f' | 'n' | 'r' | 't') => ' ',
-            Some(itself) => itself,
-        });
-    }
-    text
 }

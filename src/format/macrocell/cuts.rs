@@ -7,7 +7,7 @@
 use std::io::Write;
 
 use super::lines::Lines;
-use crate::board::tree::Id;
+use crate::cells::tree::Id;
 use crate::error::Result;
 use crate::format::scanner::{Scanner, WINDOW};
 

@@ -7,8 +7,8 @@ use std::os::unix::fs::FileExt;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use super::LEAF;
-use crate::board::Workspace;
-use crate::board::tree::{Branch, Id, LEAF_LEVEL, Leaf, Quadtree};
+use crate::cells::Workspace;
+use crate::cells::tree::{Branch, Id, LEAF_LEVEL, Leaf, Quadtree};
 use crate::error::{Error, Result};
 use crate::system::Temporary;
 
@@ -82,7 +82,7 @@ impl<'a> Lines<'a> {
 
     pub fn push(&mut self, line: Line) -> Result<()> {
         if self.last() == Id::MAX {
-            return Err(Error::too_large("the tree has 2^32 nodes or more"));
+            return Err(Error::out_of_range("the tree has 2^32 nodes or more"));
         }
         if self.recent.len() == self.pages * PAGE {
             self.spill()?;

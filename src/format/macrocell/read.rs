@@ -3,8 +3,8 @@
 use super::LEAF;
 use super::cuts::{self, Ending};
 use super::lines::{Line, Lines};
-use crate::board::tree::{BLOCK_LEVEL, Id, LOWEST_ROOT, Nodes, Root, Tree, bounding_box};
-use crate::board::{Cells, Rect, Workspace};
+use crate::cells::tree::{BLOCK_LEVEL, Id, LOWEST_ROOT, Nodes, Root, Tree, bounding_box};
+use crate::cells::{Cells, Workspace};
 use crate::error::{Error, Result, WarningKind, quote};
 use crate::format::codec::{Contents, Facts, Source};
 use crate::format::drawing::{Drawing, generation};
@@ -12,6 +12,7 @@ use crate::format::placement::Placement;
 use crate::format::rle;
 use crate::format::scanner::Scanner;
 use crate::format::text::{is_blank, trim};
+use crate::geometry::Rect;
 
 /// Coordinates within the deepest tree fit in an `i128`.
 const HIGHEST_LEVEL: u32 = 126;

@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 
 use super::LEAF;
 use super::numbering::Numbering;
-use crate::board::{Cells, Rect, bits};
+use crate::cells::Cells;
 use crate::error::Result;
+use crate::geometry::{Rect, bits};
 
 /// The level of a strip. Its unfinished rows of nodes take about 16 bytes a column.
 const STRIP_LEVEL: u32 = 18;
@@ -48,7 +49,7 @@ pub(super) fn write(cells: &Cells, bounds: Rect, numbering: Numbering<'_>) -> Re
         strip_nodes: Vec::new(),
     };
     let area = u128::from(bounds.width) * u128::from(bounds.height);
-    if bounds.width > 1 << STRIP_LEVEL && cells.exact_population() > area / SPARSEST_IN_STRIPS {
+    if bounds.width > 1 << STRIP_LEVEL && cells.population() > area / SPARSEST_IN_STRIPS {
         rows.add_in_strips(cells, bounds, STRIP_LEVEL)?;
     } else {
         cells.live_words(|x, y, word| rows.add_word(x, y, word))?;

@@ -7,13 +7,13 @@ use std::io::Write;
 
 use super::numbering::Numbering;
 use super::{LEAF, cuts, rows};
-use crate::board::tree::{Id, LEAF_LEVEL, Leaf, Nodes, Quadtree, Root};
+use crate::cells::tree::{Id, LEAF_LEVEL, Leaf, Nodes, Quadtree, Root};
 use crate::error::Result;
 use crate::format::rle;
 use crate::universe::Universe;
 
 /// A pattern of more live cells than this is large.
-const MOST_IN_ROWS: u64 = 1 << 20;
+const MOST_IN_ROWS: u128 = 1 << 20;
 
 pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let cells = &universe.cells;

@@ -1,11 +1,12 @@
 //! PNG, one pixel a cell.
 
 mod read;
+mod text;
 mod write;
 
+pub(crate) use self::text::{PICTURE, SOFTWARE};
 pub(crate) use self::write::unwritable;
 use super::codec::{Codec, Kind};
-use crate::universe::Note;
 
 pub(super) const CODEC: Codec = Codec {
     names: &["png"],
@@ -17,8 +18,4 @@ pub(super) const CODEC: Codec = Codec {
 };
 
 /// Deflate cannot expand its input more than this.
-pub(crate) const GREATEST_EXPANSION: u64 = 1032;
-/// The keyword and text that mark a PNG as a board, however much of it is white.
-const SOFTWARE: (&str, &str) = ("Software", "lifegrid");
-const KEYWORDS: [(Note, &str); 3] =
-    [(Note::Name, "Title"), (Note::Author, "Author"), (Note::Comment, "Comment")];
+pub(super) const GREATEST_EXPANSION: u64 = 1032;

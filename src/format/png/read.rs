@@ -1,20 +1,19 @@
-//! Reading a PNG. A pixel is alive unless it is black or wholly transparent.
+//! Reading a PNG.
 
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 use png::{BitDepth, ColorType, Decoder, DecodingError, Limits, Transformations};
 
-use super::{GREATEST_EXPANSION, KEYWORDS, SOFTWARE};
-use crate::board::Size;
-use crate::error::{Error, Remedy, Result, bytes};
+use super::{GREATEST_EXPANSION, text};
+use crate::error::{Error, Remedy, Result, WarningKind, bytes};
 use crate::format::codec::{Contents, Facts, Source};
-use crate::format::image::{self, Pixels};
-use crate::format::raster::{self, Samples};
+use crate::format::image::{self, Colours, Pixels};
+use crate::format::raster;
 use crate::format::scanner::Scanner;
-use crate::universe::Notes;
+use crate::geometry::Size;
 
 pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
-    let memory = source.workspace.budget().max(1 << 26) as usize / 4;
+    let memory = source.buffer_limit() as usize;
     let mut decoder = Decoder::new_with_limits(NoSeek(input), Limits { bytes: memory });
     decoder.set_ignore_iccp_chunk(true);
     let info = decoder.read_header_info().map_err(unreadable)?;
@@ -30,8 +29,9 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
         )));
     }
     let is_one_bit = (info.color_type, info.bit_depth) == (ColorType::Grayscale, BitDepth::One);
+    let mut colours = colours_of(info, source)?;
+    // The bits of a bitmap are its cells, and need no expanding.
     let bitmap = is_one_bit && source.alive.is_none();
-    let live_grey = live_grey(info, source)?;
     decoder.set_transformations(if bitmap {
         Transformations::IDENTITY
     } else {
@@ -47,7 +47,13 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
         return Err(too_large(&one_row, stored_row_bytes));
     }
     let mut reader = decoder.read_info().map_err(unreadable)?;
-    let (colours, depth) = reader.output_color_type();
+    if text::is_picture(reader.info()) && source.alive.is_none() {
+        return Err(Error::invalid(
+            "it is a picture for people, and its pixels are not cells; read the file that it was \
+             drawn from, or save that with one pixel a cell",
+        ));
+    }
+    let (colour_type, depth) = reader.output_color_type();
     let row_bytes = reader.output_line_size(size.width() as u32).unwrap_or(usize::MAX);
 
     // An interlaced image has no row whole until its last pass.
@@ -65,17 +71,10 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
     if interlaced {
         reader.next_frame(&mut pixels).map_err(unreadable)?;
     }
-    let format = Pixels {
-        samples: colours.samples(),
-        sample_bytes: (depth as usize).div_ceil(8),
-        live_grey,
-    };
-    let samples = if bitmap { Samples::Bits } else { Samples::FLAGS };
-    let hides_white =
-        reader.info().trns.as_ref().is_some_and(|grey| grey.last().is_some_and(|low| low & 1 == 1));
+    let transparent = reader.info().trns.as_ref().and_then(|grey| grey.last().map(|low| low & 1));
     let mut row = None;
     let mut at = 0;
-    let board = raster::read(size, samples, source.workspace, |y, cells| {
+    let fetch = |y, part: &mut [u8]| {
         if row != Some(y) {
             row = Some(y);
             at = if interlaced { y * row_bytes } else { 0 };
@@ -83,55 +82,48 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
                 return Err(Error::invalid(format!("the image ends before row {}", y + 1)));
             }
         }
-        match (bitmap, hides_white) {
-            (true, true) => cells.fill(0),
-            (true, false) => cells.copy_from_slice(&pixels[at..][..cells.len()]),
-            (false, _) => format.to_cells(&pixels[at..], cells),
+        part.copy_from_slice(&pixels[at..][..part.len()]);
+        at += part.len();
+        if bitmap && transparent == Some(1) {
+            part.iter_mut().for_each(|bits| *bits = !*bits);
         }
-        at += cells.len() * format.bytes();
         Ok(())
-    })?;
+    };
+    let board = if bitmap {
+        raster::read_bits(size, source.workspace, fetch)?
+    } else {
+        let format = Pixels::new(colour_type.samples(), (depth as usize).div_ceil(8));
+        format.read(size, &mut colours, source.workspace, fetch)?
+    };
     reader.finish().map_err(unreadable)?;
 
-    let mut facts = Facts { notes: notes(reader.info())?, ..Facts::default() };
-    let mut texts = reader.info().uncompressed_latin1_text.iter();
-    let is_own = bitmap && texts.any(|chunk| (&*chunk.keyword, &*chunk.text) == SOFTWARE);
-    if !is_own && source.alive.is_none() {
-        image::warn_of_ink(&board, format.has_alpha(), &mut facts);
+    let mut facts = text::facts(reader.info(), size)?;
+    warn_of_frames(reader.info(), &mut facts);
+    if !bitmap {
+        colours.review(&board, source, &mut facts)?;
+    } else if transparent.is_some() {
+        facts.warnings.extend(image::enlargement(&board));
+    } else if !text::is_board(reader.info()) {
+        image::warn_of_bitmap(&board, source, &mut facts);
     }
     Ok(Contents::of_board(board, facts))
 }
 
-/// The grey that the caller has named, as the decoder gives it. That spreads greys of fewer bits
-/// over a byte, and they may be named either way.
-fn live_grey(info: &png::Info<'_>, source: &Source<'_>) -> Result<Option<u16>> {
+/// The decoder spreads greys of fewer bits over a byte.
+fn colours_of(info: &png::Info<'_>, source: &Source<'_>) -> Result<Colours> {
     let stored = (u32::MAX >> (32 - info.bit_depth as u32)) as u16;
-    let is_spread = info.color_type == ColorType::Grayscale && stored < 255;
-    let grey = image::live_grey(source.alive, stored.max(255))?;
-    Ok(grey.map(|grey| if is_spread && grey <= stored { grey * (255 / stored) } else { grey }))
+    let brightest = stored.max(255);
+    let is_grey = info.color_type == ColorType::Grayscale;
+    Colours::new(source.alive, brightest, if is_grey { stored } else { brightest })
 }
 
-fn notes(info: &png::Info<'_>) -> Result<Notes> {
-    let latin = info
-        .uncompressed_latin1_text
-        .iter()
-        .map(|chunk| (&chunk.keyword, Some(chunk.text.clone())));
-    let unicode = info
-        .utf8_text
-        .iter()
-        .filter(|chunk| !chunk.compressed)
-        .map(|chunk| (&chunk.keyword, chunk.get_text().ok()));
-    let mut notes = Notes::default();
-    for (keyword, text) in latin.chain(unicode) {
-        let Some(&(kind, _)) = KEYWORDS.iter().find(|(_, known)| known == keyword) else {
-            continue;
-        };
-        let Some(text) = text else { continue };
-        for line in text.split('\n') {
-            notes.add(kind, line.as_bytes())?;
-        }
+/// The image that is read is an animation's first frame, or one that stands in for all of them.
+fn warn_of_frames(info: &png::Info<'_>, facts: &mut Facts) {
+    if let Some(frames @ 2..) = info.animation_control.map(|animation| animation.num_frames) {
+        let cause =
+            format!("it is an animation of {frames} frames, and only its first image is read");
+        facts.warn(WarningKind::Ignored, cause);
     }
-    Ok(notes)
 }
 
 fn unreadable(error: DecodingError) -> Error {

@@ -8,10 +8,10 @@ use std::io::{self, Write};
 
 use png::{BitDepth, Encoder, EncodingError, Writer};
 
-use super::{GREATEST_EXPANSION, KEYWORDS, SOFTWARE};
-use crate::board::Size;
+use super::{GREATEST_EXPANSION, text};
 use crate::error::{Error, Remedy, Result};
 use crate::format::raster;
+use crate::geometry::Size;
 use crate::universe::Universe;
 
 /// The byte before a row that says it has no filter.
@@ -30,7 +30,7 @@ fn sides(size: Size) -> Result<(u32, u32)> {
     match (i32::try_from(size.width()), i32::try_from(size.height())) {
         (Ok(width), Ok(height)) => Ok((width as u32, height as u32)),
         _ => {
-            Err(Error::too_large(format!("a PNG cannot be {size}"))
+            Err(Error::out_of_range(format!("a PNG cannot be {size}"))
                 .with_remedy(Remedy::DrawPicture))
         }
     }
@@ -45,8 +45,10 @@ pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let (width, height) = sides(universe.cells.matrix_size()?)?;
     let mut encoder = Encoder::new(out, width, height);
     encoder.set_depth(BitDepth::One);
-    encoder.add_text_chunk(SOFTWARE.0.into(), SOFTWARE.1.into()).map_err(unwritable)?;
-    for (kind, keyword) in KEYWORDS {
+    for (keyword, fact) in text::of_universe(universe) {
+        encoder.add_text_chunk(keyword.into(), fact).map_err(unwritable)?;
+    }
+    for (kind, keyword) in text::NOTES {
         let lines: Vec<_> = universe.notes.lines(kind).collect();
         if !lines.is_empty() {
             encoder.add_itxt_chunk(keyword.into(), lines.join("\n")).map_err(unwritable)?;

@@ -5,11 +5,12 @@
 
 use super::header::{States, add_note};
 use super::tags::Notation;
-use crate::board::bits::low_bits;
-use crate::error::Result;
+use crate::error::{Error, Result, WarningKind};
 use crate::format::drawing::Drawing;
 use crate::format::scanner::Scanner;
 use crate::format::text::is_blank;
+use crate::format::value::Alive;
+use crate::geometry::bits::low_bits;
 
 /// The inner loop does not check for overflow, so it stops when a count reaches this size.
 const LARGE_COUNT: u64 = 1 << 32;
@@ -91,6 +92,18 @@ impl Cursor {
         Ok(())
     }
 
+    /// Fails if a file that ends here with no `!` has not reached the last of its `rows`.
+    fn check_unclosed(&self, rows: u64) -> Result<()> {
+        let begun = self.y as u64 + u64::from(self.x > 0);
+        let place = match begun {
+            _ if self.count > 0 => "after a count".into(),
+            _ if begun >= rows => return Ok(()),
+            0 => "before its first row".into(),
+            _ => format!("in row {begun} of the header's {rows}"),
+        };
+        Err(Error::invalid(format!("the file is cut short: it ends {place}, with no closing `!`")))
+    }
+
     fn draw_run(&mut self, alive: u64, drawing: &mut Drawing) -> Result<()> {
         let length = self.take_count();
         self.flush(drawing)?;
@@ -105,22 +118,26 @@ impl Cursor {
     }
 }
 
-/// Draws the runs, and says whether they ended with `!`.
+/// Draws the runs, for which the header has promised this many `rows`.
 pub(super) fn runs(
     input: &mut Scanner<'_>,
     drawing: &mut Drawing,
     states: States,
-    alive: Option<u8>,
-) -> Result<bool> {
+    rows: u64,
+    alive: Option<&Alive>,
+) -> Result<()> {
     let mut meanings = meanings_without_tags();
-    let mut notation = Notation::new(states, alive);
+    let mut notation = Notation::new(states, alive)?;
     let mut cursor = Cursor::default();
     let mut line = Vec::new();
     loop {
         let bytes = input.ahead(1)?;
         if bytes.is_empty() {
             cursor.flush(drawing)?;
-            return notation.finish().map(|()| false);
+            cursor.check_unclosed(rows)?;
+            let cause = "there is no closing `!`, so the file may be cut short";
+            drawing.facts.warn(WarningKind::Truncated, cause);
+            return notation.finish(&mut drawing.facts);
         }
         let consumed = cursor.read_within_word(bytes, &meanings);
         let stopped_at = bytes.get(consumed).copied();
@@ -148,7 +165,7 @@ pub(super) fn runs(
             b'!' => {
                 input.advance(1);
                 cursor.flush(drawing)?;
-                return notation.finish().map(|()| true);
+                return notation.finish(&mut drawing.facts);
             }
             b'#' => {
                 input.line(&mut line)?;

@@ -1,14 +1,20 @@
 //! Writing a pattern as runs, cropped to its live cells.
 
 use std::io::Write;
+use std::ops::Range;
 
-use crate::board::bits;
+use super::runs::{Runs, token};
+use crate::cells::Board;
 use crate::error::Result;
+use crate::format::pipeline::{Piece, Pipeline};
+use crate::geometry::Rect;
 use crate::universe::{Note, Notes, Universe};
 
 /// The longest line that the format recommends.
 const LONGEST_LINE: usize = 70;
 const BUFFER: usize = 1 << 16;
+/// A thread spells about this many words at a time. Longer rows are left to one thread.
+const BAND_WORDS: usize = 1 << 15;
 
 /// A live run and the dead one or the new row before it take a byte each at least. Only a tree is worth counting.
 pub(super) fn least_length(universe: &Universe) -> Result<u128> {
@@ -31,41 +37,68 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let rule = universe.rule.with_suffix(cells.shape());
     writeln!(out, "x = {}, y = {}, rule = {rule}", bounds.width, bounds.height)?;
 
-    let mut tokens = TokenBuffer::new();
-    // The current run began at `start`. If it is alive, it reaches `end`, the end of a word.
-    let mut row = bounds.y;
-    let mut start = bounds.x;
-    let mut end = bounds.x;
-    let mut alive = false;
-    cells.live_words(|x, y, word| {
-        if alive && (y, x) != (row, end) {
-            tokens.push(end.abs_diff(start), b'o');
-            start = end;
-            alive = false;
+    let mut lines = Lines { out, buffer: Vec::new(), column: 0 };
+    match cells.as_board().filter(|board| board.size().stride() <= BAND_WORDS) {
+        Some(board) => write_bands(board, bounds, universe.workspace.budget(), &mut lines)?,
+        None => {
+            let mut runs = Runs::default();
+            runs.restart(bounds.x);
+            cells.live_words(|x, y, word| {
+                runs.add(x, y, word);
+                if runs.len() >= BUFFER { lines.add(runs.take()) } else { Ok(()) }
+            })?;
+            runs.end_run();
+            lines.add(runs.take())?;
         }
-        if y != row {
-            tokens.push(y.abs_diff(row), b'$');
-            row = y;
-            start = bounds.x;
-        }
-        // A bit is set for each cell that differs from the one on its left, and so ends a run.
-        let mut changes = word ^ (word << 1 | u64::from(alive));
-        // A row that starts with a live cell has no dead run before it.
-        if !alive && x + i64::from(word.trailing_zeros()) == start {
-            changes &= changes - 1;
-            alive = true;
-        }
-        start = tokens.push_runs(start, alive, x, changes);
-        end = x + 64;
-        alive = word >> 63 == 1;
-        if tokens.len >= BUFFER { tokens.flush(out) } else { Ok(()) }
-    })?;
-    if alive {
-        tokens.push(end.abs_diff(start), b'o');
     }
-    tokens.push(1, b'!');
-    tokens.flush(out)?;
-    Ok(writeln!(out)?)
+    lines.add(b"!")?;
+    lines.buffer.push(b'\n');
+    Ok(lines.out.write_all(&lines.buffer)?)
+}
+
+/// Some rows of a board, and their runs.
+#[derive(Default)]
+struct Band<'a> {
+    board: Option<&'a Board>,
+    rows: Range<usize>,
+    runs: Runs,
+}
+
+impl Piece for Band<'_> {
+    fn work(&mut self) {
+        let Some(board) = self.board else { return };
+        let stride = board.size().stride();
+        let _released = board.pager().scan(self.rows.start * stride..self.rows.end * stride);
+        for y in self.rows.clone() {
+            for (index, &word) in (0..).zip(board.row(y)).filter(|(_, word)| **word != 0) {
+                self.runs.add(64 * index, y as i64, word);
+            }
+        }
+        self.runs.end_run();
+    }
+}
+
+fn write_bands(board: &Board, bounds: Rect, budget: u64, lines: &mut Lines<'_>) -> Result<()> {
+    let mut row = bounds.y;
+    let mut drain = |band: &mut Band<'_>| {
+        let Some((first, last)) = band.runs.rows else { return Ok(()) };
+        if first > row {
+            lines.add(token(first.abs_diff(row), b'$', &mut [0; 24]))?;
+        }
+        row = last;
+        lines.add(band.runs.take())
+    };
+    // Runs take at most a byte a cell.
+    let mut pipeline = Pipeline::<Band<'_>>::new(64 * BAND_WORDS, budget);
+    let height = BAND_WORDS / board.size().stride();
+    let bottom = bounds.bottom() as usize;
+    for top in (bounds.y as usize..bottom).step_by(height) {
+        let band = pipeline.add(&mut drain)?;
+        band.board = Some(board);
+        band.rows = top..bottom.min(top + height);
+        band.runs.restart(bounds.x);
+    }
+    pipeline.finish(drain)
 }
 
 pub(crate) fn write_notes(notes: &Notes, out: &mut dyn Write) -> Result<()> {
@@ -80,78 +113,35 @@ pub(crate) fn write_notes(notes: &Notes, out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-/// Tokens on their way out, in lines that break only between them.
-struct TokenBuffer {
-    /// This is longer than [`BUFFER`], because it is flushed only after all the tokens of a word.
-    bytes: Vec<u8>,
-    len: usize,
+/// Runs on their way out, in lines that break only between them.
+struct Lines<'a> {
+    out: &'a mut dyn Write,
+    buffer: Vec<u8>,
     column: usize,
-    /// The digits of each small count, and how many there are. A count of 1 has none.
-    counts: [([u8; 2], u8); 100],
 }
 
-impl TokenBuffer {
-    fn new() -> Self {
-        let counts = std::array::from_fn(|count| match count as u8 {
-            0 | 1 => ([0, 0], 0),
-            count @ ..10 => ([b'0' + count, 0], 1),
-            count => ([b'0' + count / 10, b'0' + count % 10], 2),
-        });
-        Self { bytes: vec![0; BUFFER + 1024], len: 0, column: 0, counts }
-    }
-
-    /// Adds the runs that end at the `changes` of the word at `x`, and returns where the next run
-    /// starts. In a function of its own, the loop keeps the buffer's state in registers.
-    #[inline(never)]
-    fn push_runs(&mut self, mut start: i64, alive: bool, x: i64, changes: u64) -> i64 {
-        let mut tag = if alive { b'o' } else { b'b' };
-        for change in bits::ones(changes).map(|bit| x + i64::from(bit)) {
-            self.push(change.wrapping_sub(start) as u64, tag);
-            start = change;
-            tag ^= b'o' ^ b'b';
-        }
-        start
-    }
-
-    #[inline(always)]
-    fn push(&mut self, count: u64, tag: u8) {
-        let Some(&(digits, length)) = self.counts.get(count as usize) else {
-            return self.push_long(count, tag);
-        };
-        let token = self.reserve(usize::from(length) + 1);
-        token[..2].copy_from_slice(&digits);
-        token[usize::from(length)] = tag;
-    }
-
-    #[inline(never)]
-    fn push_long(&mut self, count: u64, tag: u8) {
-        let length = count.ilog10() as usize + 1;
-        let token = self.reserve(length + 1);
-        let mut rest = count;
-        for digit in token[..length].iter_mut().rev() {
-            *digit = b'0' + (rest % 10) as u8;
-            rest /= 10;
-        }
-        token[length] = tag;
-    }
-
-    /// Makes room for a token of `length` bytes, on a new line if need be. The slice goes on past
-    /// the token, so that the caller can copy a fixed number of digits.
-    #[inline(always)]
-    fn reserve(&mut self, length: usize) -> &mut [u8] {
-        if self.column + length > LONGEST_LINE {
-            self.bytes[self.len] = b'\n';
-            self.len += 1;
+impl Lines<'_> {
+    fn add(&mut self, mut runs: &[u8]) -> Result<()> {
+        while self.column + runs.len() > LONGEST_LINE {
+            let fitting = &runs[..LONGEST_LINE - self.column];
+            let length = match *fitting {
+                // Whether a soup's line ends in a count is too random to branch on.
+                [.., before, last] if !(before.is_ascii_digit() & last.is_ascii_digit()) => {
+                    fitting.len() - usize::from(last.is_ascii_digit())
+                }
+                _ => fitting.iter().rposition(|it| !it.is_ascii_digit()).map_or(0, |tag| tag + 1),
+            };
+            self.buffer.extend_from_slice(&runs[..length]);
+            self.buffer.push(b'\n');
             self.column = 0;
+            runs = &runs[length..];
         }
-        let start = self.len;
-        self.len = start + length;
-        self.column += length;
-        &mut self.bytes[start..start + 24]
-    }
-
-    fn flush(&mut self, out: &mut dyn Write) -> Result<()> {
-        let len = std::mem::take(&mut self.len);
-        Ok(out.write_all(&self.bytes[..len])?)
+        self.buffer.extend_from_slice(runs);
+        self.column += runs.len();
+        if self.buffer.len() >= BUFFER {
+            self.out.write_all(&self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(())
     }
 }

@@ -5,16 +5,21 @@ use crate::error::{Result, WarningKind, quote};
 use crate::format::codec::Facts;
 use crate::format::scanner::Scanner;
 use crate::format::text::{is_blank, trim};
+use crate::universe::Note;
 
-/// Keeps the comments, and passes over other text, with a warning if it may be cells.
+/// Keeps the comments and LifeViewer's scripts, and passes over other text, with a warning if it may be cells.
 pub(super) fn read(input: &mut Scanner<'_>, facts: &mut Facts) -> Result<()> {
     let mut line = Vec::new();
     let mut has_warned = false;
+    let mut is_script = false;
     while input.line(&mut line)? {
         let text = trim(&line);
         if text.starts_with(b"#") {
             add_note(&mut facts.notes, line.trim_ascii_start())
                 .map_err(|error| input.locate(error))?;
+        } else if is_script || text.starts_with(b"[[") {
+            is_script = !text.ends_with(b"]]");
+            facts.notes.add(Note::Comment, text).map_err(|error| input.locate(error))?;
         } else if is_header(text) {
             let cause = "it holds more than one pattern, and only the first is read";
             facts.warn(WarningKind::Ignored, cause);

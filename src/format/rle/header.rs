@@ -1,11 +1,11 @@
 //! The lines before an RLE's runs.
 
-use crate::board::{Shape, Size};
 use crate::error::{Error, Result, WarningKind, quote};
 use crate::format::codec::{Facts, Source};
 use crate::format::drawing::generation;
 use crate::format::scanner::{Scanner, WINDOW};
 use crate::format::text::{integer, is_blank, lines, pair, trim};
+use crate::geometry::{Shape, Size};
 use crate::rule::{Rule, from_reading_order};
 use crate::universe::{Note, Notes};
 
@@ -13,7 +13,7 @@ use crate::universe::{Note, Notes};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum States {
     Two,
-    /// LifeHistory and rules like it, whose odd states are alive.
+    /// LifeHistory, LifeSuper and rules like them, whose odd states are alive.
     History,
     /// A rule that has been overridden, in which `B` may be a third state.
     Unknown,
@@ -36,14 +36,14 @@ pub(crate) fn is_runs(line: &[u8]) -> bool {
             .all(|&byte| byte.is_ascii_digit() || b"boBO$.A".contains(&byte) || is_blank(byte))
 }
 
-/// Whether `text` is rows such as `2.3O`, which end with their lines and would here run together.
-fn is_dblife(text: &[u8]) -> bool {
+/// Whether `text` is several rows such as `.O.` or `2.3O`.
+fn are_lines_of_cells(text: &[u8]) -> bool {
     let rows = || lines(text).filter(|line| !line.starts_with(b"!"));
     rows().nth(1).is_some() && rows().flatten().all(|byte| b"0123456789.O".contains(byte))
 }
 
 pub(super) fn read(input: &mut Scanner<'_>) -> Result<Header> {
-    let mut header = Header { facts: Facts::default(), states: States::Two, sized: false };
+    let mut header = Header { facts: Facts::default(), states: States::Two, rows: 0, sized: false };
     let mut line = Vec::new();
     let mut has_title = false;
     let mut has_bang_comment = false;
@@ -96,9 +96,10 @@ pub(super) fn read(input: &mut Scanner<'_>) -> Result<Header> {
     if !header.sized && input.peek()?.is_none() {
         return Err(Error::invalid("it has only comments, and no header or cells"));
     }
-    if !header.sized && has_bang_comment && is_dblife(input.ahead(WINDOW)?) {
+    // Rows that end with their lines would here run together.
+    if !header.sized && are_lines_of_cells(input.ahead(WINDOW)?) {
         return Err(
-            input.fault("its rows do not end in `$`; if it is dblife, save it as RLE in Golly")
+            input.fault("its rows do not end in `$`, so it is .cells or dblife, and not RLE")
         );
     }
     Ok(header)
@@ -119,6 +120,8 @@ fn header_length(line: &[u8]) -> usize {
 pub(super) struct Header {
     pub facts: Facts,
     pub states: States,
+    /// The number of rows that it promises.
+    pub rows: u64,
     /// Whether the line with `x = ` has been read.
     sized: bool,
 }
@@ -217,6 +220,8 @@ impl Header {
                     .warn(WarningKind::Ignored, format!("{} in the header is ignored", quote(key))),
             }
         }
+        // A line that was cut before its `y` still promises a row.
+        self.rows = self.rows.max(extent[1].or(extent[0].map(|x| x.min(1))).unwrap_or(0));
         // Programs that do not know the size write zeros.
         if let [Some(width @ 1..), Some(height @ 1..)] = extent {
             self.facts.extent = Some((width, height));
@@ -239,15 +244,14 @@ impl Header {
     }
 }
 
-/// The two-state rule within one such as `LifeHistory:T30,20`, and whether it had that `History`.
+/// The two-state rule within one such as `LifeHistory:T30,20` or `LifeSuper`, and whether it had
+/// such an ending.
 pub(crate) fn without_history(text: &str) -> (String, bool) {
     let text = text.trim().trim_matches(['"', '\'']);
     let (name, suffix) = text.split_at(text.find(':').unwrap_or(text.len()));
-    let base = name
-        .to_ascii_lowercase()
-        .trim_end()
-        .strip_suffix("history")
-        .map(|base| &name[..base.len()]);
+    let lower = name.trim_end().to_ascii_lowercase();
+    let base = ["history", "super"].iter().find_map(|ending| lower.strip_suffix(ending));
+    let base = base.map(|base| &name[..base.len()]);
     let rule = base.map_or_else(|| name.into(), from_reading_order);
     (format!("{rule}{suffix}"), base.is_some())
 }

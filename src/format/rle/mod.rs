@@ -4,17 +4,17 @@ mod decode;
 mod encode;
 mod footer;
 mod header;
+mod runs;
 mod tags;
 
 pub(super) use encode::write_notes;
 pub(super) use header::{add_note, is_header, is_runs, without_history};
 
-use self::header::{Header, States};
+use self::header::Header;
 use super::codec::{Codec, Contents, Kind, Source};
 use super::drawing::Drawing;
 use super::scanner::Scanner;
-use super::value::Alive;
-use crate::error::{Result, WarningKind};
+use crate::error::Result;
 
 pub(super) const CODEC: Codec = Codec {
     names: &["rle"],
@@ -31,18 +31,9 @@ pub(super) const HISTORY_WARNING: &str =
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let mut header = header::read(input)?;
     header.settle_extent(source)?;
-    let Header { facts, states, .. } = header;
+    let Header { facts, states, rows, .. } = header;
     let mut drawing = Drawing::new(source, facts)?;
-    let closed =
-        decode::runs(input, &mut drawing, states, source.alive.map(Alive::byte).transpose()?)?;
-
-    let facts = &mut drawing.facts;
-    if !closed {
-        facts.warn(WarningKind::Truncated, "there is no closing `!`, so the file may be cut short");
-    }
-    if states == States::History {
-        facts.warn(WarningKind::Ignored, HISTORY_WARNING);
-    }
-    footer::read(input, facts)?;
+    decode::runs(input, &mut drawing, states, rows, source.alive)?;
+    footer::read(input, &mut drawing.facts)?;
     drawing.finish()
 }

@@ -1,10 +1,13 @@
 //! The rows of a table as they become a board, and the check of its size against the numbers above.
 
+use super::layout::Layout;
 use super::row::Row;
-use crate::board::{Canvas, Cells, GrowingBoard, Shape, Size, Workspace};
-use crate::error::{Result, WarningKind};
-use crate::format::codec::Facts;
+use crate::cells::{Canvas, Cells, GrowingBoard};
+use crate::error::{Error, Remedy, Result, WarningKind};
+use crate::format::codec::{Facts, Source};
+use crate::format::flat;
 use crate::format::preamble::Numbers;
+use crate::geometry::{Shape, Size};
 
 enum Rows<'a> {
     Even(GrowingBoard<'a>),
@@ -13,10 +16,12 @@ enum Rows<'a> {
 }
 
 pub(super) struct Grid<'a> {
-    workspace: &'a Workspace,
+    source: &'a Source<'a>,
     rows: Rows<'a>,
     width: u64,
     height: u64,
+    /// The empty lines between the numbers above and the first row.
+    empty_above: u64,
     /// The number of empty lines since the last row, and the first of them that may be a row.
     empty_lines: (u64, Option<u64>),
     /// The first such line that has a row below it.
@@ -28,17 +33,19 @@ pub(super) struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
-    pub fn new(is_ragged: bool, workspace: &'a Workspace) -> Result<Self> {
-        let rows = if is_ragged {
+    pub fn new(layout: &Layout, source: &'a Source<'a>) -> Result<Self> {
+        let workspace = source.workspace;
+        let rows = if layout.is_ragged {
             Rows::Ragged(Canvas::new(None, workspace)?)
         } else {
             Rows::Even(GrowingBoard::new(workspace))
         };
         Ok(Self {
-            workspace,
+            source,
             rows,
             width: 0,
             height: 0,
+            empty_above: layout.empty_above,
             empty_lines: (0, None),
             inner_empty_line: None,
             shortest: None,
@@ -89,7 +96,9 @@ impl<'a> Grid<'a> {
     /// `has_dead` says that the rows have a sign for a dead cell.
     pub fn finish(self, numbers: &Numbers, has_dead: bool, facts: &mut Facts) -> Result<Cells> {
         let is_ragged = matches!(self.rows, Rows::Ragged(_));
-        if let Some(line) = self.inner_empty_line.filter(|_| has_dead || !is_ragged) {
+        let stated = if is_ragged { self.stated_board(numbers, facts)? } else { None };
+        let is_settled = is_ragged && (!has_dead || stated.is_some());
+        if let Some(line) = self.inner_empty_line.filter(|_| !is_settled) {
             let fate = if is_ragged { "taken for a row of dead cells" } else { "left out" };
             facts.warn(WarningKind::Ambiguous, format!("line {line} is empty, and is {fate}"));
         }
@@ -104,14 +113,65 @@ impl<'a> Grid<'a> {
         let cells = match self.rows {
             Rows::Even(board) => Cells::new(board.finish()?),
             Rows::Ragged(canvas) => {
-                let holds =
-                    |&(width, height): &(u64, u64)| width >= self.width && height == self.height;
-                let width = numbers.sizes().find(holds).map_or(self.width, |size| size.0);
-                let shape = Shape::plane(Size::new(width, self.height)?);
-                Cells::from(canvas.finish()?).moved((0, 0), Some(shape), self.workspace)?
+                let (size, top) = stated.unwrap_or(((self.width, self.height), 0));
+                let shape = Some(Shape::plane(Size::new(size.0, size.1)?));
+                canvas.finish()?.moved((0, top as i64), shape, self.source.workspace)?
             }
         };
+        let cells = flat::fold(cells, self.source)?;
         facts.warnings.extend(numbers.check_grid(&cells)?);
         Ok(cells)
+    }
+
+    /// The width and height among the `numbers` that ragged rows belong on, and the place of the
+    /// first row. Where rows end at their last live cell, dead ones are empty lines or are left off.
+    fn stated_board(
+        &self,
+        numbers: &Numbers,
+        facts: &mut Facts,
+    ) -> Result<Option<((u64, u64), u64)>> {
+        let wide_sizes = || numbers.sizes().filter(|size| size.0 >= self.width);
+        let tight = wide_sizes().find(|size| size.1 == self.height).map(|size| (size, 0));
+        let top = self.empty_above;
+        if self.spells_ends || tight.is_some() && top == 0 {
+            return Ok(tight);
+        }
+        let lines = top + self.height + self.empty_lines.0;
+        let exact = wide_sizes().find(|size| size.1 == lines).map(|size| (size, top));
+        let mut boards: Vec<_> = tight.into_iter().chain(exact).collect();
+        // The rows usually come first, so one stray line at the end must not swap the sides.
+        if let [rows, columns] = numbers.values[..]
+            && (rows, columns) == (lines - 1, lines)
+            && self.empty_lines.0 > 0
+            && tight.is_none()
+            && exact.is_some()
+        {
+            boards.push(((columns, rows), top));
+        }
+        if boards.is_empty() && numbers.values.len() == 2 {
+            let holding = wide_sizes().filter(|size| size.1 >= top + self.height);
+            boards.extend(holding.map(|size| (size, top)));
+            boards.dedup();
+        }
+        let chosen = self.source.size.map(|size| (size.width(), size.height()));
+        let board = match boards[..] {
+            [(first, _), (second, _)] => {
+                let board = boards.iter().find(|board| Some(board.0) == chosen);
+                *board.ok_or_else(|| {
+                    let [first, second] = [first, second].map(|it| format!("{}x{}", it.0, it.1));
+                    let cause = format!("its rows fit both a {first} and a {second} board");
+                    let error = Error::invalid(cause).with_remedy(Remedy::GiveSize);
+                    error.at(format_args!("line {}", numbers.line))
+                })?
+            }
+            [only] => only,
+            _ => return Ok(None),
+        };
+        let ((_, height), _) = board;
+        if height > lines {
+            let cause = format!("it has {lines} of its {height} rows, and the rest are dead");
+            facts.warn(WarningKind::Truncated, cause);
+        }
+        Ok(Some(board))
     }
 }

@@ -1,6 +1,6 @@
 //! Grids in text, as people, programs and spreadsheets write them.
 //!
-//! A table is a preamble, rows and a footer; `docs/formats.md` has the grammar. Its first lines
+//! A table is a preamble, rows and a footer; `docs/formats.md` has the rules. Its first lines
 //! settle the syntax and the layout, and every later line must fit them.
 
 mod grid;
@@ -14,10 +14,11 @@ use std::io::Write;
 use self::grid::Grid;
 use self::layout::{Counter, Layout, Sample};
 use self::row::Row;
+pub(super) use self::separated::Splitter;
 use self::syntax::{Kind, Separator, Syntax};
 use super::codec::{self, Codec, Contents, Facts, Source, matrix_length};
 use super::palette::{Doubt, Palette};
-use super::preamble::{Skipped, is_comment};
+use super::preamble::{Blocks, Skipped, is_comment};
 use super::raster::CellEncoder;
 use super::scanner::{Scanner, WINDOW};
 use super::text::{lines, trim};
@@ -42,7 +43,7 @@ pub(super) const CSV: Codec =
 const SAMPLE_LINES: usize = 1000;
 
 /// The format of a table that begins with `start`, if it has any rows.
-pub(super) fn detect(start: &[u8], alive: Option<Alive<'_>>) -> Option<Format> {
+pub(super) fn detect(start: &[u8], alive: Option<&Alive>) -> Option<Format> {
     let lines: Vec<_> = lines(start).take(SAMPLE_LINES).collect();
     let separator = layout::vote(&lines, &mut Syntax::new(alive))?;
     Some(if matches!(separator, Separator::Byte(_)) { Format::Csv } else { Format::Text })
@@ -53,11 +54,11 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         return json::read(input, source);
     }
     let first_line = input.line_number();
-    let longest = source.workspace.budget().max(1 << 26) / 4;
+    let longest = source.buffer_limit();
     let first_lines = read_sample(input, longest)?;
     let lines: Vec<_> = first_lines.iter().map(Vec::as_slice).collect();
     let sample = Sample { lines: &lines, first_line, is_whole: input.peek()?.is_none() };
-    let mut table = Table::new(&sample, source)?;
+    let mut table = TableReader::new(&sample, source)?;
     for line in &lines[table.layout.first_row..] {
         table.add(line)?;
     }
@@ -89,7 +90,7 @@ fn read_sample(input: &mut Scanner<'_>, longest: u64) -> Result<Vec<Vec<u8>>> {
     Ok(lines)
 }
 
-struct Table<'a> {
+struct TableReader<'a> {
     source: &'a Source<'a>,
     syntax: Syntax<'a>,
     layout: Layout,
@@ -104,9 +105,10 @@ struct Table<'a> {
     /// Text below the rows is a footer, unless another row follows it.
     error_if_more_rows: Option<Error>,
     skipped: Skipped,
+    blocks: Blocks,
 }
 
-impl<'a> Table<'a> {
+impl<'a> TableReader<'a> {
     /// A table that has passed over its preamble.
     fn new(sample: &Sample<'_>, source: &'a Source<'a>) -> Result<Self> {
         let mut syntax = Syntax::new(source.alive);
@@ -128,12 +130,13 @@ impl<'a> Table<'a> {
             source,
             palette: Palette::new(source.alive),
             row: Row::default(),
-            grid: Grid::new(layout.is_ragged, source.workspace)?,
+            grid: Grid::new(&layout, source)?,
             line: number(layout.first_row),
             first_row: number(layout.first_row),
             doubtful_line: None,
             error_if_more_rows: None,
             skipped,
+            blocks: Blocks::default(),
             syntax,
             layout,
         })
@@ -168,10 +171,17 @@ impl<'a> Table<'a> {
             return self.add_row();
         }
         match self.syntax.kind(line) {
-            Kind::Comment => return Ok(()),
+            Kind::Comment => {
+                self.blocks.cut();
+                return Ok(());
+            }
             Kind::Empty if !self.is_blank_row(line) => {
-                let may_be_row = self.syntax.is_drawing() || !trim(line).is_empty();
+                let may_be_row =
+                    self.syntax.is_drawing() || !trim(line).is_empty() || self.grid.width() == 1;
                 self.grid.add_empty_line(self.line, may_be_row);
+                if !may_be_row {
+                    self.blocks.cut();
+                }
                 return Ok(());
             }
             Kind::Text => {
@@ -203,6 +213,7 @@ impl<'a> Table<'a> {
         if let Some(error) = self.error_if_more_rows.take() {
             return Err(error);
         }
+        self.blocks.add_row();
         self.grid.add(&self.row, self.line).map_err(|error| {
             if self.palette.has_dead() { error } else { error.with_remedy(Remedy::NameAlive) }
         })
@@ -237,11 +248,16 @@ impl<'a> Table<'a> {
     fn finish(self) -> Result<Contents> {
         self.refuse_doubt()?;
         let doubt = self.palette.doubt(self.grid.width()).filter(|doubt| !doubt.may_be_ages);
+        let doubt = match doubt {
+            Some(doubt) if doubt.is_all_alive => return Err(doubt.into_error()),
+            doubt => doubt,
+        };
         let mut facts = Facts::default();
         facts.warnings.extend(self.label_warning());
         facts.warnings.extend(self.skipped.into_warnings());
         facts.warnings.extend(doubt.map(Doubt::into_warning));
-        facts.warnings.extend(self.palette.warning());
+        facts.warnings.extend(self.blocks.warning());
+        self.palette.add_facts(&mut facts);
         let cells = self.grid.finish(&self.layout.numbers, self.palette.has_dead(), &mut facts)?;
         Ok(Contents { cells, facts })
     }

@@ -2,10 +2,10 @@
 
 use super::layout::Layout;
 use super::syntax::{Separator, Syntax};
-use crate::board::bits;
 use crate::error::{Error, Remedy, Result};
 use crate::format::palette::Palette;
 use crate::format::value::Value;
+use crate::geometry::bits;
 
 #[derive(Default)]
 pub(super) struct Row {
@@ -98,7 +98,10 @@ impl Row {
             let is_label = layout.has_labels && column == layout.margin;
             match field {
                 _ if column <= layout.margin && (field.is_empty() || is_label) => {}
-                [] | b" " if blanks_are_dead => self.push(false),
+                [] | b" " if blanks_are_dead => {
+                    palette.has_blanks = true;
+                    self.push(false);
+                }
                 [] => gaps += 1,
                 _ if column <= layout.margin || gaps > 0 && !has_live_sign => {
                     let error = Error::invalid(format!(
@@ -119,6 +122,7 @@ impl Row {
                             has_both,
                         ));
                     };
+                    palette.has_blanks |= gaps > 0;
                     (0..std::mem::take(&mut gaps)).for_each(|_| self.push(false));
                     self.push(state);
                 }

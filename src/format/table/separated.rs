@@ -15,7 +15,7 @@ struct Syntax {
 }
 
 #[derive(Default)]
-pub(super) struct Splitter {
+pub(in crate::format) struct Splitter {
     /// A reader is slow to build, and a clone of one does not work, so each is kept and reset.
     readers: Vec<(Syntax, Reader)>,
     /// The text of the current batch of fields.

@@ -1,6 +1,6 @@
 //! Splitting the lines of a table into fields, and telling a row from any other line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 
 use super::separated::Splitter;
@@ -45,7 +45,7 @@ pub(super) enum Kind {
 
 pub(super) struct Syntax<'a> {
     pub separator: Separator,
-    pub alive: Option<Alive<'a>>,
+    pub alive: Option<&'a Alive>,
     /// Whether a space or an empty field is a dead cell.
     pub blanks_are_dead: bool,
     /// The values of the rows. They decide whether `###` and `---` are rows.
@@ -54,13 +54,15 @@ pub(super) struct Syntax<'a> {
     other_dead: Vec<Vec<u8>>,
     /// The bytes in the first row that could not be a border.
     row_length: Option<usize>,
+    /// Lines of dashes or hashes that would be rows, but do not go with the others.
+    rulings: BTreeSet<Vec<u8>>,
     /// Whether most rows have no digit.
     has_signs: bool,
     splitter: Splitter,
 }
 
 impl<'a> Syntax<'a> {
-    pub fn new(alive: Option<Alive<'a>>) -> Self {
+    pub fn new(alive: Option<&'a Alive>) -> Self {
         Self {
             separator: Separator::None,
             alive,
@@ -68,6 +70,7 @@ impl<'a> Syntax<'a> {
             values: Vec::new(),
             other_dead: Vec::new(),
             row_length: None,
+            rulings: BTreeSet::new(),
             has_signs: false,
             splitter: Splitter::default(),
         }
@@ -75,16 +78,19 @@ impl<'a> Syntax<'a> {
 
     /// The first separator with which a line looks like a row.
     pub fn separator_of(&mut self, line: &[u8]) -> Option<Separator> {
+        // Tabs may be the empty fields of a spreadsheet before the only sign of a row.
+        let is_lone_field = line.starts_with(b"\t") && characters(trim(line)).nth(1).is_none();
         let line = trim(line);
         let start = &line[..line.len().min(1 << 12)];
         SEPARATORS.into_iter().find(|&separator| {
             self.separator = separator;
             let applies = match separator {
+                Separator::Byte(b'\t') if is_lone_field => true,
                 Separator::Byte(byte) => without_bars(start).contains(&byte),
                 Separator::Spaces => !is_unseparated(start, self.alive),
                 Separator::None => true,
             };
-            let has_alive = |fields: &[Vec<u8>], alive: Alive<'_>| {
+            let has_alive = |fields: &[Vec<u8>], alive: &Alive| {
                 fields.len() > 1 && fields.iter().any(|field| alive.matches(field))
             };
             applies && {
@@ -101,6 +107,7 @@ impl<'a> Syntax<'a> {
         self.separator = separator;
         self.values.clear();
         self.other_dead.clear();
+        self.rulings.clear();
         self.row_length = None;
         if self.alive.is_some() {
             self.other_dead = self.common_fields(lines);
@@ -111,15 +118,49 @@ impl<'a> Syntax<'a> {
         let has_digit = |row: &&&&[u8]| row.iter().take(SAMPLED_FIELDS).any(u8::is_ascii_digit);
         self.has_signs = 2 * rows.iter().filter(has_digit).count() < rows.len();
         // A line that may be a comment or a border counts only while the signs are in doubt.
-        let doubt = |line: &[u8]| if is_border(line) { 2 } else { u8::from(is_comment(line)) };
-        for level in 0..3 {
+        let doubt = |line: &[u8]| match ruling_sign(line) {
+            Some(sign) => 3 + u8::from(sign == b'-'),
+            None if is_border(line) => 2,
+            None => u8::from(is_comment(line)),
+        };
+        let mut rows = Vec::new();
+        for level in 0..5 {
             if self.knows_values() {
                 break;
             }
-            for line in lines.iter().filter(|line| doubt(trim(line)) == level) {
-                self.learn_values(line);
+            let surer = rows.len();
+            for (index, line) in lines.iter().enumerate().filter(|it| doubt(trim(it.1)) == level) {
+                let above = lines[..index].last().copied();
+                if level > 2 && self.is_ruling(line, above, &rows[..surer]) {
+                    self.rulings.insert(trim(line).to_vec());
+                } else if self.learn_values(line) {
+                    rows.push(*line);
+                }
             }
         }
+    }
+
+    /// Whether a line of dashes or hashes is no row, where the `rows` have one other sign. It is
+    /// one only if it completes their rectangle, and does not underline the text `above` it.
+    fn is_ruling(&mut self, line: &[u8], above: Option<&[u8]>, rows: &[&[u8]]) -> bool {
+        let line = trim(line);
+        let (Some(&sign), Some(first)) = (self.values.first(), rows.first()) else { return false };
+        if sign == Value::of(&line[..1]) {
+            return false;
+        }
+        let width = |row: &[u8]| characters(row.trim_ascii_end()).count();
+        let is_even = rows.iter().all(|row| width(row) == width(first));
+        let fits = is_even && width(trim(first)) == line.len();
+        if !sign.is_live() {
+            // Hashes may be the only live cells of a ragged drawing.
+            return !fits && is_even && rows.len() > 1 && width(first) > 1;
+        }
+        let has_blanks =
+            self.separator == Separator::None && rows.iter().any(|row| trim(row).contains(&b' '));
+        let underlines = above.is_some_and(|text| {
+            width(text) == line.len() && self.kind_among(text, None) == Kind::Text
+        });
+        !fits || has_blanks || underlines
     }
 
     /// The fields that are each a tenth or more of all in `lines`.
@@ -134,10 +175,11 @@ impl<'a> Syntax<'a> {
         counts.into_iter().filter(|&(_, count)| count >= least).map(|(field, _)| field).collect()
     }
 
-    fn learn_values(&mut self, line: &[u8]) {
+    /// Says whether the line is a row, and so has had its values learnt.
+    fn learn_values(&mut self, line: &[u8]) -> bool {
         let is_full = self.values.len() >= HEAD;
         if is_full || self.kind_among(line, None) != Kind::Row || is_ruler(&self.filled(line)) {
-            return;
+            return false;
         }
         let text = trim(line);
         self.row_length = self.row_length.or((!is_dashes(text)).then_some(text.len()));
@@ -154,6 +196,7 @@ impl<'a> Syntax<'a> {
             }
         });
         self.values = values;
+        true
     }
 
     fn knows_values(&self) -> bool {
@@ -188,6 +231,8 @@ impl<'a> Syntax<'a> {
                 || is_dashes(line) && self.row_length.is_some_and(|length| length != line.len()));
         if fields.is_empty() {
             Kind::Empty
+        } else if self.rulings.contains(line) {
+            Kind::Border
         } else if is_hashed(line) {
             if self.is_hashed_row(line, &fields, values) { Kind::Row } else { Kind::Comment }
         } else if is_comment(line) && !line.starts_with(b"#") && !self.is_cell(&fields[0]) {
@@ -209,7 +254,7 @@ impl<'a> Syntax<'a> {
             |field: &Vec<u8>| field[0].is_ascii_digit() && !matches!(field[..], [b'0' | b'1']);
         let is_odd =
             self.separator == Separator::None && self.row_length.is_some_and(|it| it != line.len());
-        let may_name_digit = self.alive.is_some_and(|alive| alive.number().is_ok());
+        let may_name_digit = self.alive.is_some_and(|alive| alive.numbers().next().is_some());
         fields[1..].iter().any(|field| field == b"=" || field.len() > 1 && field.ends_with(b":"))
             || (self.has_signs || is_odd)
                 && !may_name_digit
@@ -240,7 +285,9 @@ impl<'a> Syntax<'a> {
         let hashes = fields.iter().filter(|field| *field == b"#").count();
         let may_have_space = self.separator == Separator::Spaces && self.is_drawing();
         let is_separated = matches!(self.separator, Separator::Byte(_)) && hashes > 1;
-        (dead > 0 || is_separated)
+        let is_named = self.alive.is_some_and(|alive| alive.matches(b"#"))
+            && self.row_length == Some(line.len());
+        (dead > 0 || is_separated || is_named)
             && dead + hashes == fields.len()
             && (may_have_space || !line.starts_with(b"# "))
     }
@@ -254,6 +301,10 @@ impl<'a> Syntax<'a> {
                 return true;
             }
             (Separator::None, _) => false,
+            // A label may stand before the only sign of a row of empty fields.
+            (Separator::Byte(_), _) if matches!(fields, [_, sign] if Value::of(sign).is_sign()) => {
+                true
+            }
             (_, Some(first)) => self.is_cell(first),
         };
         2 * cells + usize::from(tie) > fields.len()
@@ -349,14 +400,16 @@ impl<'a> Syntax<'a> {
 }
 
 /// Whether a line is a run of cells that could pass for one number, as `0110` and `.11` could.
-fn is_unseparated(line: &[u8], alive: Option<Alive<'_>>) -> bool {
+fn is_unseparated(line: &[u8], alive: Option<&Alive>) -> bool {
     let line = unquote(line);
     let has_only = |bytes: &[u8]| line.iter().all(|byte| bytes.contains(byte));
     let is_padded = |word: &[u8]| matches!(word, [b'0', b'0'..=b'9', ..]);
     match line {
         [_] => Value::of(line).is_sign(),
         _ if has_only(b"0123456789") && line.len() > 3 => true,
-        _ if has_only(b"0123456789") && alive.is_some_and(|alive| alive.byte().is_ok()) => true,
+        _ if has_only(b"0123456789") && alive.is_some_and(|alive| alive.characters().is_ok()) => {
+            true
+        }
         _ => has_only(b"01") || has_only(b".1") || line.split(|&byte| byte == b' ').any(is_padded),
     }
 }
@@ -366,8 +419,15 @@ fn is_hashed(line: &[u8]) -> bool {
     line.starts_with(b"#") && !starts_with_error_value(line)
 }
 
+/// The sign of a trimmed line that is three or more dashes or hashes, and nothing else but spaces.
+fn ruling_sign(line: &[u8]) -> Option<u8> {
+    let sign = *line.first().filter(|first| b"-#".contains(first))?;
+    let is_solid = line.iter().all(|&byte| byte == sign || byte == b' ');
+    (is_solid && line.iter().filter(|&&byte| byte == sign).count() > 2).then_some(sign)
+}
+
 /// Whether a trimmed line could underline a title.
-fn is_dashes(line: &[u8]) -> bool {
+pub(super) fn is_dashes(line: &[u8]) -> bool {
     line.len() > 2 && line.iter().all(|&byte| byte == b'-')
 }
 

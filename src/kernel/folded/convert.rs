@@ -6,9 +6,9 @@
 use std::cell::Cell;
 
 use super::{Folded, Folding, Selection};
-use crate::board::bits::{low_bits, word_at};
-use crate::kernel::vector::Vector;
-use crate::kernel::weave::weave;
+use crate::geometry::bits::{low_bits, word_at};
+use crate::kernel::simd::vector::Vector;
+use crate::kernel::simd::weave::weave;
 use crate::kernel::{Aligned, Job};
 
 /// One block of the board.
@@ -55,15 +55,6 @@ impl Folded {
         let Folding { block: [width, height], lanes, .. } = self.folding;
         words.resize(width * height * lanes, 0);
         self.backend.run(Save { folded: self, selection, words });
-    }
-
-    /// The inverse of [`save`](Self::save).
-    pub fn restore(&mut self, words: &[u64]) {
-        let lanes = self.folding.lanes;
-        for (y, row) in words.chunks(self.folding.block[0] * lanes).enumerate() {
-            let start = self.row_start(y) * lanes;
-            self.memory.words()[start..][..row.len()].copy_from_slice(row);
-        }
     }
 }
 

@@ -8,8 +8,8 @@ use std::array::from_fn;
 use std::cell::Cell;
 
 use super::folding::{Folding, Words};
-use crate::board::Topology;
-use crate::kernel::vector::{Vector, lane_selector};
+use crate::geometry::Topology;
+use crate::kernel::simd::vector::{Vector, lane_selector};
 
 pub(super) struct Edges {
     axes: [Axis; 2],

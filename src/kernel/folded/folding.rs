@@ -10,9 +10,9 @@
 use std::ops::Range;
 
 use super::SLACK;
-use crate::board::Shape;
-use crate::board::bits::low_bits;
-use crate::kernel::vector::MAX_WORDS;
+use crate::geometry::Shape;
+use crate::geometry::bits::low_bits;
+use crate::kernel::simd::vector::MAX_WORDS;
 use crate::kernel::{Aligned, Arrangement, Backend, Stencil};
 
 /// Every cost is measured in the time that it takes to step one vector under B3/S23. This is that
@@ -82,10 +82,10 @@ impl Folding {
         let vector = rule_cost + uncached * UNCACHED_WORD_COST * self.lanes as f64;
         let cells = width * vector * if is_long { LONG_ROW_FACTOR } else { 1.0 };
         let ghost = |axis| 2.0 * GHOST_COSTS[usize::from(axis != self.inner)];
-        let rim = 2 * (self.side(0) + self.side(1)) * usize::from(!self.shape.topology.is_flat());
+        let seams = 2 * (self.side(0) + self.side(1)) * usize::from(!self.shape.topology.is_flat());
         height * (cells + ROW_COST + ghost(0))
             + (width + 2.0) * ghost(1)
-            + rim as f64 * TWISTED_CELL_COST
+            + seams as f64 * TWISTED_CELL_COST
             + GENERATION_COST
     }
 

@@ -16,16 +16,17 @@ mod stack;
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use self::edges::Edges;
 pub(crate) use self::folding::Folding;
 pub(crate) use self::stack::{Stack, Stacking};
-use super::popcount::Popcount;
-use super::row::Row;
-use super::stencil::Rows;
-use super::vector::Vector;
+use super::code::row::Row;
+use super::code::stencil::Rows;
+use super::simd::popcount::Popcount;
+use super::simd::vector::Vector;
 use super::{Aligned, Backend, Job, Routine, Scratch};
-use crate::board::Rect;
+use crate::geometry::Rect;
 
 /// How many rows apart two generations lie. With fewer, a result would land on one of its inputs.
 const SLACK: usize = 3;
@@ -33,11 +34,19 @@ const SLACK: usize = 3;
 pub(crate) struct Folded {
     folding: Folding,
     backend: Backend,
-    edges: Edges,
+    edges: Arc<Edges>,
     memory: Aligned,
     /// Whether the frame starts at the top of the memory, and not [`SLACK`] rows down.
     is_at_top: bool,
     scratch: Scratch,
+}
+
+impl Clone for Folded {
+    fn clone(&self) -> Self {
+        let mut memory = Aligned::zeroed(self.memory.as_slice().len());
+        memory.words().copy_from_slice(self.memory.as_slice());
+        Self { edges: self.edges.clone(), memory, scratch: Scratch::default(), ..*self }
+    }
 }
 
 /// The cells of a rectangle, as a mask for each column of the stack and one for each row.
@@ -50,7 +59,7 @@ impl Folded {
         Self {
             folding,
             backend,
-            edges: Edges::new(&folding),
+            edges: Arc::new(Edges::new(&folding)),
             memory: Aligned::zeroed(folding.bytes() / 8),
             is_at_top: true,
             scratch: Scratch::default(),
@@ -82,15 +91,15 @@ impl Folded {
         self.backend.run(Count { folded: self, selection })
     }
 
-    /// Steps with a routine for the folding's stencil. For a census, the population of its selection
+    /// Steps with a routine for the folding's stencil. With `counts`, the population of its selection
     /// after each generation is pushed onto its list.
     pub fn step(
         &mut self,
         routine: &Routine,
         generations: usize,
-        mut census: Option<(&Selection, &mut Vec<u64>)>,
+        mut counts: Option<(&Selection, &mut Vec<u64>)>,
     ) {
-        let Some((selection, populations)) = &mut census else {
+        let Some((selection, populations)) = &mut counts else {
             return self.backend.run(Step { folded: self, routine, generations });
         };
         for _ in 0..generations {

@@ -7,10 +7,10 @@
 use std::cell::Cell;
 
 use super::{Pairs, SLACK};
-use crate::board::Shape;
-use crate::kernel::popcount::add_eight;
-use crate::kernel::vector::Vector;
-use crate::kernel::weave::weave;
+use crate::geometry::Shape;
+use crate::kernel::simd::popcount::add_eight;
+use crate::kernel::simd::vector::Vector;
+use crate::kernel::simd::weave::weave;
 use crate::kernel::{Aligned, Arrangement, Backend, Job, Routine, Scratch, Stencil};
 
 /// The bits of a population, which limits the cells of a board.

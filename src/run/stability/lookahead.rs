@@ -1,52 +1,55 @@
-//! Finding short periods in a large or unbounded universe.
+//! Finding a cycle in a large or unbounded universe.
 //!
-//! The copy that has run ahead is tested for being in a cycle. If it is not, no generation before
+//! A copy runs ahead, and is tested for being in a short cycle. If it is not, no generation before
 //! it was, so a checkpoint of the run never skips the stop. A look ahead can pause at any time, and
 //! ends early when a checkpoint is due.
+//!
+//! Long periods are looked for only at *milestones*. Those are fixed ages of the run, so where it
+//! stops depends on neither the clock nor a checkpoint. Each looks for longer periods than the last,
+//! at a small share of the work so far.
 
-use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use super::cycle::Cycle;
-use super::milestones::Milestones;
-use super::probes::LONGEST_PERIOD;
-use super::repeat::RepeatTest;
-use super::window::Windows;
-use super::{Deadlines, Findings};
+use super::{Cycle, Deadlines, Findings, LONGEST_PERIOD};
+use crate::analysis::cycle::{Finder, Key, Snapshots, Walker, Windows};
+use crate::cells::Motion;
 use crate::engine::Simulation;
 use crate::error::{ErrorKind, Result};
+use crate::geometry::Rect;
 
 /// The first look ahead goes this far. Each goes three times as far as the last, until one takes
 /// this long.
 const FIRST_LOOKAHEAD: u64 = 1152;
 const LONG_LOOKAHEAD: Duration = Duration::from_secs(10);
+const FIRST_MILESTONE: u64 = 1 << 16;
 
 pub(super) struct Lookahead {
     longest_period: u64,
+    /// The generation that the run began in, before any checkpoint moved it on.
+    first: u64,
     goal: u64,
-    milestones: Milestones,
+    /// The age of the next milestone, if there is room for it.
+    milestone: Option<u64>,
     /// How many generations the next copy runs ahead.
     lookahead: u64,
-    /// The look ahead that has paused, if one has.
-    phase: Option<Phase>,
-    /// The time spent in the present or last phase of each kind.
+    /// The copy that has paused, if one has, and the generation that it is bound for.
+    ahead: Option<(Box<Simulation>, u64)>,
+    /// The time that the present copy has stepped, and that of the last test.
     stepping: Duration,
     testing: Duration,
 }
 
-enum Phase {
-    Stepping { ahead: Box<Simulation>, until: u64 },
-    Testing(Box<RepeatTest>),
-}
-
 impl Lookahead {
+    /// For a run that is at the generation `now`, and that may later be `extended` past its `goal`.
     pub fn new(first: u64, now: u64, goal: u64, extended: bool) -> Self {
+        let mut milestones = std::iter::successors(Some(FIRST_MILESTONE), |age| age.checked_mul(4));
         Self {
             longest_period: if extended { LONGEST_PERIOD } else { LONGEST_PERIOD.min(goal - now) },
+            first,
             goal,
-            milestones: Milestones::new(first, now),
+            milestone: milestones.find(|&age| age >= now - first),
             lookahead: FIRST_LOOKAHEAD,
-            phase: None,
+            ahead: None,
             stepping: Duration::ZERO,
             testing: Duration::ZERO,
         }
@@ -60,18 +63,18 @@ impl Lookahead {
         deadlines: Deadlines,
         findings: &mut Findings,
     ) -> Result<()> {
-        let now = run.generation();
-        if !findings.must_look_beyond(now) {
+        if !findings.must_look_beyond(run.generation()) {
             return Ok(());
         }
-        if self.milestones.next() == Some(now) {
-            findings.cycle = self.milestones.test(run, deadlines.pause)?;
+        if let Some(age) = self.milestone.filter(|&age| age == run.generation() - self.first) {
+            findings.cycle = test_milestone(run, age)?;
+            self.milestone = age.checked_mul(4);
             return Ok(());
         }
-        let (clear, outcome) = match self.look_ahead(run, deadlines, findings) {
-            Ok(clear) => (clear, Ok(())),
+        let (clear, outcome) = match self.step_ahead(run, deadlines) {
+            Ok(Some(ahead)) => (self.test(run, ahead, findings)?, Ok(())),
             Err(error) if error.kind() == ErrorKind::Cancelled => (self.salvage(), Err(error)),
-            Err(error) => (None, Err(error)),
+            other => (None, other.map(drop)),
         };
         if let Some(clear) = clear.filter(|clear| clear.generation() <= reach) {
             *run = clear;
@@ -79,74 +82,100 @@ impl Lookahead {
         outcome
     }
 
-    /// Works on the look ahead until it pauses, finds the cycle, or has a clear copy to return.
-    fn look_ahead(
-        &mut self,
-        simulation: &Simulation,
-        deadlines: Deadlines,
-        findings: &mut Findings,
-    ) -> Result<Option<Simulation>> {
-        if self.phase.is_none() {
-            let end = self.milestones.next().map_or(self.goal, |next| next.min(self.goal));
-            let until = simulation.generation().saturating_add(self.lookahead).min(end);
-            self.phase = Some(Phase::Stepping { ahead: Box::new(simulation.fork()?), until });
-            self.stepping = Duration::ZERO;
-        }
-        let began = Instant::now();
-        if let Some(Phase::Stepping { ahead, until }) = &mut self.phase {
-            ahead.step_until(*until, Some(deadlines.pause), None)?;
-            self.stepping += began.elapsed();
-            // However short the checkpoint's interval is, the tests take at most half of the time.
-            let is_wanted = deadlines.checkpoint.is_some_and(|due| Instant::now() >= due)
-                && self.stepping >= self.testing;
-            if ahead.generation() < *until && !is_wanted {
-                return Ok(None);
+    /// Steps the copy until it pauses, or is returned for a test.
+    fn step_ahead(&mut self, run: &Simulation, deadlines: Deadlines) -> Result<Option<Simulation>> {
+        let (ahead, until) = match &mut self.ahead {
+            Some(paused) => paused,
+            None => {
+                let milestone = self.milestone.and_then(|age| self.first.checked_add(age));
+                let end = milestone.unwrap_or(u64::MAX).min(self.goal);
+                let until = run.generation().saturating_add(self.lookahead).min(end);
+                self.stepping = Duration::ZERO;
+                self.ahead.insert((Box::new(run.fork()?), until))
             }
-            if ahead.generation() == *until && self.stepping < LONG_LOOKAHEAD {
-                self.lookahead = self.lookahead.saturating_mul(3);
-            }
-            self.testing = Duration::ZERO;
-        }
+        };
         let began = Instant::now();
-        let clear = self.test(simulation, deadlines.pause, findings)?;
-        self.testing += began.elapsed();
-        if let Some(clear) = &clear {
-            findings.clear_until = Some(clear.generation());
+        ahead.step_until(*until, Some(deadlines.pause), None)?;
+        self.stepping += began.elapsed();
+        // However short the checkpoint's interval is, the tests take at most half of the time.
+        let is_wanted = deadlines.checkpoint.is_some_and(|due| Instant::now() >= due)
+            && self.stepping >= self.testing;
+        let has_arrived = ahead.generation() == *until;
+        if has_arrived && self.stepping < LONG_LOOKAHEAD {
+            self.lookahead = self.lookahead.saturating_mul(3);
         }
-        Ok(clear)
+        Ok(self.ahead.take_if(|_| has_arrived || is_wanted).map(|(ahead, _)| *ahead))
     }
 
-    /// Tests the copy that has run ahead, and returns it if it turns out to be clear.
+    /// Returns the copy that has run `ahead` if it is clear, or else one from just before the cycle.
     fn test(
         &mut self,
-        simulation: &Simulation,
-        deadline: Instant,
+        run: &Simulation,
+        ahead: Simulation,
         findings: &mut Findings,
     ) -> Result<Option<Simulation>> {
-        let mut test = match self.phase.take() {
-            Some(Phase::Stepping { ahead, .. }) => {
-                let windows = Windows::of(&ahead, self.longest_period);
-                if windows.map_or(Ok(false), |windows| windows.any_clears())? {
-                    return Ok(Some(*ahead));
-                }
-                Box::new(RepeatTest::new(*ahead, self.longest_period)?)
-            }
-            Some(Phase::Testing(test)) => test,
-            None => return Ok(None),
-        };
-        match test.advance(Some(deadline))? {
-            Poll::Pending => self.phase = Some(Phase::Testing(test)),
-            Poll::Ready(None) => return Ok(Some(test.into_start())),
-            Poll::Ready(Some(repeat)) => {
-                findings.cycle = Some(Cycle::find(simulation, test.into_start(), repeat)?);
+        let began = Instant::now();
+        let windows = Windows::of(&ahead, self.longest_period);
+        if !windows.map_or(Ok(false), |windows| windows.any_clears())? {
+            let walker = walker(&ahead, ahead.generation() - run.generation())?;
+            let repeat = Finder::search(walker, self.longest_period)?;
+            if let Some(repeat) = repeat.filter(|repeat| repeat.period <= LONGEST_PERIOD) {
+                drop(ahead);
+                let mut snapshots = Snapshots::default();
+                let start = snapshots.find_start(&repeat, || self::walker(run, 0))?;
+                findings.cycle = Cycle::new(run.generation(), start, &repeat);
+                findings.clear_until = Some(self.goal);
+                let nearest = snapshots.into_up_to(start).and_then(Walker::into_simulation);
+                return Ok(nearest.filter(|_| findings.cycle.is_some()));
             }
         }
-        Ok(None)
+        self.testing = began.elapsed();
+        findings.clear_until = Some(ahead.generation());
+        Ok(Some(ahead))
     }
 
     /// The copy that was running ahead when the run was cancelled, if it is quickly seen to be clear.
     fn salvage(&mut self) -> Option<Simulation> {
-        let Some(Phase::Stepping { ahead, .. }) = self.phase.take() else { return None };
+        let (ahead, _) = self.ahead.take()?;
         Windows::of(&ahead, self.longest_period)?.middle_clears().ok()?.then_some(*ahead)
     }
+}
+
+fn walker(simulation: &Simulation, age: u64) -> Result<Walker> {
+    Ok(Walker::new(simulation.fork()?, age, Motion::Fixed, Key::best_for(simulation)))
+}
+
+/// The cycle that a `run` is in at the milestone of this `age`, counted from there.
+fn test_milestone(run: &Simulation, age: u64) -> Result<Option<Cycle>> {
+    let mut longest = age / 16;
+    if run.shape().is_none() {
+        // HashLife reaches great ages quickly, but tests them slowly. So this grows as a sixth root.
+        longest = longest.min(1 << (16 + age.ilog2() / 6));
+        if escapes(run, longest)? {
+            return Ok(None);
+        }
+    }
+    let repeat = Finder::search(walker(run, 0)?, longest)?;
+    let Some(repeat) = repeat.filter(|repeat| repeat.period <= longest) else { return Ok(None) };
+    let start = Snapshots::default().find_start(&repeat, || walker(run, 0))?;
+    Ok(Cycle::new(run.generation(), start, &repeat))
+}
+
+/// Whether a pattern spreads further than a cycle of up to `longest` generations could, as it does
+/// if a glider has left it.
+fn escapes(run: &Simulation, longest: u64) -> Result<bool> {
+    let generations = 5 * longest;
+    let Some(now) = run.bounding_box().filter(|_| run.generation_after(generations).is_ok()) else {
+        return Ok(false);
+    };
+    let is_larger = |later: Rect| {
+        let sides = [
+            now.x - later.x,
+            now.y - later.y,
+            later.right() - now.right(),
+            later.bottom() - now.bottom(),
+        ];
+        sides.into_iter().any(|growth| growth > longest as i64)
+    };
+    Ok(run.stepped(generations)?.bounding_box().is_some_and(is_larger))
 }

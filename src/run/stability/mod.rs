@@ -1,36 +1,51 @@
-//! Finding the generation at which the whole universe dies or repeats.
+//! Stopping at the generation in which the whole universe dies or repeats.
 //!
-//! Comparing after every generation would forbid deep passes and sleeping tiles. Instead a copy
-//! runs ahead at full speed, and is tested now and then. The generations up to a test that finds
-//! nothing are *clear*, and the run itself goes only as far as is clear. Hashes only suggest a
-//! repeat: the cells decide, and a binary search finds where it began. So the answer is exact, and
-//! the same for every engine.
+//! The [cycle finder](crate::analysis::cycle) works on a copy that runs ahead. The generations up to
+//! a test that finds nothing are *clear*, and the run itself goes only as far as is clear.
 //!
 //! A small board is at first compared with its whole [`history`]. Later, and for any other universe,
-//! that would cost too much. Then its [`lookahead`] is tested for short periods, and only its
-//! [`milestones`] for long ones.
+//! that would cost too much, and [`lookahead`] tests it now and then.
 
-mod cycle;
 mod history;
 mod lookahead;
-mod milestones;
-mod probes;
-mod repeat;
-mod window;
 
 use std::time::Instant;
 
-use self::cycle::Cycle;
 use self::history::History;
 use self::lookahead::Lookahead;
-use crate::engine::{Recorder, Scout, Simulation};
+use crate::analysis::cycle::Repeat;
+use crate::engine::{Recorder, Simulation};
 use crate::error::Result;
+
+/// The longest period that counts as short. It is found at its first repeat in any universe.
+const LONGEST_PERIOD: u64 = 1080;
+
+#[derive(Clone, Copy)]
+struct Cycle {
+    /// The first generation in it.
+    start: u64,
+    period: u64,
+    /// The first generation that is empty for good, or that repeats an earlier one.
+    stop: u64,
+}
+
+impl Cycle {
+    /// That of a `repeat` which starts `age` after the generation `first`. There is none beyond the
+    /// last generation, where no run can stop.
+    fn new(first: u64, age: u64, repeat: &Repeat) -> Option<Self> {
+        let start = first.checked_add(age)?;
+        let stop = if repeat.is_empty { start } else { start.checked_add(repeat.period)? };
+        Some(Self { start, period: repeat.period, stop })
+    }
+}
 
 /// What is known of a run's future.
 pub(super) struct CycleSearch {
     history: Option<Box<History>>,
     lookahead: Lookahead,
     findings: Findings,
+    /// No run from its checkpoint goes past this generation.
+    horizon: u64,
 }
 
 #[derive(Default)]
@@ -58,30 +73,34 @@ pub(super) struct Deadlines {
     pub checkpoint: Option<Instant>,
 }
 
-impl CycleSearch {
-    /// The most universes that exist at once.
-    pub const COPIES: u64 = 4;
+/// How a run may be continued from its checkpoint.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Resumed {
+    Never,
+    ToSameGoal,
+    /// A cycle that this run would not reach then matters too.
+    ToAnyGoal,
+}
 
-    /// The search for a run that began in the generation `first`. It may be `extended` later if it
-    /// has a checkpoint, and a cycle that it would not reach then matters too.
-    pub fn new(simulation: &Simulation, first: u64, goal: u64, extended: bool) -> Result<Self> {
+impl CycleSearch {
+    /// The search for a run that began in the generation `first`.
+    pub fn new(simulation: &Simulation, first: u64, goal: u64, resumed: Resumed) -> Result<Self> {
         let now = simulation.generation();
         // A run of no generations never looks ahead, but death needs no looking.
-        let is_dead = goal == now
-            && !simulation.universe.rule.fills_emptiness()
-            && simulation.population() == 0;
+        let is_dead =
+            goal == now && !simulation.rule().fills_emptiness() && simulation.population() == 0;
         let cycle = is_dead.then_some(Cycle { start: now, period: 1, stop: now });
         let mut history = None;
-        if let Some(shape) = simulation.shape().filter(|&shape| Scout::suits(shape)) {
-            let end = first.saturating_add(history::span(shape.size));
+        if let Some(shape) = simulation.shape() {
+            let end = first.saturating_add(history::span(shape));
             if now < end {
-                let scout = Scout::new(simulation, shape)?;
-                history = Some(Box::new(History::new(scout, now, end, goal, extended)));
+                history = Some(Box::new(History::new(simulation, shape, end, goal, resumed)?));
             }
         }
         let start = history.as_ref().map_or(now, |history| history.end.min(goal));
-        let lookahead = Lookahead::new(first, start, goal, extended);
-        Ok(Self { history, lookahead, findings: Findings { clear_until: None, cycle } })
+        let lookahead = Lookahead::new(first, start, goal, resumed == Resumed::ToAnyGoal);
+        let horizon = if resumed == Resumed::ToAnyGoal { u64::MAX } else { goal };
+        Ok(Self { history, lookahead, findings: Findings { clear_until: None, cycle }, horizon })
     }
 
     /// The period, if the run stops at `generation`.
@@ -91,7 +110,9 @@ impl CycleSearch {
 
     /// Whether a new run from `generation` would stop where this one does.
     pub fn can_resume_from(&self, generation: u64) -> bool {
-        self.findings.cycle.is_none_or(|cycle| generation <= cycle.start)
+        self.findings
+            .cycle
+            .is_none_or(|cycle| generation <= cycle.start || cycle.stop > self.horizon)
     }
 
     /// Works towards `target`, and never steps past the stop. It may return without a step.

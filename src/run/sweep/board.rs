@@ -4,7 +4,7 @@ use super::Sweep;
 use crate::engine::Simulation;
 use crate::error::Result;
 use crate::rule::Rule;
-use crate::run::{Event, Observer, Sample, Sampling, Stop};
+use crate::run::{Event, Observer, Sample, Sampling};
 use crate::universe::Universe;
 
 pub(super) struct Row {
@@ -37,22 +37,21 @@ impl<'a> Soup<'a> {
         let Self { sweep, rule, density, seed, at_once } = self;
         let mut run = sweep.run();
         let workspace = sweep.workspace.clone().shared_among(at_once as u64 * run.copies());
-        let mut soup = Universe::empty_in(sweep.size, sweep.topology, &workspace)?;
-        soup.randomize(density, seed)?;
-        soup.set_rule(rule.clone());
+        let mut soup;
         if sweep.is_unbounded {
-            soup = soup.to_unbounded()?;
+            soup = Universe::random_unbounded(sweep.size, density, seed, &workspace)?;
+        } else {
+            soup = Universe::empty_in(sweep.size, sweep.topology, &workspace)?;
+            soup.randomize(density, seed)?;
         }
+        soup.set_rule(rule.clone());
         let threads = rayon::current_num_threads() / at_once;
-        let mut simulation = Simulation::new(soup).threads(threads);
+        let mut simulation = Simulation::new(soup).engine(sweep.engine).threads(threads);
         if let Some(every) = sweep.every {
             run = run.observer(Recorder { every, last: None, write: &mut write });
         }
         let report = run.execute(&mut simulation)?;
-        let period = match report.stop() {
-            Stop::Stable { period } => Some(period),
-            _ => None,
-        };
+        let period = report.stop().period();
         write(Some(Row {
             generation: report.generation(),
             population: simulation.population(),

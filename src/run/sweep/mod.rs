@@ -16,10 +16,12 @@ use self::board::{Row, Soup};
 use self::writer::Part;
 use super::Run;
 use super::growing_csv::GrowingCsv;
-use crate::board::{self as boards, Shape, Size, Topology, Workspace};
-use crate::engine::{Batch, Control};
+use crate::cells as boards;
+use crate::cells::Workspace;
+use crate::engine::{Batch, Control, Engine};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::Output;
+use crate::geometry::{Shape, Size, Topology};
 use crate::rule::Rule;
 
 /// A round has at most this many rows. A board with more goes alone, and its rows in parts.
@@ -62,6 +64,7 @@ pub struct Sweep {
     seeds: Vec<RangeInclusive<u64>>,
     every: Option<u64>,
     stop_when_stable: bool,
+    engine: Engine,
     workspace: Workspace,
 }
 
@@ -78,6 +81,7 @@ impl Sweep {
             seeds: vec![1..=1],
             every: None,
             stop_when_stable: false,
+            engine: Engine::Auto,
             workspace: Workspace::new(),
         }
     }
@@ -114,6 +118,11 @@ impl Sweep {
         Self { stop_when_stable: true, ..self }
     }
 
+    /// Chooses the engine. The rows are the same with all.
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
     /// Sets the memory budget of all boards that are stepped at once, and their working directory.
     pub fn workspace(self, workspace: Workspace) -> Self {
         Self { workspace: workspace.local(), ..self }
@@ -126,13 +135,14 @@ impl Sweep {
         seeds.saturating_mul(self.rules.len() as u128 * self.densities.len() as u128)
     }
 
-    /// Writes the rows to `output` as they finish. A file is replaced at the start, and keeps its
-    /// rows after an error. It cannot be a `.gz`. A few times a second, another thread tells
+    /// Writes the rows to `output` as they finish. A file keeps its rows after an error, and any that
+    /// it replaces stays as a [backup](Output::backup_path) until the end. It cannot be
+    /// compressed. A few times a second, another thread tells
     /// `progress` how many boards are written.
     pub fn execute(&self, output: Output, progress: impl FnMut(u128) + Send) -> Result<()> {
         self.check(&output)?;
         let period = if self.stop_when_stable { ",period" } else { "" };
-        let mut csv = GrowingCsv::start(output, Control::new(), |rows| {
+        let mut csv = GrowingCsv::start(output, Control::new(), false, |rows| {
             writeln!(rows, "rule,density,seed,generation,population{period}")
         })?;
         let (sender, receiver) = sync_channel(256);
@@ -144,7 +154,7 @@ impl Sweep {
             let written = writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             written.and(stepped)
         })?;
-        csv.sync()
+        csv.finish()
     }
 
     /// Refuses at once what would fail for some of the boards.
@@ -168,6 +178,7 @@ impl Sweep {
 
     fn is_batched(&self) -> bool {
         self.size.cells() <= MOST_BATCHED_CELLS
+            && matches!(self.engine, Engine::Auto | Engine::Stripes)
             && self.generations <= MOST_BATCHED_GENERATIONS
             && !self.stop_when_stable
             && !self.is_unbounded
@@ -231,6 +242,7 @@ impl Sweep {
         let mut populations = vec![0; soups.len() * records];
         let mut batch = Batch::random(self.size, self.topology, soups)?;
         batch.set_rule(rule.clone());
+        batch.set_engine(self.engine);
         batch.step_counting(self.generations, every, &mut populations)?;
         let unwanted = records - self.rows() as usize;
         for (&soup, own) in soups.iter().zip(populations.chunks(records)) {

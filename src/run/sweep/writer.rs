@@ -30,20 +30,25 @@ pub(super) fn write(
     let mut next_job = 0;
     let mut done = 0;
     let mut last_tick = Instant::now();
+    let mut has_rows = false;
     loop {
         match parts.recv_timeout(TICK) {
             Ok(part) => drop(waiting.insert(part.job, part)),
             Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return csv.flush(),
+            Err(RecvTimeoutError::Disconnected) if has_rows => return csv.show(),
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
         }
         while let Some(Part { rows, boards, .. }) = waiting.remove(&next_job) {
             // The rows are one write, so that a signal does not cut one in two.
             csv.write(|out| out.write_all(rows.as_bytes()))?;
+            has_rows |= !rows.is_empty();
             next_job += u64::from(boards.is_some());
             done += boards.unwrap_or(0) as u128;
         }
         if last_tick.elapsed() >= TICK {
-            csv.flush()?;
+            if has_rows {
+                csv.show()?;
+            }
             progress(done);
             last_tick = Instant::now();
         }

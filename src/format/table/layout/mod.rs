@@ -36,6 +36,8 @@ pub(super) struct Layout {
     pub has_labels: bool,
     /// Whether rows end early, which leaves the rest of them dead.
     pub is_ragged: bool,
+    /// The empty lines between the numbers and the first row, if nothing else is there.
+    pub empty_above: u64,
     /// The most fields in a row, if blanks spell the dead cells, and otherwise 0.
     pub width: u64,
     /// Where a header names the columns as coordinates.
@@ -57,11 +59,12 @@ pub(super) enum Counter {
 /// The separator that the most `lines` use. Those that say little decide only among themselves.
 pub(super) fn vote(lines: &[&[u8]], syntax: &mut Syntax<'_>) -> Option<Separator> {
     let mut votes = Vec::<(Separator, [usize; 4])>::new();
-    for (index, line) in lines.iter().map(|line| trim(line)).enumerate() {
+    for (index, line) in lines.iter().enumerate() {
         if votes.iter().any(|vote| vote.1[0] == JUDGED_LINES) {
             break;
         }
         let Some(separator) = syntax.separator_of(line) else { continue };
+        let line = trim(line);
         let weakness = if is_comment(line) || is_border(line) {
             2
         } else {
@@ -92,7 +95,8 @@ pub(super) fn find(sample: &Sample<'_>, syntax: &mut Syntax<'_>) -> Result<Layou
     let mut survey = Survey { sample, syntax, rows: Vec::new(), layout: Layout::default() };
     survey.find_rows(start).ok_or_else(no_rows)?;
     survey.take_numbers(numbers);
-    survey.take_header_and_labels();
+    survey.take_header_and_labels()?;
+    survey.refuse_underline()?;
     survey.take_blanks()?;
     Ok(survey.layout)
 }

@@ -28,10 +28,27 @@ pub(super) fn leading(lines: &[&[u8]], syntax: &mut Syntax<'_>) -> Vec<(usize, V
     if !has_rows {
         found.pop();
     }
-    if found.iter().flat_map(|(_, numbers)| numbers).all(|&number| number <= 1) {
+    let has_only_bits = found.iter().flat_map(|(_, numbers)| numbers).all(|&number| number <= 1);
+    if has_only_bits && !is_size_of_one_cell(&found, lines) {
         found.clear();
     }
     found
+}
+
+/// Whether the numbers that were `found` are two ones above a lone cell, and no rows like it.
+fn is_size_of_one_cell(found: &[(usize, Vec<u64>)], lines: &[&[u8]]) -> bool {
+    let Some(&(last, _)) = found.last() else { return false };
+    let mut below = lines[last + 1..].iter().filter(|line| !trim(line).is_empty());
+    let (Some(cell), None) = (below.next(), below.next()) else { return false };
+    let is_sign = Value::of(cell).is_sign();
+    let is_packed = cell.len() > 1 && cell.iter().all(|byte| b"01".contains(byte));
+    let is_cell = !is_packed && !cell.contains(&b',') && Value::of(cell) != Value::Word;
+    found.iter().flat_map(|(_, numbers)| numbers).eq(&[1, 1])
+        && if found.len() == 1 {
+            is_cell && lines[last].len() == 3
+        } else {
+            is_sign && *cell != b"."
+        }
 }
 
 impl Survey<'_, '_> {
@@ -69,7 +86,22 @@ impl Survey<'_, '_> {
             self.syntax.is_drawing() || has_one_sign && self.syntax.separator == Separator::None;
         let height = self.rows.len() as u64;
         let own = Numbers::of_line(self.sample.lines[index]).unwrap_or_default();
-        if is_drawn && self.sample.is_whole && height > 9 && own.contains(&height) {
+        let has_digits = self.syntax.values.iter().any(|value| matches!(value, Value::Number(_)));
+        let may_be_ones = fields.iter().all(|field| field == b"1")
+            && self.syntax.values.iter().all(|value| matches!(value, Value::Dead('.')));
+        if own.len() == 1 && !has_digits && !may_be_ones {
+            return false;
+        }
+        // A side such as 10 or 11 looks like a row of a drawing in ones.
+        let below = &self.sample.lines[index + 1..];
+        let is_side = |side: u64| side > 9 && numbers.values.contains(&side);
+        let is_like_rows = below.iter().all(|line| *line == self.sample.lines[index]);
+        let has_side = is_side(height) || is_side(below.len() as u64);
+        if is_drawn && self.sample.is_whole && has_side && !is_like_rows {
+            return false;
+        }
+        // The 1 below the height of a single column looks like its first cell.
+        if self.sample.is_whole && width == 1 && height > 1 && numbers.values == [height, 1] {
             return false;
         }
         if own_width != width {

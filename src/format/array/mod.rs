@@ -1,0 +1,132 @@
+//! Arrays of binary numbers, and which of those are alive.
+
+mod dtype;
+pub(super) mod npy;
+pub(super) mod raw;
+
+use self::dtype::Dtype;
+use super::codec::{Facts, Source};
+use super::palette;
+use super::raster::{self, Raster};
+use super::scanner::Scanner;
+use super::sorter::Sorter;
+use crate::cells::Board;
+use crate::error::{Error, Remedy, Result, Warning, WarningKind};
+use crate::geometry::Size;
+
+/// How the numbers after any header are stored.
+#[derive(Clone, Copy)]
+struct Array {
+    dtype: Dtype,
+    /// As it is stored, and so transposed if it is stored by columns.
+    size: Size,
+    is_by_columns: bool,
+}
+
+impl Array {
+    /// Reads the numbers, which must be all that is left of the file.
+    fn read(self, input: &mut Scanner<'_>, source: &Source<'_>) -> Result<(Board, Facts)> {
+        let Self { dtype, size, .. } = self;
+        let named = source.alive.map(|alive| dtype.named_numbers(alive)).transpose()?;
+        let mut values = Values { named, seen: Default::default(), has_missing: false };
+        let mut raster = Raster::new(input, size, 8 * dtype.bytes, source.length)?;
+        let mut sorter = Sorter::new(dtype.bytes);
+        let line = if self.is_by_columns { "column" } else { "row" };
+        let columns = self.columns();
+        let fetch = |row, bytes: &mut [u8]| raster.fetch(row, bytes);
+        let pack = |row: usize, numbers: &[u8], words: &mut [u64]| {
+            // Once there is a 0, no further whole number can make the review refuse the array.
+            let is_settled = values.named.is_none() && !values.seen[0].is_empty() && columns != 2;
+            if is_settled && dtype.pack_counts(numbers, words) {
+                return Ok(());
+            }
+            sorter.pack(numbers, words, |bits| {
+                values.is_alive(dtype.decode(bits)).map_err(|fault| {
+                    let error = Error::invalid(format!("{line} {} has {fault}", row + 1));
+                    error.with_remedy(Remedy::NameAlive)
+                })
+            })
+        };
+        let board = raster::read(size, 8 * dtype.bytes, source.workspace, fetch, pack)?;
+        if input.peek()?.is_some() {
+            let cause = format!("there is more data than its {} cells need", size.cells());
+            return Err(Error::invalid(cause));
+        }
+        Ok((board, self.review(&values)?))
+    }
+
+    fn columns(self) -> u64 {
+        if self.is_by_columns { self.size.height() } else { self.size.width() }
+    }
+
+    /// Refuses values that need not mean what they were read as.
+    fn review(self, values: &Values) -> Result<Facts> {
+        let mut facts = Facts::default();
+        let [dead, live] = &values.seen;
+        if values.named.is_some() {
+            facts.warnings.extend(values.has_missing.then(palette::missing_values));
+            if let [first, second] = dead[..] {
+                facts.dead_signs = Some(format!("both {first} and {second}"));
+            }
+            return Ok(facts);
+        }
+        let cause = match live[..] {
+            [first, second] if self.columns() == 2 => format!(
+                "it has two columns with {first} and {second}, which may be coordinates; those \
+                 must be saved as text"
+            ),
+            [first, second] if dead.is_empty() => {
+                format!("it has both {first} and {second}, and no 0 that would mean dead")
+            }
+            // Only numbers of more than a byte are likely to be anything but cells.
+            [_] if dead.is_empty() && self.dtype.bytes > 1 && self.size.cells() > 4 => {
+                let cause = "no value is 0, so every cell is alive";
+                let warning = Warning::new(WarningKind::Ambiguous, cause);
+                facts.warnings.push(warning.with_remedy(Remedy::NameAlive));
+                return Ok(facts);
+            }
+            _ => return Ok(facts),
+        };
+        Err(Error::invalid(cause).with_remedy(Remedy::NameAlive))
+    }
+}
+
+struct Values {
+    /// The caller's numbers for a live cell. Without them, all but 0 is alive.
+    named: Option<Vec<f64>>,
+    /// The first two different values of each state, dead before live.
+    seen: [Vec<f64>; 2],
+    /// Whether NaN was taken for dead.
+    has_missing: bool,
+}
+
+impl Values {
+    /// Fails with the words for a number that is no cell.
+    fn is_alive(&mut self, number: f64) -> Result<bool, String> {
+        let state = match &self.named {
+            Some(_) if number.is_nan() => {
+                self.has_missing = true;
+                return Ok(false);
+            }
+            Some(named) => named.contains(&number),
+            None if number.is_nan() => {
+                return Err("NaN, which is a missing value and not a cell".into());
+            }
+            None if number < 0.0 => {
+                return Err(format!("{number}, and a negative value may mean dead or alive"));
+            }
+            None if number.fract() > 0.0 => {
+                return Err(format!(
+                    "{number}, which is a fraction and not a cell; if it holds probabilities, save \
+                     `array > 0.5` instead"
+                ));
+            }
+            None => number != 0.0,
+        };
+        let seen = &mut self.seen[usize::from(state)];
+        if seen.len() < 2 && !seen.contains(&number) {
+            seen.push(number);
+        }
+        Ok(state)
+    }
+}
