@@ -32,6 +32,7 @@
 //! | run with stop conditions, a cancel token or a thread pool | [`Run`] |
 //! | continue after a kill | [`Checkpoint`] |
 //! | record a run | [`Statistics`], [`Snapshots`], [`Animation`], [`Progress`], or your own [`Observer`] |
+//! | follow or cancel a long load or save | [`Monitor`] |
 //! | claim a file before a long run | [`Output`] |
 //! | learn what a file would leave out | [`Format::omissions`], [`Format::golly_warnings`] |
 //! | draw a universe | [`Picture`], and [`Style`] for its look |
@@ -84,7 +85,7 @@ pub use run::{
     Animation, Checkpoint, Event, Observer, Progress, Report, Run, Sample, Sampling, Snapshots,
     Start, Statistics, Status, Stop, Sweep,
 };
-pub use system::{Ranks, clean_up};
+pub use system::{Activity, JobStatus, Monitor, Ranks, clean_up};
 pub use universe::{BoardOptions, Difference, Universe};
 
 /// The settings of every property test: the same cases on every run.

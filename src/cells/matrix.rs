@@ -20,6 +20,11 @@ pub(crate) struct RowPart<'a> {
 }
 
 impl<'a> RowPart<'a> {
+    /// The parts in some `words`, which begin at word `start` of a matrix of this `size`.
+    pub fn split(size: Size, start: usize, words: &'a [u64]) -> impl Iterator<Item = Self> {
+        row_parts(size, start, words).map(move |(y, first, words)| Self::new(size, y, first, words))
+    }
+
     fn new(size: Size, y: usize, first: usize, words: &'a [u64]) -> Self {
         Self {
             y: y as u64,
@@ -54,10 +59,8 @@ impl Cells {
     pub fn row_parts(&self, mut visit: impl FnMut(RowPart<'_>) -> Result<()>) -> Result<()> {
         let size = self.matrix_size()?;
         if let Some(board) = self.as_board() {
-            return board.scan(|start, piece| {
-                row_parts(size, start, piece)
-                    .try_for_each(|(y, first, words)| visit(RowPart::new(size, y, first, words)))
-            });
+            return board
+                .scan(|start, piece| RowPart::split(size, start, piece).try_for_each(&mut visit));
         }
         let rect = self.matrix();
         let mut buffer = vec![0; size.stride().min(PART_WORDS)];

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result, bytes};
 use crate::geometry::Size;
-use crate::system::{AddressSpace, Ranks, Temporary, usable_address_space, usable_memory};
+use crate::system::{
+    AddressSpace, Monitor, Ranks, Reporter, Temporary, usable_address_space, usable_memory,
+};
 
 /// The address space that must be left beside a board, for the least working memory and buffers.
 const HEADROOM: u128 = 24 << 20;
@@ -14,6 +16,9 @@ const PROGRAM_ADDRESSES: u128 = 128 << 20;
 const THREAD_ADDRESSES: u128 = 66 << 20;
 /// The threads outside the pool, which wait for signals, report progress and read ahead.
 const OTHER_THREADS: usize = 3;
+/// Each thread that scans a mapped board keeps a few megabytes resident.
+const BUDGET_PER_SCANNER: u64 = 64 << 20;
+pub(super) const LEAST_SCANNERS: usize = 4;
 
 /// How much memory a universe may use, and where it works on disk when that is too little.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +30,7 @@ pub struct Workspace {
     /// Whether that directory was there when it was set.
     directory_existed: bool,
     pub(crate) ranks: Ranks,
+    pub(crate) reporter: Reporter,
 }
 
 impl Workspace {
@@ -58,6 +64,14 @@ impl Workspace {
         self
     }
 
+    /// Lets this `monitor` follow and cancel the loading and saving of its universes, and their other
+    /// long jobs besides stepping.
+    #[must_use]
+    pub fn monitor(mut self, monitor: Monitor) -> Self {
+        self.reporter = Reporter(Some(monitor));
+        self
+    }
+
     /// The workspace of each of `sharers` universes that must all fit in this one's budget.
     #[must_use]
     pub fn shared_among(mut self, sharers: u64) -> Self {
@@ -85,6 +99,11 @@ impl Workspace {
 
     fn share_of(&self, usable: impl FnOnce() -> u64) -> u64 {
         self.memory.unwrap_or_else(|| usable() / 4 * 3) / self.sharers()
+    }
+
+    /// The most threads that may scan a board at once.
+    pub(crate) fn scanners(&self) -> usize {
+        LEAST_SCANNERS.max((self.budget() / BUDGET_PER_SCANNER) as usize)
     }
 
     pub(crate) fn working_file(&self) -> Result<Temporary> {

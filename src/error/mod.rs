@@ -214,6 +214,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn at_line(self, line: u64) -> Self {
+        self.at(format_args!("line {line}"))
+    }
+
     pub(crate) fn on_rank(mut self, rank: usize) -> Self {
         self.0.rank.get_or_insert(rank);
         self

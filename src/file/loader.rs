@@ -9,7 +9,7 @@ use crate::error::{Error, Remedy, Result, WarningKind};
 use crate::format::{self, Alive, Contents, Facts, Format, Placement, RegularFile, Source, lgrid};
 use crate::geometry::{Shape, Size, Topology};
 use crate::rule::Rule;
-use crate::system::{Ranks, Stamp};
+use crate::system::{Activity, Ranks, Stamp};
 use crate::universe::{BoardOptions, Provenance, Universe};
 
 /// Options for reading a [`Universe`]. Each overrides what the file says.
@@ -169,14 +169,15 @@ impl Loader {
             // Half of one file and half of another can pass for a sound one.
             stamp.check(&file).and(loaded)
         };
-        load().map_err(|error| error.in_file(path.display()))
+        let loaded = self.workspace.reporter.during(Activity::Reading, load);
+        loaded.map_err(|error| error.in_file(path.display()))
     }
 
     /// Reads any stream to its end.
     pub fn read(&self, reader: impl Read) -> Result<Universe> {
         let refused = self.workspace.ranks.refuse("reading a stream");
         refused.map_err(|error| error.with_remedy(Remedy::ConvertInput))?;
-        self.read_stream(reader, None, None)
+        self.workspace.reporter.during(Activity::Reading, || self.read_stream(reader, None, None))
     }
 
     /// `file` is the regular file that `reader` reads and its length, if it is one.

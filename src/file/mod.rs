@@ -17,6 +17,7 @@ pub(crate) use self::output::check_format;
 pub use self::read_back::{ReadBack, Setting};
 use crate::error::{Error, Result};
 use crate::format::Format;
+use crate::system::Activity;
 use crate::universe::Universe;
 
 impl Universe {
@@ -46,6 +47,8 @@ impl Universe {
     pub fn write(&self, format: Format, out: impl Write) -> Result<()> {
         self.ranks().refuse("writing to a stream")?;
         format.least_length(self)?;
-        output::buffered(out, |out| format.write(self, out))
+        let reporter = &self.workspace.reporter;
+        let write = || output::buffered(reporter.watch(out, None), |out| format.write(self, out));
+        reporter.during(Activity::Writing, write)
     }
 }

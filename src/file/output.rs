@@ -11,7 +11,9 @@ use super::sink::Sink;
 use crate::cells::{Band, Cells, Workspace};
 use crate::error::{Error, Remedy, Result};
 use crate::format::{Compression, Format, lgrid};
-use crate::system::{Ranks, Temporary, check_disk, directory_of, kept_paths, numbered_siblings};
+use crate::system::{
+    Activity, Ranks, Temporary, Writeback, check_disk, directory_of, kept_paths, numbered_siblings,
+};
 use crate::universe::Universe;
 
 /// A file that has been claimed for writing, or standard output.
@@ -240,7 +242,8 @@ impl Output {
                 self.write_whole(&universe.workspace, |out| lgrid::write(universe, origin, out))
             }
         };
-        save().map_err(|error| self.failure(error))
+        let saved = universe.workspace.reporter.during(Activity::Writing, save);
+        saved.map_err(|error| self.failure(error))
     }
 
     /// Writes whatever `produce` does, and puts the file in place.
@@ -253,12 +256,25 @@ impl Output {
         workspace: &Workspace,
         produce: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
-        let stream = self.stream()?;
-        match self.compression() {
-            Some(it) => it.write(stream, workspace.budget(), |out| buffered(out, produce))?,
-            None => buffered(stream, produce)?,
+        let reporter = &workspace.reporter;
+        let write = |stream: &mut dyn Write| {
+            let stream = reporter.watch(stream, None);
+            match self.compression() {
+                Some(it) => it.write(stream, workspace.budget(), |out| buffered(out, produce)),
+                None => buffered(stream, produce),
+            }
+        };
+        if self.sink.temporary().is_none() {
+            return write(&mut self.stream()?);
         }
-        self.commit()
+        let mut file = Writeback::new(self.stream()?);
+        let written = write(&mut file);
+        reporter.during(Activity::Syncing, || {
+            let synced = file.wait();
+            written?;
+            synced?;
+            self.commit()
+        })
     }
 
     /// Saves a board by renaming its working file, and says whether it had one that would do.
@@ -269,7 +285,8 @@ impl Output {
                 let Some(working) = board.finish_working_file(target, header)? else {
                     return Ok(false);
                 };
-                self.sink.commit_other(working).map(|()| true)
+                let commit = || self.sink.commit_other(working);
+                universe.workspace.reporter.during(Activity::Syncing, commit).map(|()| true)
             }
             _ => Ok(false),
         }
@@ -362,7 +379,7 @@ pub(super) fn buffered(
     out: impl Write,
     produce: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 20, out);
+    let mut out = BufWriter::with_capacity(1 << 16, out);
     produce(&mut out)?;
     Ok(out.flush()?)
 }

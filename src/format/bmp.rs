@@ -9,6 +9,7 @@ use ::image::{ImageDecoder, ImageError};
 
 use super::codec::{Codec, Contents, Facts, Kind, Source};
 use super::image::{Colours, Pixels};
+use super::raster::Samples;
 use super::scanner::Scanner;
 use crate::error::{Error, Remedy, Result, bytes};
 use crate::geometry::{Rect, Size};
@@ -54,8 +55,8 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
 
     let mut colours = Colours::new(source.alive, 255, 255)?;
     let mut rest = &pixels[..];
-    let board =
-        format.read(size, &mut colours, source.workspace, |_, part| Ok(rest.read_exact(part)?))?;
+    let mut fetch = |_, part: &mut [u8]| Ok(rest.read_exact(part)?);
+    let board = format.read(size, &mut colours, source.workspace, Samples::Decoded(&mut fetch))?;
     let mut facts = Facts::default();
     colours.review(&board, source, &mut facts)?;
     Ok(Contents::of_board(board, facts))
@@ -111,6 +112,7 @@ fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
         out.write_all(&packed.as_flattened()[..row_bytes(size) as usize])?;
         if row % 64 == 0 {
             cells.release_pages();
+            universe.workspace.reporter.advance(64.0 / f64::from(height), 0)?;
         }
     }
     Ok(())

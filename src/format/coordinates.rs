@@ -7,10 +7,12 @@ use super::columns::{Columns, column_order};
 use super::drawing::Drawing;
 use super::literal::{self, Parser, object};
 use super::pairs::Pairs;
+use super::pipeline::{Buffer, Pipeline};
 use super::plaintext::{Signs, is_hashes};
 use super::preamble::{Numbers, Skipped, is_comment};
 use super::rle;
 use super::scanner::{Scanner, WINDOW};
+use super::spans::Spans;
 use super::text::{integer, is_blank, is_pictorial, lines, pair, trim, unquote};
 use super::value::{Value, starts_with_error_value};
 use crate::error::{Error, Remedy, Result, quote};
@@ -45,7 +47,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         pairs.drawing.facts.merge(facts)?;
         return pairs.finish(if stated.values.is_empty() { &numbers } else { &stated }, None);
     }
-    let has_cells = read_lines(input, columns, &mut pairs, &mut skipped)?;
+    let has_cells = read_lines(input, source, columns, &mut pairs, &mut skipped)?;
     // A list is only empty if it has a heading of its own, and nothing else.
     if !has_cells && (is_bare || !skipped.is_empty()) {
         return Err(Error::invalid("none of its lines is a cell, which is two whole numbers"));
@@ -150,6 +152,7 @@ fn are_numbers(text: &[u8], mut room: usize) -> bool {
 /// Reads pairs and blocks to the end of the file, and says whether there were any.
 fn read_lines(
     input: &mut Scanner<'_>,
+    source: &Source<'_>,
     mut columns: Option<Columns>,
     pairs: &mut Pairs,
     skipped: &mut Skipped,
@@ -163,7 +166,7 @@ fn read_lines(
     let mut block = is_drawn_row(input.line_ahead()?).then_some((0i64, 0i64));
     loop {
         if error_if_more_cells.is_none() && columns.is_none() {
-            pairs.read_plain(input)?;
+            pairs.read_plain(input, source.workspace)?;
         }
         let ahead = input.line_ahead()?;
         // A line of spaces is a row of dead cells. As in Golly, an empty line is none.
@@ -291,12 +294,28 @@ fn write_list(universe: &Universe, out: &mut dyn Write) -> Result<()> {
 }
 
 fn write_pairs(universe: &Universe, separator: char, out: &mut dyn Write) -> Result<()> {
+    const PIECE_WORDS: usize = 1 << 10;
+    const LONGEST_LINE: usize = 42;
+    let Some(bounds) = universe.cells.bounding_box() else { return Ok(()) };
     let origin = universe.cells.origin();
-    universe.cells.live_words(|x, y, word| {
-        let ending = format!("{separator}{}\n", origin.1 + y);
-        for bit in bits::ones(word) {
-            write!(out, "{}{ending}", origin.0 + x + i64::from(bit))?;
+    let spell = |(spans, text): &mut (Spans, Buffer)| {
+        let mut digits = itoa::Buffer::new();
+        for (x, y, words) in spans.iter() {
+            let ending = format!("{separator}{}\n", origin.1 + y);
+            for (x, &word) in (origin.0 + x..).step_by(64).zip(words) {
+                for bit in bits::ones(word) {
+                    text.push(digits.format(x + i64::from(bit)).as_bytes());
+                    text.push(ending.as_bytes());
+                }
+            }
         }
+    };
+    let budget = universe.workspace.budget();
+    let mut pipeline = Pipeline::new(64 * LONGEST_LINE * PIECE_WORDS, budget, spell);
+    let mut drain = |(_, text): &mut (Spans, Buffer)| out.write_all(text.take());
+    Spans::of_universe(universe, bounds, PIECE_WORDS, |spans| {
+        std::mem::swap(&mut pipeline.add(&mut drain)?.0, spans);
         Ok(())
-    })
+    })?;
+    Ok(pipeline.finish(drain)?)
 }

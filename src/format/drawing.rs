@@ -32,6 +32,12 @@ impl Drawing {
         self.canvas.or_word(x, y, word)
     }
 
+    #[inline]
+    pub fn or_words(&mut self, x: i64, y: i64, words: &[u64]) -> Result<()> {
+        let (x, y) = self.placed(x, y);
+        self.canvas.or_words(x, y, words)
+    }
+
     pub fn or_rows(&mut self, x: i64, y: i64, words: &[u64]) -> Result<()> {
         let (x, y) = self.placed(x, y);
         self.canvas.or_rows(x, y, words)

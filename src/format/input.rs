@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::comments::{self, RuleComment};
-use super::scanner::{Scanner, WINDOW};
+use super::scanner::{Origin, Scanner, WINDOW};
 use super::{Compression, Contents, Format, Source, detect, markup, text};
 use crate::error::{Error, Result};
 
@@ -14,7 +14,11 @@ pub(crate) fn read(
     label: Option<Format>,
     mut source: Source<'_>,
 ) -> Result<(Format, Contents)> {
-    let mut input = Scanner::new(reader);
+    let reporter = &source.workspace.reporter;
+    let origin = source.file.zip(source.length);
+    let origin =
+        origin.map(|(it, length)| Origin { file: it.file, length, reporter, has_returns: None });
+    let mut input = Scanner::with_origin(reporter.watch(reader, source.length), origin);
     let compression = Compression::from_start(input.ahead(4)?);
     if let Some(compression) = compression {
         input = Scanner::new(compression.decoder(input)?);
@@ -29,7 +33,7 @@ pub(crate) fn read(
             (format, contents)
         }
         None => {
-            input = text::decode(input);
+            input = text::decode(input)?;
             read_text(&mut input, label, &source)?
         }
     };

@@ -8,8 +8,9 @@ use super::literal::object::{self, Stated};
 use super::literal::{Parser, Rows};
 use super::palette::Palette;
 use super::preamble::{Numbers, Skipped};
-use super::raster::CellEncoder;
-use super::scanner::Scanner;
+use super::raster::RowStyle;
+use super::scanner::{Records, Scanner};
+use super::table::{Plain, Separator};
 use crate::cells::{Cells, GrowingBoard};
 use crate::error::{Error, Remedy, Result, WarningKind};
 use crate::universe::Universe;
@@ -48,6 +49,26 @@ impl Rows for Grid<'_> {
 
     fn end_row(&mut self) -> Result<()> {
         self.board.end_row()
+    }
+
+    fn read_plain_rows(&mut self, input: &mut Scanner<'_>) -> Result<()> {
+        // Any other sign may have stood in quotes, and mean something else without them.
+        let symbols = self.palette.symbols().filter(|(it, _)| it.iter().all(u8::is_ascii_digit));
+        let Some((symbols, cells)) = symbols.zip(self.board.width()) else { return Ok(()) };
+        let plain = Plain { symbols, separator: Separator::Byte(b','), margin: 0, cells };
+        fn inside(record: &[u8]) -> Option<&[u8]> {
+            record.strip_prefix(b",")?.trim_ascii_start().strip_prefix(b"[")
+        }
+        input.read_pieces(
+            Records::EndingIn(b"]"),
+            Plain::EXPANSION,
+            self.source.workspace,
+            |text, words| plain.read_all(text, b']', inside, words),
+            |words, _| {
+                let mut rows = words.chunks(cells.div_ceil(64) as usize);
+                rows.try_for_each(|row| self.board.push_row(row, cells))
+            },
+        )
     }
 
     fn takes_flat(&self, fields: u64) -> bool {
@@ -116,16 +137,9 @@ fn declared_size(prefix: &[u8]) -> Numbers {
 }
 
 fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
-    let mut encoder = CellEncoder::new([*b"0,", *b"1,"]);
-    universe.cells.row_parts(|part| {
-        if part.starts_row {
-            out.write_all(if part.y == 0 { b"[[" } else { b",[" })?;
-        }
-        encoder.write(part.words, 2 * part.cells - usize::from(part.ends_row), out)?;
-        if part.ends_row {
-            out.write_all(b"]")?;
-        }
-        Ok(())
-    })?;
+    write!(out, "[")?;
+    let brackets = RowStyle { before_row: b"[", after_row: b"]", ..RowStyle::default() };
+    RowStyle { signs: [b"0", b"1"], between_cells: b",", between_rows: b",", ..brackets }
+        .write(universe, out)?;
     Ok(writeln!(out, "]")?)
 }

@@ -33,6 +33,7 @@ mod rle;
 mod scanner;
 pub(crate) mod scores;
 mod sorter;
+mod spans;
 mod table;
 mod text;
 mod value;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
 use super::image::{Colours, Pixels};
-use super::raster::{self, Raster};
+use super::raster::{self, Raster, Samples};
 use super::scanner::Scanner;
 use super::sorter::Sorter;
 use super::text::{is_blank, trim};
@@ -98,12 +98,11 @@ fn binary_raster(
     source: &Source<'_>,
 ) -> Result<Board> {
     let bits = pixels.map_or(1, |pixels| 8 * pixels.bytes());
-    let mut raster = Raster::new(input, size, bits, source.length)?;
-    let fetch = |row, bytes: &mut [u8]| raster.fetch(row, bytes);
+    let samples = Samples::Stored(Raster::new(input, size, bits, source.length)?);
     if let Some(pixels) = pixels {
-        return pixels.read(size, colours, source.workspace, fetch);
+        return pixels.read(size, colours, source.workspace, samples);
     }
-    let mut board = raster::read_bits(size, source.workspace, fetch)?;
+    let mut board = raster::read_bits(size, source.workspace, samples)?;
     if colours.are_named() {
         let [zeros, ones] = bit_states(colours).map(|is_alive| if is_alive { u64::MAX } else { 0 });
         board.fill(|_, words| {
@@ -341,7 +340,7 @@ fn write_start(universe: &Universe, magic: &str, out: &mut dyn Write) -> Result<
 fn write_bitmap(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let size = write_start(universe, "P4", out)?;
     writeln!(out, "{} {}", size.width(), size.height())?;
-    raster::write_bits(&universe.cells, &[], out)
+    raster::write_bits(universe, out)
 }
 
 /// Writes black and white as `N` samples a pixel.
@@ -352,12 +351,12 @@ fn write_samples<const N: usize>(
 ) -> Result<()> {
     let size = write_start(universe, magic, out)?;
     writeln!(out, "{} {}\n255", size.width(), size.height())?;
-    raster::write_bytes(&universe.cells, [[0; N], [255; N]], out)
+    raster::write_bytes(universe, [&[0; N], &[255; N]], out)
 }
 
 fn write_arbitrary_map(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let size = write_start(universe, "P7", out)?;
     writeln!(out, "WIDTH {}\nHEIGHT {}", size.width(), size.height())?;
     writeln!(out, "DEPTH 1\nMAXVAL 1\nTUPLTYPE BLACKANDWHITE\nENDHDR")?;
-    raster::write_bytes(&universe.cells, [[0], [1]], out)
+    raster::write_bytes(universe, [&[0], &[1]], out)
 }

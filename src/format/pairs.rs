@@ -5,8 +5,9 @@ use super::columns::Record;
 use super::drawing::Drawing;
 use super::literal::Rows;
 use super::preamble::Numbers;
-use super::scanner::Scanner;
+use super::scanner::{Records, Scanner};
 use super::text::integer;
+use crate::cells::Workspace;
 use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
 
 /// A number of this many digits cannot overflow.
@@ -39,7 +40,56 @@ struct Bounds {
     greatest: (i64, i64),
 }
 
+impl Default for Bounds {
+    fn default() -> Self {
+        Self { least: i64::MAX, greatest: (i64::MIN, i64::MIN) }
+    }
+}
+
+/// Some lines that are each two plain numbers.
+#[derive(Default)]
+struct PlainPairs {
+    /// As [`Pairs::pending`].
+    words: Vec<(i64, i64, u64)>,
+    count: u64,
+    last: (i64, i64),
+    /// Those of all but the last.
+    bounds: Bounds,
+}
+
+impl PlainPairs {
+    /// The most memory that they take for each byte of their text.
+    const EXPANSION: usize = 6;
+
+    /// Reads those that `text` starts with, and returns their length.
+    fn read(&mut self, text: &[u8], is_swapped: bool) -> usize {
+        self.words.clear();
+        (self.count, self.bounds) = (0, Bounds::default());
+        let mut rest = text;
+        while let Some((pair, after)) = plain_line(rest) {
+            if self.count > 0 {
+                self.bounds = self.bounds.with(self.last);
+            }
+            self.last = pair;
+            self.count += 1;
+            let (x, y) = if is_swapped { (pair.1, pair.0) } else { pair };
+            match self.words.last_mut().filter(|word| (word.0, word.1) == (x & !63, y)) {
+                Some(word) => word.2 |= 1 << (x & 63),
+                None => self.words.push((x & !63, y, 1 << (x & 63))),
+            }
+            rest = after;
+        }
+        text.len() - rest.len()
+    }
+}
+
 impl Bounds {
+    fn union(self, other: Self) -> Self {
+        let greatest =
+            (self.greatest.0.max(other.greatest.0), self.greatest.1.max(other.greatest.1));
+        Self { least: self.least.min(other.least), greatest }
+    }
+
     #[inline]
     fn with(self, (first, second): (i64, i64)) -> Self {
         let greatest = (self.greatest.0.max(first), self.greatest.1.max(second));
@@ -69,7 +119,7 @@ impl Pairs {
             count: 0,
             first: (0, 0),
             last: (0, 0),
-            bounds: Bounds { least: i64::MAX, greatest: (i64::MIN, i64::MIN) },
+            bounds: Bounds::default(),
             partial: Vec::new(),
         }
     }
@@ -85,6 +135,13 @@ impl Pairs {
         self.last = pair;
         self.count += 1;
         if self.count == 1 && self.may_start_with_size { Ok(()) } else { self.draw(pair) }
+    }
+
+    fn add_all(&mut self, plain: &PlainPairs) -> Result<()> {
+        self.bounds = self.bounds.with(self.last).union(plain.bounds);
+        self.last = plain.last;
+        self.count += plain.count;
+        plain.words.iter().try_for_each(|&(x, y, word)| self.drawing.or_word(x, y, word))
     }
 
     /// Takes the cell whose fields have gone to the [`record`](Self::record).
@@ -109,8 +166,15 @@ impl Pairs {
     }
 
     /// Reads the lines that are next as long as they are two plain numbers, as nearly all are.
-    pub fn read_plain(&mut self, input: &mut Scanner<'_>) -> Result<()> {
+    pub fn read_plain(&mut self, input: &mut Scanner<'_>, workspace: &Workspace) -> Result<()> {
         loop {
+            // The first two pairs may mean something else.
+            if self.count > 1 {
+                let is_swapped = self.is_swapped;
+                let parse = |text: &[u8], plain: &mut PlainPairs| plain.read(text, is_swapped);
+                let take = |plain: &mut PlainPairs, _| self.add_all(plain);
+                input.read_pieces(Records::Lines, PlainPairs::EXPANSION, workspace, parse, take)?;
+            }
             let ahead = input.ahead(64)?;
             let mut rest = ahead;
             while let Some((pair, after)) = plain_line(rest) {

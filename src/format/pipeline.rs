@@ -4,28 +4,32 @@
 //! so the sink need not be shared, and no thread ever waits for a task that has not started.
 
 /// With this many pieces for each thread, little time is lost at the end of a batch.
-const PIECES_PER_THREAD: usize = 4;
+const PIECES_PER_THREAD: usize = 8;
 /// The pieces take at most this share of the memory budget.
 const BUDGET_SHARE: u64 = 8;
 
-/// One piece's input and output. It is used again and again, and so are its buffers.
-pub(super) trait Piece: Default + Send {
-    fn work(&mut self);
-}
-
-/// Where a piece ends must not depend on the threads, so that no byte does.
-pub(super) struct Pipeline<P> {
-    batch: usize,
+/// A piece `P` has both the input and the output of the `work`. It is used again and again, and so
+/// are its buffers. Where a piece that is written ends must not depend on the threads or the budget,
+/// so that no byte does.
+pub(super) struct Pipeline<P, W> {
+    work: W,
+    /// The most pieces in a batch that the budget allows.
+    affordable: usize,
     waiting: Vec<P>,
     done: Vec<P>,
     spare: Vec<P>,
 }
 
-impl<P: Piece> Pipeline<P> {
-    /// For pieces that each take about so many `bytes`.
-    pub fn new(bytes: usize, budget: u64) -> Self {
-        let affordable = (budget / BUDGET_SHARE / (2 * bytes as u64)).max(1) as usize;
-        Self { batch: affordable, waiting: Vec::new(), done: Vec::new(), spare: Vec::new() }
+/// The most bytes that a piece may take, if every thread is to have some within the `budget`.
+pub(super) fn affordable_bytes(budget: u64) -> usize {
+    (budget / BUDGET_SHARE) as usize / (4 * rayon::current_num_threads())
+}
+
+impl<P: Default + Send, W: Fn(&mut P) + Sync> Pipeline<P, W> {
+    /// For pieces that each take up to about so many `bytes`.
+    pub fn new(bytes: usize, budget: u64, work: W) -> Self {
+        let affordable = (budget / BUDGET_SHARE) as usize / (2 * bytes);
+        Self { work, affordable, waiting: Vec::new(), done: Vec::new(), spare: Vec::new() }
     }
 
     /// The piece that was added last, unless it has gone to work.
@@ -36,8 +40,7 @@ impl<P: Piece> Pipeline<P> {
     /// Adds a piece for the caller to fill, which may hold anything. Earlier ones may go to `drain`.
     pub fn add<E>(&mut self, drain: impl FnMut(&mut P) -> Result<(), E>) -> Result<&mut P, E> {
         // A file of one piece starts no threads.
-        let most = || self.batch.min(PIECES_PER_THREAD * rayon::current_num_threads());
-        if !self.waiting.is_empty() && self.waiting.len() >= most() {
+        if !self.waiting.is_empty() && self.waiting.len() >= self.batch() {
             self.advance(drain)?;
         }
         let index = self.waiting.len();
@@ -51,20 +54,69 @@ impl<P: Piece> Pipeline<P> {
         self.advance(drain)
     }
 
-    fn advance<E>(&mut self, drain: impl FnMut(&mut P) -> Result<(), E>) -> Result<(), E> {
-        let Self { waiting, done, spare, .. } = self;
-        let drain_all = || done.iter_mut().try_for_each(drain);
+    fn batch(&self) -> usize {
+        match rayon::current_num_threads() {
+            1 => 1,
+            threads => self.affordable.min(PIECES_PER_THREAD * threads),
+        }
+    }
+
+    fn advance<E>(&mut self, mut drain: impl FnMut(&mut P) -> Result<(), E>) -> Result<(), E> {
+        let Self { work, waiting, done, spare, .. } = self;
         if waiting.len() <= 1 {
-            waiting.iter_mut().for_each(P::work);
-            drain_all()?;
+            waiting.iter_mut().for_each(&*work);
+            done.append(waiting);
+            done.iter_mut().try_for_each(&mut drain)?;
         } else {
             rayon::in_place_scope(|scope| {
-                waiting.iter_mut().for_each(|piece| scope.spawn(|_| piece.work()));
-                drain_all()
+                waiting.iter_mut().for_each(|piece| scope.spawn(|_| work(piece)));
+                done.iter_mut().try_for_each(&mut drain)
             })?;
         }
         spare.append(done);
         std::mem::swap(waiting, done);
         Ok(())
+    }
+}
+
+/// Bytes that are made by copies of a fixed size, which may overrun what is kept of them.
+#[derive(Default)]
+pub(super) struct Buffer {
+    bytes: Vec<u8>,
+    length: usize,
+}
+
+impl Buffer {
+    /// At least `count` bytes after the end, whatever they hold.
+    #[inline]
+    pub fn room(&mut self, count: usize) -> &mut [u8] {
+        if self.bytes.len() < self.length + count {
+            self.bytes.resize(self.length + self.length / 4 + count, 0);
+        }
+        &mut self.bytes[self.length..]
+    }
+
+    /// Keeps `count` bytes of the [`room`](Self::room).
+    #[inline]
+    pub fn keep(&mut self, count: usize) {
+        self.length += count;
+    }
+
+    #[inline]
+    pub fn push(&mut self, bytes: &[u8]) {
+        if !bytes.is_empty() {
+            self.room(bytes.len())[..bytes.len()].copy_from_slice(bytes);
+            self.keep(bytes.len());
+        }
+    }
+
+    /// Removes the last `count` bytes.
+    pub fn cut(&mut self, count: usize) {
+        self.length -= count;
+    }
+
+    /// Removes all the bytes.
+    pub fn take(&mut self) -> &[u8] {
+        &self.bytes[..std::mem::take(&mut self.length)]
     }
 }

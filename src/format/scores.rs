@@ -14,7 +14,7 @@ use crate::error::{Error, Result, quote};
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
 pub fn read_scores(reader: impl Read) -> Result<Vec<i64>> {
-    let mut input = text::decode(Scanner::new(reader));
+    let mut input = text::decode(Scanner::new(reader))?;
     let separates = |byte| {
         is_blank(byte) || matches!(byte, b',' | b';' | b'[' | b']' | b'(' | b')' | b'{' | b'}')
     };

@@ -17,6 +17,20 @@ pub(super) struct Sorter {
     known: [Option<(u64, bool)>; 256],
 }
 
+/// Calls a method of a sorter with its `samples` as arrays of their length.
+macro_rules! sized {
+    ($sorter:ident.$method:ident($samples:expr, $other:expr)) => {
+        match $sorter.bytes {
+            1 => $sorter.$method::<1>($samples.as_chunks().0, $other),
+            2 => $sorter.$method::<2>($samples.as_chunks().0, $other),
+            3 => $sorter.$method::<3>($samples.as_chunks().0, $other),
+            4 => $sorter.$method::<4>($samples.as_chunks().0, $other),
+            6 => $sorter.$method::<6>($samples.as_chunks().0, $other),
+            _ => $sorter.$method::<8>($samples.as_chunks().0, $other),
+        }
+    };
+}
+
 impl Sorter {
     pub fn new(bytes: usize) -> Self {
         Self { bytes, usual: [None; 2], known: [None; 256] }
@@ -29,28 +43,11 @@ impl Sorter {
         words: &mut [u64],
         mut is_alive: impl FnMut(u64) -> Result<bool>,
     ) -> Result<()> {
-        match self.bytes {
-            1 => self.pack_sized::<1>(samples, words, &mut is_alive),
-            2 => self.pack_sized::<2>(samples, words, &mut is_alive),
-            3 => self.pack_sized::<3>(samples, words, &mut is_alive),
-            4 => self.pack_sized::<4>(samples, words, &mut is_alive),
-            6 => self.pack_sized::<6>(samples, words, &mut is_alive),
-            _ => self.pack_sized::<8>(samples, words, &mut is_alive),
-        }
-    }
-
-    fn pack_sized<const N: usize>(
-        &mut self,
-        samples: &[u8],
-        words: &mut [u64],
-        is_alive: &mut dyn FnMut(u64) -> Result<bool>,
-    ) -> Result<()> {
-        let samples = samples.as_chunks::<N>().0;
         let mut done = 0;
         while done < words.len() {
-            done += self.pack_usual(&samples[64 * done..], &mut words[done..]);
-            if let Some(unusual) = samples.chunks(64).nth(done) {
-                words[done] = self.pack_any(unusual, is_alive)?;
+            done += self.pack_usual(&samples[64 * self.bytes * done..], &mut words[done..]);
+            if let Some(unusual) = samples.chunks(64 * self.bytes).nth(done) {
+                words[done] = sized!(self.pack_any(unusual, &mut is_alive))?;
                 done += 1;
             }
         }
@@ -58,7 +55,11 @@ impl Sorter {
     }
 
     /// Packs words as long as they have only the usual samples, and returns how many did.
-    fn pack_usual<const N: usize>(&self, samples: &[[u8; N]], words: &mut [u64]) -> usize {
+    pub fn pack_usual(&self, samples: &[u8], words: &mut [u64]) -> usize {
+        sized!(self.pack_pairs(samples, words))
+    }
+
+    fn pack_pairs<const N: usize>(&self, samples: &[[u8; N]], words: &mut [u64]) -> usize {
         let [dead, live] = self.usual;
         let Some(pair) = dead.or(live).zip(live.or(dead)) else { return 0 };
         let stored = |sample: u64| std::array::from_fn(|at| sample.to_le_bytes()[at]);

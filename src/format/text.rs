@@ -1,18 +1,25 @@
 //! Text as people save it, turned into UTF-8 with `\n` line ends before any reader sees it.
 
+use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Read};
+use std::rc::Rc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::preamble::is_comment;
-use super::scanner::{Scanner, WINDOW};
+use super::scanner::{Origin, Scanner, WINDOW};
+use crate::error::Result;
 
 /// A byte-order mark decides the encoding. Without one, the bytes are left as they are.
-pub(super) fn decode(input: Scanner<'_>) -> Scanner<'_> {
+pub(super) fn decode(mut input: Scanner<'_>) -> Result<Scanner<'_>> {
+    let has_returns = Rc::new(Cell::new(false));
+    let origin = input.origin().map(|it| Origin { has_returns: Some(has_returns.clone()), ..it });
+    let first = input.peek()?;
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.utf8_passthru(true).strip_bom(true);
-    let decoded = BufReader::with_capacity(WINDOW, decoder.build(input.into_reader()));
-    Scanner::new(LineEnds { input: decoded, returns: 0 })
+    let decoded = LineEnds::new(decoder.build(input.into_reader()), has_returns);
+    // No mark starts with ASCII, so such a file's bytes keep their places.
+    Ok(Scanner::with_origin(decoded, origin.filter(|_| first.is_some_and(|it| it.is_ascii()))))
 }
 
 /// Whether what begins with `start` is no text. Formats that pass over titles would otherwise take
@@ -30,13 +37,21 @@ pub(super) fn is_binary(start: &[u8]) -> bool {
 }
 
 /// Turns CR, CR LF and the CR CR LF of a twice-converted file into LF.
-struct LineEnds<R> {
-    input: R,
+pub(super) struct LineEnds<R> {
+    input: BufReader<R>,
     /// Carriage returns whose meaning depends on the next byte.
     returns: usize,
+    /// It is set at the first of them.
+    has_returns: Rc<Cell<bool>>,
 }
 
-impl<R: BufRead> Read for LineEnds<R> {
+impl<R: Read> LineEnds<R> {
+    pub fn new(input: R, has_returns: Rc<Cell<bool>>) -> Self {
+        Self { input: BufReader::with_capacity(WINDOW, input), returns: 0, has_returns }
+    }
+}
+
+impl<R: Read> Read for LineEnds<R> {
     fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
         let mut written = 0;
         while written < output.len() {
@@ -44,6 +59,7 @@ impl<R: BufRead> Read for LineEnds<R> {
             match available.first() {
                 Some(b'\r') => {
                     self.returns += 1;
+                    self.has_returns.set(true);
                     self.input.consume(1);
                 }
                 Some(b'\n') if self.returns > 0 => self.returns = 0,

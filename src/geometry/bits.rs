@@ -32,6 +32,24 @@ pub(crate) fn or_word(row: &mut [u64], x: usize, word: u64) {
     change_word(row, x, word, |old, given| old | given);
 }
 
+/// Like [`or_word`], for `words` that lie side by side. `x` may be down to -63.
+#[inline]
+pub(crate) fn or_words(row: &mut [u64], x: i64, words: &[u64]) {
+    let (Some(&first), Some(&last)) = (words.first(), words.last()) else { return };
+    let shift = x & 63;
+    let spilt = |word: u64| word >> 1 >> (63 - shift);
+    let next = ((x >> 6) + 1) as usize;
+    if first << shift != 0 {
+        row[next - 1] |= first << shift;
+    }
+    for ((cells, &low), high) in row[next..].iter_mut().zip(words).zip(&words[1..]) {
+        *cells |= spilt(low) | high << shift;
+    }
+    if spilt(last) != 0 {
+        row[next + words.len() - 1] |= spilt(last);
+    }
+}
+
 /// Like [`or_word`], with another gate. Under it, dead cells of `word` must change nothing.
 #[inline]
 pub(crate) fn change_word(row: &mut [u64], x: usize, word: u64, gate: impl Fn(u64, u64) -> u64) {

@@ -30,8 +30,9 @@ pub(crate) use self::rows::sides::Sides;
 use self::simd::aligned::Aligned;
 pub(crate) use self::simd::aligned::Scratch;
 pub use self::simd::backend::Backend;
-use self::simd::backend::Job;
+pub(crate) use self::simd::backend::Job;
 pub(crate) use self::simd::prefetch::Prefetch;
+pub(crate) use self::simd::vector::Vector;
 pub(crate) use self::window::leaf::LeafKernel;
 pub(crate) use self::window::tile::{
     MIDDLE, Places, Stepped, Surroundings, TileKernel, Tiling, reach,

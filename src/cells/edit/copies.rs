@@ -43,8 +43,8 @@ impl Cells {
             }
             canvas.make_room(tree.blocks() / 2)?;
         }
-        self.live_words(|x, y, word| {
-            canvas.or_word(x.saturating_add(offset.0), y.saturating_add(offset.1), word)
+        self.visit_spans(&mut |x, y, words| {
+            canvas.or_words(x.saturating_add(offset.0), y.saturating_add(offset.1), words)
         })?;
         canvas.finish()
     }

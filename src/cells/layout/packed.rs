@@ -6,24 +6,25 @@
 use std::fs::File;
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::storage::Storage;
 use super::{BlockVisitor, Layout, SpanVisitor};
 use crate::cells::hash::fingerprint;
+use crate::cells::workspace::LEAST_SCANNERS;
 use crate::cells::{Cells, Workspace};
 use crate::error::Result;
 use crate::geometry::{Rect, Shape, Size, bits};
-use crate::system::{Pager, Temporary};
+use crate::system::{Pager, Temporary, share_out};
 
 /// Whole-board scans work on pieces of this many words.
 const PIECE: usize = 1 << 17;
-/// Each thread of a scan keeps a few megabytes resident, and a few saturate memory anyway.
-const MOST_SCANNERS: usize = 4;
+/// A smaller board is scanned by one thread, and a file by so many words at a time.
+const LONG_SHARE: usize = 8 * PIECE;
 
 pub(crate) struct Board {
     shape: Shape,
     storage: Storage,
+    /// The most threads that may scan it at once.
+    scanners: usize,
     /// The CRC-32 of the words, from when a file's is checked until they change. A run that starts
     /// from a huge file can then be told from others without reading it again.
     pub checksum: Option<u32>,
@@ -31,12 +32,13 @@ pub(crate) struct Board {
 
 impl Board {
     pub fn empty(shape: Shape, workspace: &Workspace) -> Result<Self> {
-        Ok(Self::new(shape, Storage::zeroed(shape.size, workspace)?))
+        Ok(Self::new(shape, Storage::zeroed(shape.size, workspace)?, workspace))
     }
 
     /// An empty board that is known to be small.
     pub fn on_heap(shape: Shape) -> Self {
-        Self::new(shape, Storage::Heap(vec![0; (shape.size.bytes() / 8) as usize]))
+        let storage = Storage::Heap(vec![0; (shape.size.bytes() / 8) as usize]);
+        Self { shape, storage, scanners: LEAST_SCANNERS, checksum: None }
     }
 
     /// A view of the rows that follow `offset` bytes of `file`, which has them all.
@@ -47,12 +49,13 @@ impl Board {
         offset: usize,
         workspace: &Workspace,
     ) -> Result<Self> {
-        Ok(Self::new(shape, Storage::in_saved_file(shape.size, file, path, offset, workspace)?))
+        let storage = Storage::in_saved_file(shape.size, file, path, offset, workspace)?;
+        Ok(Self::new(shape, storage, workspace))
     }
 
-    pub(in crate::cells) fn new(shape: Shape, storage: Storage) -> Self {
+    pub(in crate::cells) fn new(shape: Shape, storage: Storage, workspace: &Workspace) -> Self {
         assert_eq!(storage.words().len() as u128 * 8, shape.size.bytes());
-        Self { shape, storage, checksum: None }
+        Self { shape, storage, scanners: workspace.scanners(), checksum: None }
     }
 
     pub fn shape(&self) -> Shape {
@@ -69,6 +72,11 @@ impl Board {
 
     pub fn row(&self, y: usize) -> &[u64] {
         &self.words()[y * self.size().stride()..][..self.size().stride()]
+    }
+
+    /// The share of the board that so many `words` are.
+    pub fn fraction(&self, words: &[u64]) -> f64 {
+        words.len() as f64 / self.words().len() as f64
     }
 
     /// False while the board is a view of a saved file.
@@ -164,9 +172,8 @@ impl Board {
         visit: impl Fn(usize, &mut [u64]) -> T + Sync,
         merge: impl Fn(T, T) -> T + Sync,
     ) -> T {
-        let size = self.size();
+        let (size, share, scanners) = (self.size(), self.share(), self.scanners);
         let (words, pager) = self.words_mut();
-        let share = share(words.len());
         let of_share = |(index, words): (usize, &mut [u64])| {
             let mut scan = pager.scan(index * share..index * share + words.len());
             let pieces = (index * share..).step_by(PIECE).zip(words.chunks_mut(PIECE));
@@ -180,7 +187,8 @@ impl Board {
         if words.len() <= share {
             return of_share((0, words));
         }
-        words.par_chunks_mut(share).enumerate().map(of_share).reduce(T::default, &merge)
+        let summaries = share_out(words.chunks_mut(share).enumerate(), scanners, of_share);
+        summaries.into_iter().fold(T::default(), merge)
     }
 
     /// Summarises each piece on several threads, and merges the summaries in order.
@@ -191,7 +199,7 @@ impl Board {
     ) -> T {
         let words = self.words();
         let pager = self.pager();
-        let share = share(words.len());
+        let share = self.share();
         let of_share = |(index, words): (usize, &[u64])| {
             let mut scan = pager.scan(index * share..index * share + words.len());
             let pieces = (index * share..).step_by(PIECE).zip(words.chunks(PIECE));
@@ -203,7 +211,20 @@ impl Board {
         if words.len() <= share {
             return of_share((0, words));
         }
-        words.par_chunks(share).enumerate().map(of_share).reduce(T::default, &merge)
+        let summaries = share_out(words.chunks(share).enumerate(), self.scanners, of_share);
+        summaries.into_iter().fold(T::default(), merge)
+    }
+
+    /// The words that a thread takes at a time. In memory that is one huge page.
+    fn share(&self) -> usize {
+        if self.is_in_file() || self.words().len() <= LONG_SHARE { LONG_SHARE } else { 2 * PIECE }
+    }
+
+    /// Has all threads take the pages of a new board in memory, which one thread is going to fill.
+    pub fn take_pages(&mut self) {
+        if !self.is_in_file() && self.words().len() > LONG_SHARE {
+            self.fill_in_parallel(|_, words| words.iter_mut().step_by(512).for_each(|it| *it = 0));
+        }
     }
 
     /// Whether a board of the same size has the same cells.
@@ -353,18 +374,8 @@ pub(crate) fn row_ends(size: Size, start: usize, len: usize) -> impl Iterator<It
     (size.stride() - 1 - start % size.stride()..len).step_by(size.stride())
 }
 
-fn clear_padding(size: Size, start: usize, piece: &mut [u64]) {
+pub(crate) fn clear_padding(size: Size, start: usize, piece: &mut [u64]) {
     if !size.width().is_multiple_of(64) {
         row_ends(size, start, piece.len()).for_each(|end| piece[end] &= size.last_word_mask());
-    }
-}
-
-/// The words that each thread of a scan takes. Small boards are left to one.
-fn share(words: usize) -> usize {
-    match words.div_ceil(8 * PIECE) {
-        ..=1 => 8 * PIECE,
-        most => words
-            .div_ceil(most.min(MOST_SCANNERS).min(rayon::current_num_threads()))
-            .next_multiple_of(PIECE),
     }
 }

@@ -1,6 +1,7 @@
 //! Cells as a map of 64×64 blocks, for the unbounded plane and for huge boards that are mostly empty.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::RangeInclusive;
 
 use super::packed::count_ones;
@@ -37,6 +38,26 @@ impl SparseBlocks {
     /// Brings to life the cells of `words`, which are rows from (`x`, `y`) down.
     pub fn or_rows(&mut self, x: i64, y: i64, words: &[u64]) {
         self.change_rows(x, y, words, |old, given| old | given);
+    }
+
+    /// Moves here the cells of `words`, which lie side by side from (`x`, `y`), a multiple of 64.
+    pub(in crate::cells) fn or_span(&mut self, x: i64, y: i64, words: &mut [u64]) {
+        let (row, first) = (y >> 6, x >> 6);
+        let columns = (row, first)..(row, first + words.len() as i64);
+        for (&(_, column), block) in self.blocks.range_mut(columns) {
+            block[y as usize % 64] |= std::mem::take(&mut words[(column - first) as usize]);
+        }
+        for (column, word) in (first..).zip(words).filter(|(_, word)| **word != 0) {
+            self.or_rows(64 * column, y, &[std::mem::take(word)]);
+        }
+    }
+
+    /// Brings to life the cells of a `block` at (`x`, `y`), which are multiples of 64.
+    pub(in crate::cells) fn or_block(&mut self, x: i64, y: i64, block: Box<Block>) {
+        match self.blocks.entry((y >> 6, x >> 6)) {
+            Entry::Vacant(place) if *block != [0; 64] => drop(place.insert(block)),
+            _ => self.or_rows(x, y, &block[..]),
+        }
     }
 
     /// Replaces each word by what `change` makes of it and of the cells of `words` that fall on it.

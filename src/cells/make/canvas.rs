@@ -2,13 +2,17 @@
 
 use crate::cells::{Board, Cells, Layout, SparseBlocks, Workspace};
 use crate::error::{Error, Remedy, Result, bytes};
-use crate::geometry::{FARTHEST, Rect, Shape, Size, bits};
+use crate::geometry::{Block, FARTHEST, Rect, Shape, Size, bits};
 use crate::system::GRANULE;
 
 /// Boards up to this size are packed from the start.
 const SMALL_BOARD: u128 = 32 << 20;
 /// A working file's pages are released after this many moves from one granule to another.
 const GRANULES_HELD: usize = 6;
+/// A board is packed once its blocks take this share of what its rows would.
+const PACKING_SHARE: u128 = 16;
+/// A row is drawn this many words at a time, and its memory is checked in between.
+const SPAN_WORDS: usize = 128;
 
 pub(crate) struct Canvas {
     target: Target,
@@ -40,10 +44,14 @@ impl Canvas {
 
     /// A packed board of `shape` that starts with the cells of `layout`.
     pub fn packed_from(layout: &dyn Layout, shape: Shape, workspace: &Workspace) -> Result<Self> {
-        let mut canvas = Self::packed(shape, workspace)?;
-        layout.visit_spans(&mut |x, y, words| {
-            (0..).zip(words).try_for_each(|(index, &word)| canvas.or_word(x + 64 * index, y, word))
-        })?;
+        let mut board = Board::empty(shape, workspace)?;
+        // So many blocks will touch nearly every page, and more may follow.
+        let blocks = u128::from(layout.sparse_blocks().unwrap_or(0));
+        if blocks * u128::from(SparseBlocks::BLOCK_BYTES) >= shape.size.bytes() / PACKING_SHARE {
+            board.take_pages();
+        }
+        let mut canvas = Self::over(Target::Packed(board), Some(shape), workspace);
+        layout.visit_spans(&mut |x, y, words| canvas.or_words(x, y, words))?;
         Ok(canvas)
     }
 
@@ -79,16 +87,8 @@ impl Canvas {
         match &mut self.target {
             Target::Packed(board) => {
                 let start = y as usize * board.size().stride();
-                let (words, pager) = board.words_mut();
-                bits::or_word(&mut words[start..], live.x as usize, word);
-                let granule = (start + live.x as usize / 64) * 8 / GRANULE;
-                if granule != self.granule {
-                    self.granule = granule;
-                    self.granules_visited += 1;
-                    if self.granules_visited.is_multiple_of(GRANULES_HELD) {
-                        pager.release_all();
-                    }
-                }
+                bits::or_word(&mut board.words_mut().0[start..], live.x as usize, word);
+                self.visit(start + live.x as usize / 64);
                 Ok(())
             }
             Target::Sparse(blocks) => {
@@ -96,6 +96,63 @@ impl Canvas {
                 self.make_room(0)
             }
         }
+    }
+
+    /// Like [`or_word`](Self::or_word), for `words` that lie side by side.
+    #[inline]
+    pub fn or_words(&mut self, x: i64, y: i64, words: &[u64]) -> Result<()> {
+        if let [word] = *words {
+            return self.or_word(x, y, word);
+        }
+        for (index, part) in (0..).step_by(SPAN_WORDS).zip(words.chunks(SPAN_WORDS)) {
+            let Some(first) = part.iter().position(|&word| word != 0) else { continue };
+            let last = part.iter().rposition(|&word| word != 0).unwrap_or(first);
+            let place = |at: usize| x.saturating_add(64 * (index + at) as i64);
+            let live = |at: usize| Rect::of_word(place(at).min(FARTHEST + 1), y, part[at]);
+            if first == last || ![first, last].iter().all(|&at| self.frame.contains(live(at))) {
+                (first..=last).try_for_each(|at| self.or_word(place(at), y, part[at]))?;
+                continue;
+            }
+            let (x, words) = (place(first), &part[first..=last]);
+            match &mut self.target {
+                Target::Packed(board) => {
+                    let start = y as usize * board.size().stride();
+                    bits::or_words(&mut board.words_mut().0[start..], x, words);
+                    self.visit(start + x.max(0) as usize / 64);
+                }
+                Target::Sparse(blocks) => {
+                    let mut aligned = [0; SPAN_WORDS + 1];
+                    bits::or_words(&mut aligned, x & 63, words);
+                    blocks.or_span(x & !63, y, &mut aligned[..=words.len()]);
+                    self.make_room(0)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes that this `word` of a packed board has been drawn in.
+    #[inline]
+    fn visit(&mut self, word: usize) {
+        let granule = word * 8 / GRANULE;
+        if std::mem::replace(&mut self.granule, granule) != granule {
+            self.granules_visited += 1;
+            if let Target::Packed(board) = &self.target
+                && self.granules_visited.is_multiple_of(GRANULES_HELD)
+            {
+                board.release_pages();
+            }
+        }
+    }
+
+    /// Brings to life the cells of a `block` with its corner at (`x`, `y`), and keeps it if it can.
+    pub fn or_block(&mut self, x: i64, y: i64, block: Box<Block>) -> Result<()> {
+        let is_aligned = (x | y) & 63 == 0 && self.frame.contains(Rect::of_block(x, y));
+        match &mut self.target {
+            Target::Sparse(blocks) if is_aligned => blocks.or_block(x, y, block),
+            _ => return self.or_rows(x, y, &block[..]),
+        }
+        self.make_room(0)
     }
 
     /// Brings to life the cells of at most 64 `words`, which are rows from (`x`, `y`) down.
@@ -185,7 +242,7 @@ impl Canvas {
 /// The most memory that sparse blocks may take. A board with more is packed.
 pub(in crate::cells) fn sparse_limit(shape: Option<Shape>, workspace: &Workspace) -> u64 {
     // Packing holds both layouts at once, so it starts while the sparse one is still small.
-    let worth_packing = shape.map_or(u128::MAX, |shape| shape.size.bytes() / 16);
+    let worth_packing = shape.map_or(u128::MAX, |shape| shape.size.bytes() / PACKING_SHARE);
     worth_packing.min(u128::from(workspace.budget() / 2)) as u64
 }
 

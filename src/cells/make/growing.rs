@@ -45,6 +45,11 @@ impl<'a> GrowingBoard<'a> {
         self.column
     }
 
+    /// That of the first row, once it has ended.
+    pub fn width(&self) -> Option<u64> {
+        self.width
+    }
+
     /// The rows that have been ended.
     pub fn height(&self) -> u64 {
         self.height
@@ -59,11 +64,11 @@ impl<'a> GrowingBoard<'a> {
 
     /// Adds a whole row of `cells`, whose `words` are dead beyond them.
     pub fn push_row(&mut self, words: &[u64], cells: u64) -> Result<()> {
-        for (index, &word) in (1..).zip(words) {
-            self.partial = word;
-            if 64 * index <= cells {
-                self.end_word()?;
-            }
+        let (whole, rest) = words.split_at(cells as usize / 64);
+        self.words.extend_from_slice(whole);
+        self.partial = rest.first().copied().unwrap_or(0);
+        if self.words.len() >= self.limit {
+            self.spill()?;
         }
         self.column = cells;
         self.end_row()
@@ -115,6 +120,6 @@ impl<'a> GrowingBoard<'a> {
             Some((file, _)) => Storage::in_working_file(size, file, self.workspace)?,
             None => Storage::Heap(self.words),
         };
-        Ok(Board::new(Shape::plane(size), storage))
+        Ok(Board::new(Shape::plane(size), storage, self.workspace))
     }
 }

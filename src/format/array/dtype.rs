@@ -5,6 +5,7 @@ use std::ops::BitOr;
 use crate::error::{Error, Result, quote};
 use crate::format::value::Alive;
 use crate::geometry::bits;
+use crate::kernel::Backend;
 
 /// The type of an array's numbers.
 #[derive(Clone, Copy)]
@@ -69,6 +70,10 @@ impl Dtype {
             (b'f', 2) => false,
             (b'f', 4) => pack(numbers, words, u32::from_le_bytes, flaw!(f32)),
             (b'f', _) => pack(numbers, words, u64::from_le_bytes, flaw!(f64)),
+            (b'b' | b'u', 1) => {
+                Backend::default().pack(numbers, numbers.len(), words);
+                true
+            }
             (_, 1) => pack(numbers, words, u8::from_le_bytes, |bits| bits & sign as u8),
             (_, 2) => pack(numbers, words, u16::from_le_bytes, |bits| bits & sign as u16),
             (_, 4) => pack(numbers, words, u32::from_le_bytes, |bits| bits & sign as u32),

@@ -7,7 +7,7 @@ pub(super) mod raw;
 use self::dtype::Dtype;
 use super::codec::{Facts, Source};
 use super::palette;
-use super::raster::{self, Raster};
+use super::raster::{self, Packer, Raster, Samples};
 use super::scanner::Scanner;
 use super::sorter::Sorter;
 use crate::cells::Board;
@@ -28,31 +28,15 @@ impl Array {
     fn read(self, input: &mut Scanner<'_>, source: &Source<'_>) -> Result<(Board, Facts)> {
         let Self { dtype, size, .. } = self;
         let named = source.alive.map(|alive| dtype.named_numbers(alive)).transpose()?;
-        let mut values = Values { named, seen: Default::default(), has_missing: false };
-        let mut raster = Raster::new(input, size, 8 * dtype.bytes, source.length)?;
-        let mut sorter = Sorter::new(dtype.bytes);
-        let line = if self.is_by_columns { "column" } else { "row" };
-        let columns = self.columns();
-        let fetch = |row, bytes: &mut [u8]| raster.fetch(row, bytes);
-        let pack = |row: usize, numbers: &[u8], words: &mut [u64]| {
-            // Once there is a 0, no further whole number can make the review refuse the array.
-            let is_settled = values.named.is_none() && !values.seen[0].is_empty() && columns != 2;
-            if is_settled && dtype.pack_counts(numbers, words) {
-                return Ok(());
-            }
-            sorter.pack(numbers, words, |bits| {
-                values.is_alive(dtype.decode(bits)).map_err(|fault| {
-                    let error = Error::invalid(format!("{line} {} has {fault}", row + 1));
-                    error.with_remedy(Remedy::NameAlive)
-                })
-            })
-        };
-        let board = raster::read(size, 8 * dtype.bytes, source.workspace, fetch, pack)?;
+        let values = Values { named, seen: Default::default(), has_missing: false };
+        let samples = Samples::Stored(Raster::new(input, size, 8 * dtype.bytes, source.length)?);
+        let mut packer = NumberPacker { array: self, values, sorter: Sorter::new(dtype.bytes) };
+        let board = raster::read(size, 8 * dtype.bytes, source.workspace, samples, &mut packer)?;
         if input.peek()?.is_some() {
             let cause = format!("there is more data than its {} cells need", size.cells());
             return Err(Error::invalid(cause));
         }
-        Ok((board, self.review(&values)?))
+        Ok((board, self.review(&packer.values)?))
     }
 
     fn columns(self) -> u64 {
@@ -88,6 +72,40 @@ impl Array {
             _ => return Ok(facts),
         };
         Err(Error::invalid(cause).with_remedy(Remedy::NameAlive))
+    }
+}
+
+struct NumberPacker {
+    array: Array,
+    values: Values,
+    sorter: Sorter,
+}
+
+impl NumberPacker {
+    /// Once there is a 0, no further whole number can make the review refuse the array.
+    fn pack_counts(&self, numbers: &[u8], words: &mut [u64]) -> bool {
+        let Values { named, seen: [dead, _], .. } = &self.values;
+        let is_settled = named.is_none() && !dead.is_empty() && self.array.columns() != 2;
+        is_settled && self.array.dtype.pack_counts(numbers, words)
+    }
+}
+
+impl Packer for NumberPacker {
+    fn pack(&mut self, row: usize, numbers: &[u8], words: &mut [u64]) -> Result<()> {
+        if self.pack_counts(numbers, words) {
+            return Ok(());
+        }
+        let line = if self.array.is_by_columns { "column" } else { "row" };
+        self.sorter.pack(numbers, words, |bits| {
+            self.values.is_alive(self.array.dtype.decode(bits)).map_err(|fault| {
+                let error = Error::invalid(format!("{line} {} has {fault}", row + 1));
+                error.with_remedy(Remedy::NameAlive)
+            })
+        })
+    }
+
+    fn pack_usual(&self, numbers: &[u8], words: &mut [u64]) -> bool {
+        self.pack_counts(numbers, words) || self.sorter.pack_usual(numbers, words) == words.len()
     }
 }
 

@@ -113,5 +113,5 @@ fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     out.write_all(MAGIC)?;
     out.write_all(&[1, 0, 118, 0])?;
     writeln!(out, "{header:117}")?;
-    raster::write_bytes(&universe.cells, [[0], [1]], out)
+    raster::write_bytes(universe, [&[0], &[1]], out)
 }

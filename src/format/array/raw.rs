@@ -13,7 +13,7 @@ pub(in crate::format) const CODEC: Codec = Codec {
     // It is binary, but no bytes mark it.
     signature: Some(|_| false),
     read,
-    write: |universe, out| raster::write_bytes(&universe.cells, [[0], [1]], out),
+    write: |universe, out| raster::write_bytes(universe, [&[0], &[1]], out),
     least_length: matrix_length::<8>,
 };
 

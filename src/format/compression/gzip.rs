@@ -6,14 +6,19 @@ use crc32fast::Hasher;
 use zlib_rs::{Deflate, DeflateConfig, DeflateFlush, Strategy, compress_bound};
 
 use crate::error::Result;
-use crate::format::pipeline::{Piece, Pipeline};
+use crate::format::pipeline::Pipeline;
 
 const PIECE_BYTES: usize = 1 << 20;
 /// Deflate, with no flags and no time, from an unknown system.
 const HEADER: [u8; 10] = [0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF];
 /// An empty block that is marked as the last.
-const LAST_BLOCK: [u8; 2] = [3, 0];
-const LEVEL: i32 = 3;
+pub(in crate::format) const LAST_BLOCK: [u8; 2] = [3, 0];
+/// A level and a strategy.
+type Effort = (i32, Strategy);
+const STORING: Effort = (0, Strategy::Default);
+const CODING: Effort = (2, Strategy::HuffmanOnly);
+/// Level 1 has no codes of its own, which makes runs half as large again.
+const SEARCHING: Effort = (2, Strategy::Default);
 /// A sample starts with more than deflate's window, so that it shows any repeat that could be used.
 /// Short parts from all over the piece follow.
 const SAMPLE_START: usize = 36 << 10;
@@ -21,7 +26,7 @@ const SAMPLE_PART: usize = 512;
 const PARTS_APART: usize = 65_003;
 
 pub(super) struct Encoder<W> {
-    pipeline: Pipeline<Deflation>,
+    pipeline: Pipeline<Deflation, fn(&mut Deflation)>,
     sink: Sink<W>,
 }
 
@@ -42,7 +47,7 @@ impl<W: Write> Encoder<W> {
     pub fn new(mut out: W, budget: u64) -> Result<Self> {
         out.write_all(&HEADER)?;
         let sink = Sink { out, checksum: Hasher::new(), length: 0 };
-        Ok(Self { pipeline: Pipeline::new(2 * PIECE_BYTES, budget), sink })
+        Ok(Self { pipeline: Pipeline::new(2 * PIECE_BYTES, budget, Deflation::work), sink })
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -79,35 +84,36 @@ impl<W: Write> Write for Encoder<W> {
     }
 }
 
-impl Piece for Deflation {
+impl Deflation {
     fn work(&mut self) {
         self.checksum.reset();
         self.checksum.update(&self.plain);
-        let strategy = self.strategy();
-        deflate(&self.plain, strategy, &mut self.packed);
+        let effort = self.effort();
+        deflate(&self.plain, effort, &mut self.packed);
     }
-}
 
-impl Deflation {
     /// In the packed rows of a soup the search for repeats takes most of the time, and finds none.
     /// Text would be nearly as small without it too, but would take half as long again to unpack.
-    fn strategy(&mut self) -> Strategy {
+    fn effort(&mut self) -> Effort {
         if self.plain.len() < PIECE_BYTES {
-            return Strategy::Default;
+            return SEARCHING;
         }
         let (start, rest) = self.plain.split_at(SAMPLE_START);
         let mut sample = start.to_vec();
         rest.chunks_exact(PARTS_APART).for_each(|part| sample.extend(&part[..SAMPLE_PART]));
-        deflate(&sample, Strategy::Default, &mut self.packed);
-        let is_noise = self.packed.len() >= sample.len() - sample.len() / 50;
-        if is_noise { Strategy::HuffmanOnly } else { Strategy::Default }
+        deflate(&sample, SEARCHING, &mut self.packed);
+        match 100 * self.packed.len() / sample.len() {
+            100.. => STORING,
+            75.. => CODING,
+            _ => SEARCHING,
+        }
     }
 }
 
 /// Replaces `packed` with blocks that end on a whole byte, none of which is marked as the last.
-fn deflate(plain: &[u8], strategy: Strategy, packed: &mut Vec<u8>) {
+fn deflate(plain: &[u8], (level, strategy): Effort, packed: &mut Vec<u8>) {
     // A negative window asks for no header.
-    let config = DeflateConfig { level: LEVEL, window_bits: -15, strategy, ..Default::default() };
+    let config = DeflateConfig { level, window_bits: -15, strategy, ..Default::default() };
     let mut deflate = Deflate::new_with_config(config);
     packed.resize(compress_bound(plain.len()) + 64, 0);
     let is_done = deflate.compress(plain, packed, DeflateFlush::SyncFlush).is_ok();

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use zstd::stream::raw::CParameter;
 
+pub(super) use self::gzip::LAST_BLOCK;
 use super::png;
 use crate::error::Result;
 

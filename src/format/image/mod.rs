@@ -6,7 +6,7 @@ mod doubts;
 pub(super) use self::colours::Colours;
 use self::colours::{BLACK, Colour};
 pub(super) use self::doubts::{enlargement, warn_of_bitmap};
-use super::raster;
+use super::raster::{self, Packer, Samples};
 use super::sorter::{Sorter, little_endian};
 use crate::cells::{Board, Workspace};
 use crate::error::Result;
@@ -50,31 +50,19 @@ impl Pixels {
         colours.any(|colour| colour != BLACK)
     }
 
-    /// Makes a plane from pixels that `fetch` supplies in order, a part of the numbered row at a time.
+    /// Makes a plane from these `samples`.
     pub fn read(
         self,
         size: Size,
         colours: &mut Colours,
         workspace: &Workspace,
-        fetch: impl FnMut(usize, &mut [u8]) -> Result<()>,
+        samples: Samples<'_, '_>,
     ) -> Result<Board> {
-        // Black is alive if it is the one colour beside transparency, which only the last pixel
-        // can tell. So it is drawn until another colour comes, and is erased if it was no ink.
-        let mut may_be_ink = self.has_alpha && !colours.are_named();
-        let mut inked_words = 0;
-        let mut sorter = Sorter::new(self.bytes());
-        let mut board =
-            raster::read(size, 8 * self.bytes(), workspace, fetch, |_, pixels, words| {
-                if may_be_ink && self.have_colour(pixels) {
-                    may_be_ink = false;
-                    sorter = Sorter::new(self.bytes());
-                }
-                inked_words += if may_be_ink { words.len() } else { 0 };
-                sorter.pack(pixels, words, |pixel| {
-                    let colour = self.colour(pixel);
-                    Ok(colours.is_alive(colour) || may_be_ink && colour.is_some())
-                })
-            })?;
+        let may_be_ink = self.has_alpha && !colours.are_named();
+        let sorter = Sorter::new(self.bytes());
+        let mut packer = PixelPacker { pixels: self, colours, sorter, may_be_ink, inked_words: 0 };
+        let mut board = raster::read(size, 8 * self.bytes(), workspace, samples, &mut packer)?;
+        let inked_words = packer.inked_words;
         if inked_words > 0 && !colours.are_ink() {
             board.fill(|start, words| {
                 let inked = inked_words.saturating_sub(start).min(words.len());
@@ -83,5 +71,33 @@ impl Pixels {
             })?;
         }
         Ok(board)
+    }
+}
+
+struct PixelPacker<'a> {
+    pixels: Pixels,
+    colours: &'a mut Colours,
+    sorter: Sorter,
+    /// Black is alive if it is the one colour beside transparency, which only the last pixel can
+    /// tell. So it is drawn until another colour comes, and is erased if it was no ink.
+    may_be_ink: bool,
+    inked_words: usize,
+}
+
+impl Packer for PixelPacker<'_> {
+    fn pack(&mut self, _: usize, samples: &[u8], words: &mut [u64]) -> Result<()> {
+        if self.may_be_ink && self.pixels.have_colour(samples) {
+            self.may_be_ink = false;
+            self.sorter = Sorter::new(self.pixels.bytes());
+        }
+        self.inked_words += if self.may_be_ink { words.len() } else { 0 };
+        self.sorter.pack(samples, words, |pixel| {
+            let colour = self.pixels.colour(pixel);
+            Ok(self.colours.is_alive(colour) || self.may_be_ink && colour.is_some())
+        })
+    }
+
+    fn pack_usual(&self, samples: &[u8], words: &mut [u64]) -> bool {
+        !self.may_be_ink && self.sorter.pack_usual(samples, words) == words.len()
     }
 }

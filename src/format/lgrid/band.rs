@@ -16,7 +16,7 @@ use crate::error::{Error, Remedy, Result};
 use crate::format::codec::{Contents, Facts};
 use crate::format::scanner::Scanner;
 use crate::geometry::Shape;
-use crate::system::{Ranks, sync};
+use crate::system::{Ranks, Reporter, sync};
 use crate::universe::Universe;
 
 /// Reads the header, and this rank's rows.
@@ -26,7 +26,13 @@ pub(crate) fn read(file: &File, workspace: &Workspace) -> Result<Contents> {
     let mut band = ranks.agree(Band::empty(reader.shape, workspace))?;
     let first = band.first_word();
     let filled = match &mut band.board {
-        Some(board) => board.fill(|start, words| reader.read(first + start, words)),
+        Some(board) => {
+            let whole = board.words().len() as f64;
+            board.fill(|start, words| {
+                workspace.reporter.advance(words.len() as f64 / whole, size_of_val(words))?;
+                reader.read(first + start, words)
+            })
+        }
         None => Ok(()),
     };
     let facts = reader.finish(filled, ranks)?;
@@ -48,7 +54,8 @@ pub(super) fn check(file: &File, ranks: &Ranks) -> Result<()> {
 
 /// The digest of the whole board.
 pub(super) fn digest(band: &Band, ranks: &Ranks) -> Digest {
-    band.board.as_ref().map(Digest::of_board).unwrap_or_default().over(ranks)
+    let own = band.board.as_ref().map(|board| Digest::of_board(board, &Reporter::default()));
+    own.unwrap_or_default().over(ranks)
 }
 
 struct BandReader<'a> {

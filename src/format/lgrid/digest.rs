@@ -6,7 +6,7 @@ use crc32fast::Hasher;
 use crate::cells::{Board, row_ends};
 use crate::error::{Error, Result};
 use crate::geometry::Size;
-use crate::system::Ranks;
+use crate::system::{Activity, Ranks, Reporter};
 
 #[derive(Default)]
 pub(super) struct Digest {
@@ -28,12 +28,25 @@ impl Digest {
         digest
     }
 
-    pub fn of_board(board: &Board) -> Self {
+    /// It is wrong if the `reporter` has been cancelled.
+    pub fn of_board(board: &Board, reporter: &Reporter) -> Self {
         let merge = |mut first: Self, second: Self| {
             first.append(&second);
             first
         };
-        board.summarise(|start, words| Self::of_rows(board.size(), start, words), merge)
+        let of_piece = |start, words: &[u64]| {
+            let advanced = reporter.advance(board.fraction(words), 0);
+            advanced.map(|()| Self::of_rows(board.size(), start, words)).unwrap_or_default()
+        };
+        board.summarise(of_piece, merge)
+    }
+
+    /// Like [`of_board`](Self::of_board), as a part of a job.
+    pub fn checking(board: &Board, reporter: &Reporter) -> Result<Self> {
+        reporter.during(Activity::Checking, || {
+            let digest = Self::of_board(board, reporter);
+            reporter.check().map(|()| digest)
+        })
     }
 
     /// The digest of a whole board, from each rank's of its own rows. This is collective.
@@ -48,8 +61,12 @@ impl Digest {
     }
 
     pub fn update(&mut self, words: &[u64]) {
-        self.crc.update(cast_slice(words));
-        self.length += 8 * words.len() as u64;
+        self.update_bytes(cast_slice(words));
+    }
+
+    pub fn update_bytes(&mut self, bytes: &[u8]) {
+        self.crc.update(bytes);
+        self.length += bytes.len() as u64;
     }
 
     pub fn append(&mut self, next: &Self) {

@@ -9,16 +9,16 @@ use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::FileExt;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use self::digest::Digest;
 use self::header::{DataLayout, Header, MAGIC, RECORD_BYTES};
 use super::codec::{Codec, Contents, Facts, Kind, RegularFile, Source};
-use super::scanner::Scanner;
+use super::scanner::{Records, Scanner};
 use crate::cells::{Board, Canvas, Cells, HEADER_ROOM, Workspace};
 use crate::error::{Error, Result};
-use crate::geometry::Shape;
-use crate::system::Ranks;
+use crate::geometry::{Block, Shape};
+use crate::system::{Ranks, Reporter};
 use crate::universe::Universe;
 
 pub(super) const CODEC: Codec = Codec {
@@ -47,7 +47,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
                 copy_rows(file, offset, shape, source.workspace)?
             } else {
                 let board = Board::in_saved_file(shape, file, path, offset, source.workspace)?;
-                let digest = Digest::of_board(&board);
+                let digest = Digest::checking(&board, &source.workspace.reporter)?;
                 (board, digest)
             };
             (Ok(with_checksum(board, &digest)), digest)
@@ -86,7 +86,9 @@ pub(crate) fn rows_checksum(universe: &Universe) -> u32 {
         return band::digest(band, universe.ranks()).checksum();
     }
     if let Some(board) = cells.as_board() {
-        return board.checksum.unwrap_or_else(|| Digest::of_board(board).checksum());
+        return board
+            .checksum
+            .unwrap_or_else(|| Digest::of_board(board, &Reporter::default()).checksum());
     }
     let mut digest = Digest::default();
     let visited = cells.row_parts(|part| {
@@ -129,15 +131,21 @@ fn copy_rows(
     workspace: &Workspace,
 ) -> Result<(Board, Digest)> {
     let mut board = Board::empty(shape, workspace)?;
+    let whole = board.words().len() as f64;
     let read = |start: usize, words: &mut [u64]| {
+        if let Err(error) = workspace.reporter.advance(words.len() as f64 / whole, 8 * words.len())
+        {
+            return (Digest::default(), Some(error));
+        }
         let read = file.read_exact_at(cast_slice_mut(words), (offset + 8 * start) as u64);
+        let read = read.map_err(|error| Error::io("cannot read it", error));
         (Digest::of_rows(shape.size, start, words), read.err())
     };
     let (digest, error) = board.fill_and_summarise(read, |(mut digest, error), next| {
         digest.append(&next.0);
         (digest, error.or(next.1))
     });
-    error.map_or(Ok((board, digest)), |error| Err(Error::io("cannot read it", error)))
+    error.map_or(Ok((board, digest)), Err)
 }
 
 fn fill(input: &mut Scanner<'_>, words: &mut [u64]) -> Result<()> {
@@ -170,13 +178,32 @@ fn read_blocks(
     let mut canvas = Canvas::new(header.shape, workspace)?;
     let mut digest = Digest::default();
     let mut record = [0; RECORD_BYTES / 8];
-    for _ in 0..header.data_length / RECORD_BYTES as u64 {
+    let parse = |bytes: &[u8], (digest, blocks): &mut (Digest, Vec<(i64, i64, Box<Block>)>)| {
+        *digest = Digest::default();
+        digest.update_bytes(bytes);
+        blocks.clear();
+        for record in bytes.chunks(RECORD_BYTES) {
+            let (corner, rows) = record.split_at(16);
+            let [x, y] = pod_read_unaligned(corner);
+            blocks.push((x, y, Box::new(pod_read_unaligned(rows))));
+        }
+        bytes.len()
+    };
+    loop {
+        let count = (header.data_length - digest.length) / RECORD_BYTES as u64;
+        let records = Records::Fixed { bytes: RECORD_BYTES, count };
+        input.read_pieces(records, 2, workspace, parse, |(part, blocks), _| {
+            digest.append(part);
+            blocks.drain(..).try_for_each(|(x, y, block)| canvas.or_block(x, y, block))
+        })?;
+        if header.data_length - digest.length < RECORD_BYTES as u64 {
+            return Ok((canvas, digest));
+        }
         fill(input, &mut record)?;
         digest.update(&record);
         let [x, y, rows @ ..] = &record;
         canvas.or_rows(*x as i64, *y as i64, rows)?;
     }
-    Ok((canvas, digest))
 }
 
 /// Boards are stored as rows, so that the bytes do not depend on the engine. A `checkpoint` of one
@@ -226,7 +253,7 @@ pub(crate) fn header_bytes(universe: &Universe, origin: Option<&str>) -> Result<
     let layout = data_layout(universe, origin.is_some());
     let mut digest = Digest::default();
     match cells.as_board() {
-        Some(board) => digest = Digest::of_board(board),
+        Some(board) => digest = Digest::checking(board, &universe.workspace.reporter)?,
         None => visit_data(cells, layout, |words| {
             digest.update(words);
             Ok(())
@@ -238,5 +265,14 @@ pub(crate) fn header_bytes(universe: &Universe, origin: Option<&str>) -> Result<
 pub(crate) fn write(universe: &Universe, origin: Option<&str>, out: &mut dyn Write) -> Result<()> {
     out.write_all(&header_bytes(universe, origin)?)?;
     let layout = data_layout(universe, origin.is_some());
-    visit_data(&universe.cells, layout, |words| Ok(out.write_all(cast_slice(words))?))
+    let length = data_length(universe, origin.is_some()) as f64;
+    let mut unreported = 0;
+    visit_data(&universe.cells, layout, |words| {
+        unreported += words.len();
+        if unreported >= BUFFER_WORDS {
+            let fraction = 8.0 * std::mem::take(&mut unreported) as f64 / length;
+            universe.workspace.reporter.advance(fraction, 0)?;
+        }
+        Ok(out.write_all(cast_slice(words))?)
+    })
 }

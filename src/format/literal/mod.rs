@@ -19,6 +19,11 @@ pub(super) trait Rows {
     fn field(&mut self, field: &[u8]) -> Result<()>;
     fn end_row(&mut self) -> Result<()>;
 
+    /// May read the further rows of an array of arrays, each with the comma before it.
+    fn read_plain_rows(&mut self, _: &mut Scanner<'_>) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether a flat list of this many fields is a whole board.
     fn takes_flat(&self, _fields: u64) -> bool {
         false
@@ -243,6 +248,7 @@ impl<'a, 'b> Parser<'a, 'b> {
         }
         loop {
             self.fields(rows, row, false)?;
+            rows.read_plain_rows(self.input)?;
             if self.close_after_item(list)? {
                 break;
             }

@@ -1,8 +1,8 @@
 //! The nodes of a file as it lists them, in memory or else in a working file.
 
-use std::cell::RefCell;
 use std::io;
 use std::os::unix::fs::FileExt;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
@@ -56,9 +56,9 @@ pub(super) struct Lines<'a> {
     spilled: usize,
     file: Option<Temporary>,
     /// Each page of that file has one place here, which it shares with others.
-    cache: RefCell<Vec<Page>>,
+    cache: Mutex<Vec<Page>>,
     /// Lines that could not be read back have been taken for empty.
-    failure: RefCell<Option<io::Error>>,
+    failure: Mutex<Option<io::Error>>,
 }
 
 impl<'a> Lines<'a> {
@@ -70,8 +70,8 @@ impl<'a> Lines<'a> {
             recent: vec![Line::default()],
             spilled: 0,
             file: None,
-            cache: RefCell::default(),
-            failure: RefCell::default(),
+            cache: Mutex::default(),
+            failure: Mutex::default(),
         }
     }
 
@@ -100,7 +100,7 @@ impl<'a> Lines<'a> {
         written.map_err(|error| Error::io("cannot write a working file", error))?;
         self.spilled += self.recent.len();
         self.recent.clear();
-        self.cache.get_mut().resize(self.pages, Page::default());
+        lock(&self.cache).resize(self.pages, Page::default());
         Ok(())
     }
 
@@ -117,14 +117,14 @@ impl<'a> Lines<'a> {
 
     fn read_back(&self, file: &Temporary, index: usize) -> Line {
         let page = index / PAGE;
-        let Page { number, lines } = &mut self.cache.borrow_mut()[page % self.pages];
+        let Page { number, lines } = &mut lock(&self.cache)[page % self.pages];
         if number.replace(page) != Some(page) {
             lines.resize(PAGE, Line::default());
             if let Err(error) =
                 file.file().read_exact_at(cast_slice_mut(lines), offset(page * PAGE))
             {
                 lines.fill(Line::default());
-                self.failure.replace(Some(error));
+                *lock(&self.failure) = Some(error);
             }
         }
         lines[index % PAGE]
@@ -132,7 +132,7 @@ impl<'a> Lines<'a> {
 
     /// Fails if any line so far has been wrong.
     pub fn check(&self) -> Result<()> {
-        self.failure
+        lock(&self.failure)
             .take()
             .map_or(Ok(()), |error| Err(Error::io("cannot read a working file", error)))
     }
@@ -152,6 +152,10 @@ impl<'a> Lines<'a> {
             self.draw(level - 1, number, x + quarter % 2 * half, &mut rows[top..]);
         }
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn offset(lines: usize) -> u64 {

@@ -3,10 +3,13 @@
 //! A node of level n is 2^n cells square. The root's south-east quarter starts at (0, 1).
 
 mod cuts;
+mod dense;
 mod lines;
+mod listing;
 mod numbering;
 mod read;
 mod rows;
+mod spelling;
 mod write;
 
 use self::read::read;

@@ -1,21 +1,27 @@
 //! Reading a tree. It stays one on the unbounded plane, and is drawn on a board once it is known to fit.
 
+use std::convert::Infallible;
+
 use super::LEAF;
 use super::cuts::{self, Ending};
 use super::lines::{Line, Lines};
+use super::spelling::{self, HIGHEST_LEVEL};
 use crate::cells::tree::{BLOCK_LEVEL, Id, LOWEST_ROOT, Nodes, Root, Tree, bounding_box};
 use crate::cells::{Cells, Workspace};
 use crate::error::{Error, Result, WarningKind, quote};
 use crate::format::codec::{Contents, Facts, Source};
 use crate::format::drawing::{Drawing, generation};
+use crate::format::pipeline::Pipeline;
 use crate::format::placement::Placement;
 use crate::format::rle;
-use crate::format::scanner::Scanner;
+use crate::format::scanner::{Records, Scanner};
 use crate::format::text::{is_blank, trim};
-use crate::geometry::Rect;
+use crate::geometry::{Block, Rect};
 
-/// Coordinates within the deepest tree fit in an `i128`.
-const HIGHEST_LEVEL: u32 = 126;
+/// A thread draws about this many blocks at a time.
+const PIECE_BLOCKS: u32 = 512;
+/// The most memory that nodes take for each byte of their text.
+const EXPANSION: usize = size_of::<Line>() / 2;
 
 pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let mut tree = Parser::new(source.workspace);
@@ -57,6 +63,11 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
         };
         read.map_err(|error| tree.lines.check().err().unwrap_or_else(|| input.locate(error)))?;
         facts.locate_rule(input);
+        if is_node {
+            let take = |lines: &mut Vec<Line>, first| tree.add_plain(lines, first);
+            let parse = spelling::plain_lines;
+            input.read_pieces(Records::Lines, EXPANSION, source.workspace, parse, take)?;
+        }
     }
     let root = tree.root().map_err(|error| input.locate(error))?;
     if let Some(lost) = first_lost {
@@ -99,26 +110,69 @@ fn place(lines: &Lines<'_>, root: Root, source: &Source<'_>, facts: Facts) -> Re
     let blocks = lines.get(root.id).blocks.into();
     let fits = extent.map_or(Ok(true), |extent| drawing.make_room(extent, blocks));
     if fits.map_err(|error| outgrown.unwrap_or(error))? && root.id != 0 {
-        draw(lines, root, root.corner(), &mut drawing)?;
+        draw(lines, root, source.workspace, &mut drawing)?;
     }
     drawing.finish()
 }
 
-fn draw(
+/// A node with its corner.
+type Placed = (Root, (i128, i128));
+
+#[derive(Default)]
+struct Piece {
+    nodes: Vec<Placed>,
+    blocks: Vec<(i64, i64, Block)>,
+}
+
+fn draw(lines: &Lines<'_>, root: Root, workspace: &Workspace, drawing: &mut Drawing) -> Result<()> {
+    let expand = |piece: &mut Piece| {
+        for node in piece.nodes.drain(..) {
+            let is_block = |node: Root| node.level <= BLOCK_LEVEL;
+            let Ok(()) = descend::<Infallible>(lines, node, &is_block, &mut |(node, (x, y))| {
+                let mut rows = [0; 64];
+                lines.draw(node.level, node.id, 0, &mut rows);
+                piece.blocks.push((x as i64, y as i64, rows));
+                Ok(())
+            });
+        }
+    };
+    let mut drain = |piece: &mut Piece| {
+        piece.blocks.drain(..).try_for_each(|(x, y, rows)| drawing.or_rows(x, y, &rows))?;
+        workspace.reporter.check()
+    };
+    let bytes = 2 * PIECE_BLOCKS as usize * size_of::<Block>();
+    let mut pipeline = Pipeline::new(bytes, workspace.budget(), expand);
+    let is_small = |node: Root| lines.get(node.id).blocks <= PIECE_BLOCKS;
+    let mut blocks = 0;
+    descend(lines, (root, root.corner()), &is_small, &mut |node| -> Result<()> {
+        let piece = match pipeline.last() {
+            Some(piece) if blocks < PIECE_BLOCKS => piece,
+            _ => {
+                blocks = 0;
+                pipeline.add(&mut drain)?
+            }
+        };
+        piece.nodes.push(node);
+        blocks += lines.get(node.0.id).blocks;
+        Ok(())
+    })?;
+    pipeline.finish(drain)
+}
+
+/// Visits the largest parts of a node that have life and are `wanted`.
+fn descend<E>(
     lines: &Lines<'_>,
-    Root { level, id }: Root,
-    (x, y): (i128, i128),
-    drawing: &mut Drawing,
-) -> Result<()> {
-    if level <= BLOCK_LEVEL {
-        let mut rows = [0; 64];
-        lines.draw(level, id, 0, &mut rows);
-        return drawing.or_rows(x as i64, y as i64, &rows[..1 << level]);
+    placed @ (Root { level, id }, (x, y)): Placed,
+    wanted: &impl Fn(Root) -> bool,
+    visit: &mut impl FnMut(Placed) -> Result<(), E>,
+) -> Result<(), E> {
+    if wanted(placed.0) {
+        return visit(placed);
     }
     let level = level - 1;
     for (quarter, id) in (0..).zip(lines.get(id).quarters).filter(|&(_, id)| id != 0) {
         let corner = (x + ((quarter % 2) << level), y + ((quarter / 2) << level));
-        draw(lines, Root { level, id }, corner, drawing)?;
+        descend(lines, (Root { level, id }, corner), wanted, visit)?;
     }
     Ok(())
 }
@@ -191,39 +245,47 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn add_leaf(&mut self, line: &[u8]) -> Result<()> {
-        let mut cells = 0;
-        let mut x = 0;
-        let mut y = 0;
-        for &byte in line {
-            match byte {
-                b'$' => {
-                    x = 0;
-                    y += 1;
-                }
-                b'.' | b'*' if x < 8 && y < 8 => {
-                    cells |= u64::from(byte == b'*') << (8 * y + x);
-                    x += 1;
-                }
-                _ => {
-                    return Err(Error::invalid(format!(
-                        "{} is not a leaf: 8 rows of 8 `.` or `*`, each ending in `$`",
-                        quote(line)
-                    )));
-                }
-            }
+    /// Adds `lines` that [`spelling::plain_lines`] has read, from the numbered one on.
+    fn add_plain(&mut self, lines: &[Line], first: u64) -> Result<()> {
+        for (number, &line) in (first..).zip(lines) {
+            let added = match line.level {
+                LEAF => self.push_leaf(line.cells()),
+                level => self.push_branch(level, line.quarters),
+            };
+            added.map_err(|it| self.lines.check().err().unwrap_or_else(|| it.at_line(number)))?;
         }
+        Ok(())
+    }
+
+    fn add_leaf(&mut self, line: &[u8]) -> Result<()> {
+        let (cells, length) = spelling::leaf(line);
+        if length < line.len() {
+            return Err(Error::invalid(format!(
+                "{} is not a leaf: 8 rows of 8 `.` or `*`, each ending in `$`",
+                quote(line)
+            )));
+        }
+        self.push_leaf(cells)
+    }
+
+    #[inline]
+    fn push_leaf(&mut self, cells: u64) -> Result<()> {
         self.ending.quarters = None;
         self.push(Line::small(LEAF, cells))
     }
 
     fn add_branch(&mut self, line: &[u8]) -> Result<()> {
-        let Some([level @ 1..=HIGHEST_LEVEL, children @ ..]) = five_numbers(line) else {
+        let Some([level, children @ ..]) = spelling::branch(line) else {
             return Err(Error::invalid(format!(
                 "{} is not a level from 1 to {HIGHEST_LEVEL} and four nodes",
                 quote(line)
             )));
         };
+        self.push_branch(level, children)
+    }
+
+    #[inline]
+    fn push_branch(&mut self, level: u32, children: [Id; 4]) -> Result<()> {
         let mut node = Line { level, ..Line::default() };
         for (quarter, number) in children.into_iter().enumerate() {
             let child = self.child(level, number)?;
@@ -261,13 +323,4 @@ impl<'a> Parser<'a> {
             None => Err(Error::invalid(format!("node {number} is not defined yet"))),
         }
     }
-}
-
-fn five_numbers(line: &[u8]) -> Option<[u32; 5]> {
-    let mut words = str::from_utf8(line).ok()?.split_whitespace();
-    let mut numbers = [0; 5];
-    for number in &mut numbers {
-        *number = words.next()?.parse().ok()?;
-    }
-    words.next().is_none().then_some(numbers)
 }

@@ -5,16 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use super::LEAF;
-use super::numbering::Numbering;
+use super::listing::Listing;
+use super::{LEAF, dense};
 use crate::cells::Cells;
 use crate::error::Result;
-use crate::geometry::{Rect, bits};
-
-/// The level of a strip. Its unfinished rows of nodes take about 16 bytes a column.
-const STRIP_LEVEL: u32 = 18;
-/// With less life than one cell in this many, rows of nodes are short however wide the board is.
-const SPARSEST_IN_STRIPS: u128 = 1 << 14;
+use crate::geometry::Rect;
+use crate::universe::Universe;
 
 /// Where the cell (0, 0) of `cells` is, counted from the middle of the root.
 fn corner(cells: &Cells) -> (i128, i128) {
@@ -35,29 +31,23 @@ pub(super) fn root_level(cells: &Cells, bounds: Rect) -> u32 {
     farthest.next_power_of_two().ilog2() + 1
 }
 
-/// Writes the nodes of `cells`, which have the bounding box `bounds`.
-pub(super) fn write(cells: &Cells, bounds: Rect, numbering: Numbering<'_>) -> Result<()> {
+/// Writes the nodes of a `universe`, which has the bounding box `bounds`.
+pub(super) fn write(universe: &Universe, bounds: Rect, listing: Listing<'_>) -> Result<()> {
+    let cells = &universe.cells;
     let (left, top) = corner(cells);
     let root_level = root_level(cells, bounds);
     let half = 1 << (root_level - 1);
     let levels = (LEAF..=root_level).map(|_| Level::default()).collect();
-    let mut rows = Rows {
-        numbering,
-        levels,
-        offset: (left + half, top + half),
-        strip_height: None,
-        strip_nodes: Vec::new(),
-    };
-    let area = u128::from(bounds.width) * u128::from(bounds.height);
-    if bounds.width > 1 << STRIP_LEVEL && cells.population() > area / SPARSEST_IN_STRIPS {
-        rows.add_in_strips(cells, bounds, STRIP_LEVEL)?;
+    let mut rows = Rows { listing, levels, offset: (left + half, top + half), strips: None };
+    if dense::suits(cells, bounds) {
+        dense::write(universe, bounds, &mut rows)?;
     } else {
         cells.live_words(|x, y, word| rows.add_word(x, y, word))?;
     }
     for height in 0..rows.levels.len() {
         rows.flush(height)?;
     }
-    Ok(())
+    rows.listing.finish()
 }
 
 /// The row of nodes that is being gathered at one level. A leaf's cells are its first child.
@@ -67,16 +57,22 @@ struct Level {
     nodes: BTreeMap<i128, [u64; 4]>,
 }
 
-struct Rows<'a> {
-    numbering: Numbering<'a>,
+pub(super) struct Rows<'a> {
+    pub listing: Listing<'a>,
     /// From the leaves up.
     levels: Vec<Level>,
     /// Where the cell (0, 0) is, counted from the root's top left cell.
     offset: (i128, i128),
-    /// While strips are written, the level of the nodes that are as wide as one.
-    strip_height: Option<usize>,
+    strips: Option<Strips>,
+}
+
+struct Strips {
+    /// The level of the nodes that are as wide as one, counted from the leaves.
+    height: usize,
+    /// The column of the one that is being written.
+    column: i128,
     /// The row, column and number of each such node.
-    strip_nodes: Vec<(i128, i128, u64)>,
+    nodes: Vec<(i128, i128, u64)>,
 }
 
 impl Rows<'_> {
@@ -92,28 +88,44 @@ impl Rows<'_> {
         Ok(())
     }
 
-    /// Adds the cells within `bounds`, which is wider than a strip of 2^`level` cells.
-    fn add_in_strips(&mut self, cells: &Cells, bounds: Rect, level: u32) -> Result<()> {
-        let height = (level - LEAF) as usize;
-        self.strip_height = Some(height);
-        let mut left = bounds.x;
-        while left < bounds.right() {
-            let to_boundary = (1 << level) - (self.offset.0 + i128::from(left)) % (1 << level);
-            let width = (to_boundary as i64).min(bounds.right() - left) as usize;
-            let mut words = vec![0; width.div_ceil(64)];
-            for y in bounds.y..bounds.bottom() {
-                cells.copy_row(left, y, &mut words);
-                cells.release_pages();
-                for (start, word) in (0..).step_by(64).zip(&words) {
-                    self.add_word(left + start as i64, y, word & bits::low_bits(width - start))?;
-                }
+    /// The least rectangle around `bounds` that is made of nodes of this `level`.
+    pub fn aligned(&self, bounds: Rect, level: u32) -> Rect {
+        let side = 1 << level;
+        let widen = |offset: i128, start: i64, length: u64| {
+            let before = ((offset + i128::from(start)) % i128::from(side)) as u64;
+            (start - before as i64, (before + length).next_multiple_of(side))
+        };
+        let (x, width) = widen(self.offset.0, bounds.x, bounds.width);
+        let (y, height) = widen(self.offset.1, bounds.y, bounds.height);
+        Rect { x, y, width, height }
+    }
+
+    /// Adds the node of a `level` and a `number` that has its corner at (`x`, `y`).
+    pub fn add_node(&mut self, level: u32, x: i64, y: i64, number: u64) -> Result<()> {
+        let x = self.offset.0 + i128::from(x);
+        let y = self.offset.1 + i128::from(y);
+        if let Some(Strips { height, column, .. }) = &mut self.strips {
+            let strip = x >> (LEAF as usize + *height);
+            if std::mem::replace(column, strip) != strip {
+                (0..=*height).try_for_each(|height| self.flush(height))?;
             }
-            (0..=height).try_for_each(|height| self.flush(height))?;
-            left += width as i64;
         }
-        self.strip_height = None;
-        self.strip_nodes.sort_unstable();
-        for (row, column, number) in std::mem::take(&mut self.strip_nodes) {
+        self.add_to_parent((level - LEAF) as usize, (x >> level, y >> level), number)?;
+        self.listing.flush_if_full()
+    }
+
+    /// From now on, nodes come in strips of 2^`level` cells, and in reading order only within each.
+    pub fn start_strips(&mut self, level: u32) {
+        let height = (level - LEAF) as usize;
+        self.strips = Some(Strips { height, column: 0, nodes: Vec::new() });
+    }
+
+    pub fn end_strips(&mut self) -> Result<()> {
+        let Some(Strips { height, .. }) = self.strips else { return Ok(()) };
+        (0..=height).try_for_each(|height| self.flush(height))?;
+        let mut nodes = self.strips.take().map(|strips| strips.nodes).unwrap_or_default();
+        nodes.sort_unstable();
+        for (row, column, number) in nodes {
             self.add_to_parent(height, (column, row), number)?;
         }
         Ok(())
@@ -148,11 +160,12 @@ impl Rows<'_> {
         let Level { row, nodes } = std::mem::take(&mut self.levels[height]);
         for (column, node) in nodes {
             let number = match height {
-                0 => self.numbering.leaf(node[0])?,
-                _ => self.numbering.branch(LEAF + height as u32, node)?,
+                0 => self.listing.numbering.leaf(node[0]),
+                _ => self.listing.numbering.branch(LEAF + height as u32, node),
             };
-            if self.strip_height == Some(height) {
-                self.strip_nodes.push((row, column, number));
+            self.listing.flush_if_full()?;
+            if let Some(strips) = self.strips.as_mut().filter(|strips| strips.height == height) {
+                strips.nodes.push((row, column, number));
             } else if height + 1 < self.levels.len() {
                 self.add_to_parent(height, (column, row), number)?;
             }

@@ -5,9 +5,9 @@
 
 use std::io::Write;
 
-use super::numbering::Numbering;
-use super::{LEAF, cuts, rows};
-use crate::cells::tree::{Id, LEAF_LEVEL, Leaf, Nodes, Quadtree, Root};
+use super::listing::Listing;
+use super::{cuts, rows};
+use crate::cells::tree::{Id, LEAF_LEVEL, Nodes, Quadtree, Root};
 use crate::error::Result;
 use crate::format::rle;
 use crate::universe::Universe;
@@ -20,7 +20,7 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let Some(bounds) = cells.bounding_box() else { return write_header(universe, None, out) };
     if cells.shape().is_some() || cells.population() <= MOST_IN_ROWS {
         write_header(universe, Some(rows::root_level(cells, bounds)), out)?;
-        return rows::write(cells, bounds, Numbering::new(out));
+        return rows::write(universe, bounds, Listing::new(out, universe.workspace.budget()));
     }
     match cells.as_tree() {
         Some(tree) => write_tree(universe, tree.nodes(), tree.root(), out),
@@ -45,15 +45,17 @@ fn write_header(universe: &Universe, root_level: Option<u32>, out: &mut dyn Writ
 fn write_tree(universe: &Universe, nodes: &Nodes, root: Root, out: &mut dyn Write) -> Result<()> {
     write_header(universe, Some(root.level), out)?;
     let numbers = (LEAF_LEVEL..=root.level).map(|level| vec![0; nodes.count(level)]).collect();
-    let numbering = Numbering::new(out);
-    Descent { nodes, numbers, numbering }.node(root.level, root.id).map(drop)
+    let listing = Listing::new(out, universe.workspace.budget());
+    let mut descent = Descent { nodes, numbers, listing };
+    descent.node(root.level, root.id)?;
+    descent.listing.finish()
 }
 
 struct Descent<'a, 'o> {
     nodes: &'a Nodes,
     /// For each level from the tree's leaves up and each id, its number once it is written.
     numbers: Vec<Vec<u64>>,
-    numbering: Numbering<'o>,
+    listing: Listing<'o>,
 }
 
 impl Descent<'_, '_> {
@@ -66,25 +68,16 @@ impl Descent<'_, '_> {
         let mut quarters = [0; 4];
         for (quarter, number) in quarters.iter_mut().enumerate() {
             *number = if level == LEAF_LEVEL {
-                self.quarter_of_leaf(&self.nodes.leaf(id), quarter)?
+                let rows = self.nodes.leaf(id).map(u64::from);
+                let (x, y) = (quarter % 2 * 16, quarter / 2 * 16);
+                self.listing.numbering.square(LEAF_LEVEL - 1, &rows[y..], x as u32)
             } else {
                 self.node(level - 1, self.nodes.branch(level, id)[quarter])?
             };
         }
-        let number = self.numbering.new_branch(level, quarters)?;
+        let number = self.listing.numbering.add(level, quarters);
+        self.listing.flush_if_full()?;
         self.numbers[height][id as usize] = number;
         Ok(number)
-    }
-
-    /// A tree's leaf is 4×4 of the file's.
-    fn quarter_of_leaf(&mut self, leaf: &Leaf, quarter: usize) -> Result<u64> {
-        let mut numbers = [0; 4];
-        for (part, number) in numbers.iter_mut().enumerate() {
-            let x = quarter % 2 * 16 + part % 2 * 8;
-            let y = quarter / 2 * 16 + part / 2 * 8;
-            let rows = std::array::from_fn(|row| (leaf[y + row] >> x) as u8);
-            *number = self.numbering.leaf(u64::from_le_bytes(rows))?;
-        }
-        self.numbering.branch(LEAF + 1, numbers)
     }
 }

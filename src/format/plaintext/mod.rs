@@ -6,14 +6,14 @@ mod signs;
 use std::io::Write;
 
 pub(super) use self::dblife::has_counts;
-use self::signs::is_usual;
+use self::signs::{PlainRows, is_usual};
 pub(super) use self::signs::{Signs, other_signs};
 use super::codec::{Codec, Contents, Facts, Kind, Source, matrix_length};
 use super::comments::mentioned_rule;
 use super::drawing::Drawing;
 use super::preamble::{Blocks, Skipped};
-use super::raster::CellEncoder;
-use super::scanner::{LINE_AHEAD, Scanner, WINDOW};
+use super::raster::RowStyle;
+use super::scanner::{LINE_AHEAD, Records, Scanner, WINDOW};
 use super::text::{is_blank, trim};
 use crate::error::{Error, ErrorKind, Remedy, Result, WarningKind};
 use crate::universe::{Note, Universe};
@@ -142,6 +142,21 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
             blocks.add_row();
             width = width.max(length);
             next_y += 1;
+            if !has_counts {
+                let parse = |text: &[u8], rows: &mut _| signs.read_plain(text, rows);
+                let take = |rows: &mut PlainRows, line| {
+                    for (x, y, words) in rows.spans.iter() {
+                        let drawn = drawing.or_words(x, next_y as i64 + y, words);
+                        drawn.map_err(|error| error.at_line(line + y as u64))?;
+                        blocks.add_row();
+                    }
+                    width = width.max(rows.width);
+                    next_y += rows.height;
+                    Ok(())
+                };
+                let expansion = PlainRows::EXPANSION;
+                input.read_pieces(Records::Lines, expansion, source.workspace, parse, take)?;
+            }
             height = next_y;
         }
     }
@@ -181,5 +196,5 @@ fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
         };
         writeln!(out, "{}", format!("!{label} {text}").trim_end())?;
     }
-    CellEncoder::new([*b".", *b"O"]).write_lines(&universe.cells, out)
+    RowStyle::lines([b".", b"O"], b"").write(universe, out)
 }

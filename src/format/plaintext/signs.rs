@@ -4,6 +4,7 @@ use super::{hash_is_no_cell, is_hashes, is_row};
 use crate::error::{Result, quote};
 use crate::format::drawing::Drawing;
 use crate::format::scanner::Scanner;
+use crate::format::spans::Spans;
 use crate::format::text::{characters, is_blank, is_pictorial, lines, trim};
 use crate::format::value::{Alive, Value};
 use crate::geometry::bits;
@@ -56,6 +57,18 @@ pub(in crate::format) fn other_signs(start: &[u8]) -> Option<Vec<&[u8]>> {
     };
     let signs: Vec<_> = dead.into_iter().chain([live]).collect();
     (is_drawn && !signs.iter().all(|sign| is_usual(sign[0]))).then_some(signs)
+}
+
+#[derive(Default)]
+pub(super) struct PlainRows {
+    pub spans: Spans,
+    pub width: u64,
+    pub height: u64,
+}
+
+impl PlainRows {
+    /// The most memory that they take for each byte of their text.
+    pub const EXPANSION: usize = 16;
 }
 
 /// How the characters of a row are read.
@@ -151,6 +164,36 @@ impl Signs {
         }
         let x = x.saturating_add_unsigned(cells);
         Ok(cells + self.read_rest(input, drawing, x, y)?)
+    }
+
+    /// Replaces `rows` by the lines that `text` starts with, as long as they have only the likeliest
+    /// signs, and returns their length.
+    pub(super) fn read_plain(&self, text: &[u8], rows: &mut PlainRows) -> usize {
+        rows.spans.clear();
+        (rows.width, rows.height) = (0, 0);
+        let mut done = 0;
+        for end in memchr::memchr_iter(b'\n', text) {
+            let line = &text[done..end];
+            let mut cells = 0;
+            for start in (done..end).step_by(64) {
+                let (word, count) = match text[start..].first_chunk() {
+                    Some(characters) => plain_run(characters, self.plain),
+                    None => {
+                        plain_run(&std::array::from_fn(|at| text[end.min(start + at)]), self.plain)
+                    }
+                };
+                rows.spans.words.push(word);
+                cells += count;
+            }
+            if cells != line.len() || line.first().is_none_or(|&first| is_blank(first)) {
+                break;
+            }
+            rows.spans.close(0, rows.height as i64, rows.spans.words.len());
+            rows.width = rows.width.max(cells as u64);
+            rows.height += 1;
+            done = end + 1;
+        }
+        done
     }
 
     /// Like [`read_row`](Self::read_row), a character at a time.

@@ -1,5 +1,6 @@
 //! PNG, one pixel a cell.
 
+mod deflate;
 mod read;
 mod text;
 mod write;

@@ -8,7 +8,7 @@ use super::{GREATEST_EXPANSION, text};
 use crate::error::{Error, Remedy, Result, WarningKind, bytes};
 use crate::format::codec::{Contents, Facts, Source};
 use crate::format::image::{self, Colours, Pixels};
-use crate::format::raster;
+use crate::format::raster::{self, Samples};
 use crate::format::scanner::Scanner;
 use crate::geometry::Size;
 
@@ -74,7 +74,7 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
     let transparent = reader.info().trns.as_ref().and_then(|grey| grey.last().map(|low| low & 1));
     let mut row = None;
     let mut at = 0;
-    let fetch = |y, part: &mut [u8]| {
+    let mut fetch = |y, part: &mut [u8]| {
         if row != Some(y) {
             row = Some(y);
             at = if interlaced { y * row_bytes } else { 0 };
@@ -89,11 +89,12 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
         }
         Ok(())
     };
+    let samples = Samples::Decoded(&mut fetch);
     let board = if bitmap {
-        raster::read_bits(size, source.workspace, fetch)?
+        raster::read_bits(size, source.workspace, samples)?
     } else {
         let format = Pixels::new(colour_type.samples(), (depth as usize).div_ceil(8));
-        format.read(size, &mut colours, source.workspace, fetch)?
+        format.read(size, &mut colours, source.workspace, samples)?
     };
     reader.finish().map_err(unreadable)?;
 

@@ -1,22 +1,27 @@
 //! Writing a PNG of one bit a pixel, with live cells white.
 //!
-//! The `png` crate's own stream holds three whole rows, which can be far more than the budget. Rows
-//! without a filter need none of that, so they go straight to its compressor.
+//! The `png` crate's own stream holds three whole rows, which can be far more than the budget, and
+//! uses one thread. Rows without a filter can be compressed in pieces instead, each a chunk.
 
-use std::cell::Cell;
-use std::io::{self, Write};
+use std::io::Write;
 
-use png::{BitDepth, Encoder, EncodingError, Writer};
+use png::chunk::IDAT;
+use png::{BitDepth, Encoder, EncodingError};
+use zlib_rs::adler32::{adler32, adler32_combine};
 
-use super::{GREATEST_EXPANSION, text};
+use super::{GREATEST_EXPANSION, deflate, text};
+use crate::cells::RowPart;
 use crate::error::{Error, Remedy, Result};
+use crate::format::compression::LAST_BLOCK;
+use crate::format::pipeline::Buffer;
 use crate::format::raster;
 use crate::geometry::Size;
 use crate::universe::Universe;
 
 /// The byte before a row that says it has no filter.
 const NO_FILTER: u8 = 0;
-const CHUNK_BYTES: usize = 1 << 16;
+/// That of no bytes.
+const FIRST_CHECKSUM: u32 = 1;
 
 pub(crate) fn unwritable(error: EncodingError) -> Error {
     match error {
@@ -54,65 +59,37 @@ pub(super) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
             encoder.add_itxt_chunk(keyword.into(), lines.join("\n")).map_err(unwritable)?;
         }
     }
-    let writer = encoder.write_header().map_err(unwritable)?;
-    let error = Cell::new(None);
-    let chunks = Chunks { writer, pending: Vec::new(), error: &error };
-    let mut rows = Rows { compressor: fdeflate::Compressor::new(chunks)?, error: &error };
-    raster::write_bits(&universe.cells, &[NO_FILTER], &mut rows)?;
-    let mut chunks = rows.compressor.finish()?;
-    chunks.write_pending();
-    error.take().map_or(Ok(()), Err)?;
-    chunks.writer.finish().map_err(unwritable)
+    let mut writer = encoder.write_header().map_err(unwritable)?;
+    writer.write_chunk(IDAT, &deflate::HEADER).map_err(unwritable)?;
+    let mut checksum = FIRST_CHECKSUM;
+    raster::in_pieces(universe, 8, Piece::compress, |piece| {
+        checksum = adler32_combine(checksum, piece.checksum, piece.length);
+        writer.write_chunk(IDAT, &piece.packed).map_err(unwritable)
+    })?;
+    let end = [&LAST_BLOCK[..], &checksum.to_be_bytes()].concat();
+    writer.write_chunk(IDAT, &end).and_then(|()| writer.finish()).map_err(unwritable)
 }
 
-/// Takes the rows, and compresses them.
-struct Rows<'a, W: Write> {
-    compressor: fdeflate::Compressor<Chunks<'a, W>>,
-    error: &'a Cell<Option<io::Error>>,
+#[derive(Default)]
+struct Piece {
+    rows: Buffer,
+    packed: Vec<u8>,
+    /// Those of the rows.
+    checksum: u32,
+    length: u64,
 }
 
-impl<W: Write> Write for Rows<'_, W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.compressor.write_data(bytes)?;
-        self.error.take().map_or(Ok(bytes.len()), Err)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-/// Takes the compressed rows, and writes them as chunks.
-struct Chunks<'a, W: Write> {
-    writer: Writer<W>,
-    pending: Vec<u8>,
-    /// The compressor panics if its last bytes cannot be written, so errors pass it by.
-    error: &'a Cell<Option<io::Error>>,
-}
-
-impl<W: Write> Chunks<'_, W> {
-    #[cold]
-    fn write_pending(&mut self) {
-        match self.writer.write_chunk(png::chunk::IDAT, &self.pending) {
-            Ok(()) => {}
-            Err(EncodingError::IoError(error)) => self.error.set(Some(error)),
-            Err(other) => self.error.set(Some(other.into())),
+impl Piece {
+    fn compress(parts: &mut dyn Iterator<Item = RowPart<'_>>, piece: &mut Self) {
+        for part in parts {
+            if part.starts_row {
+                piece.rows.push(&[NO_FILTER]);
+            }
+            raster::push_bits(&part, &mut piece.rows);
         }
-        self.pending.clear();
-    }
-}
-
-impl<W: Write> Write for Chunks<'_, W> {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.pending.len() + bytes.len() > CHUNK_BYTES {
-            self.write_pending();
-        }
-        self.pending.extend_from_slice(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        let rows = piece.rows.take();
+        piece.checksum = adler32(FIRST_CHECKSUM, rows);
+        piece.length = rows.len() as u64;
+        deflate::compress(rows, &mut piece.packed);
     }
 }

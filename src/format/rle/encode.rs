@@ -1,20 +1,17 @@
 //! Writing a pattern as runs, cropped to its live cells.
 
 use std::io::Write;
-use std::ops::Range;
 
-use super::runs::{Runs, token};
-use crate::cells::Board;
+use super::runs::Runs;
 use crate::error::Result;
-use crate::format::pipeline::{Piece, Pipeline};
-use crate::geometry::Rect;
+use crate::format::pipeline::{Buffer, Pipeline};
+use crate::format::spans::Spans;
 use crate::universe::{Note, Notes, Universe};
 
 /// The longest line that the format recommends.
 const LONGEST_LINE: usize = 70;
-const BUFFER: usize = 1 << 16;
-/// A thread spells about this many words at a time. Longer rows are left to one thread.
-const BAND_WORDS: usize = 1 << 15;
+/// A thread spells about this many words at a time.
+const PIECE_WORDS: usize = 1 << 13;
 
 /// A live run and the dead one or the new row before it take a byte each at least. Only a tree is worth counting.
 pub(super) fn least_length(universe: &Universe) -> Result<u128> {
@@ -37,68 +34,38 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let rule = universe.rule.with_suffix(cells.shape());
     writeln!(out, "x = {}, y = {}, rule = {rule}", bounds.width, bounds.height)?;
 
-    let mut lines = Lines { out, buffer: Vec::new(), column: 0 };
-    match cells.as_board().filter(|board| board.size().stride() <= BAND_WORDS) {
-        Some(board) => write_bands(board, bounds, universe.workspace.budget(), &mut lines)?,
-        None => {
-            let mut runs = Runs::default();
-            runs.restart(bounds.x);
-            cells.live_words(|x, y, word| {
-                runs.add(x, y, word);
-                if runs.len() >= BUFFER { lines.add(runs.take()) } else { Ok(()) }
-            })?;
-            runs.end_run();
-            lines.add(runs.take())?;
-        }
-    }
-    lines.add(b"!")?;
-    lines.buffer.push(b'\n');
-    Ok(lines.out.write_all(&lines.buffer)?)
+    let mut lines = Lines { out, buffer: Buffer::default(), column: 0 };
+    let mut drain = |piece: &mut Piece| lines.add(piece.text.take());
+    // A word takes at most a byte a cell as runs, and half as much again as a span.
+    let mut pipeline = Pipeline::new(96 * PIECE_WORDS, universe.workspace.budget(), Piece::spell);
+    let mut runs = Runs::new(bounds.x, bounds.y);
+    Spans::of_universe(universe, bounds, PIECE_WORDS, |spans| {
+        let piece = pipeline.add(&mut drain)?;
+        piece.runs = runs;
+        runs.skip(spans);
+        std::mem::swap(&mut piece.spans, spans);
+        Ok(())
+    })?;
+    pipeline.finish(drain)?;
+    let mut last = Buffer::default();
+    runs.end_run(&mut last);
+    last.push(b"!");
+    lines.add(last.take())?;
+    Ok(writeln!(lines.out)?)
 }
 
-/// Some rows of a board, and their runs.
 #[derive(Default)]
-struct Band<'a> {
-    board: Option<&'a Board>,
-    rows: Range<usize>,
+struct Piece {
+    /// As it is before these spans.
     runs: Runs,
+    spans: Spans,
+    text: Buffer,
 }
 
-impl Piece for Band<'_> {
-    fn work(&mut self) {
-        let Some(board) = self.board else { return };
-        let stride = board.size().stride();
-        let _released = board.pager().scan(self.rows.start * stride..self.rows.end * stride);
-        for y in self.rows.clone() {
-            for (index, &word) in (0..).zip(board.row(y)).filter(|(_, word)| **word != 0) {
-                self.runs.add(64 * index, y as i64, word);
-            }
-        }
-        self.runs.end_run();
+impl Piece {
+    fn spell(&mut self) {
+        self.runs.add(&self.spans, &mut self.text);
     }
-}
-
-fn write_bands(board: &Board, bounds: Rect, budget: u64, lines: &mut Lines<'_>) -> Result<()> {
-    let mut row = bounds.y;
-    let mut drain = |band: &mut Band<'_>| {
-        let Some((first, last)) = band.runs.rows else { return Ok(()) };
-        if first > row {
-            lines.add(token(first.abs_diff(row), b'$', &mut [0; 24]))?;
-        }
-        row = last;
-        lines.add(band.runs.take())
-    };
-    // Runs take at most a byte a cell.
-    let mut pipeline = Pipeline::<Band<'_>>::new(64 * BAND_WORDS, budget);
-    let height = BAND_WORDS / board.size().stride();
-    let bottom = bounds.bottom() as usize;
-    for top in (bounds.y as usize..bottom).step_by(height) {
-        let band = pipeline.add(&mut drain)?;
-        band.board = Some(board);
-        band.rows = top..bottom.min(top + height);
-        band.runs.restart(bounds.x);
-    }
-    pipeline.finish(drain)
 }
 
 pub(crate) fn write_notes(notes: &Notes, out: &mut dyn Write) -> Result<()> {
@@ -116,7 +83,7 @@ pub(crate) fn write_notes(notes: &Notes, out: &mut dyn Write) -> Result<()> {
 /// Runs on their way out, in lines that break only between them.
 struct Lines<'a> {
     out: &'a mut dyn Write,
-    buffer: Vec<u8>,
+    buffer: Buffer,
     column: usize,
 }
 
@@ -131,17 +98,19 @@ impl Lines<'_> {
                 }
                 _ => fitting.iter().rposition(|it| !it.is_ascii_digit()).map_or(0, |tag| tag + 1),
             };
-            self.buffer.extend_from_slice(&runs[..length]);
-            self.buffer.push(b'\n');
+            let line = self.buffer.room(LONGEST_LINE + 1);
+            // A copy of a fixed size takes no call.
+            match runs.first_chunk::<LONGEST_LINE>() {
+                Some(longest) => line[..LONGEST_LINE].copy_from_slice(longest),
+                None => line[..length].copy_from_slice(&runs[..length]),
+            }
+            line[length] = b'\n';
+            self.buffer.keep(length + 1);
             self.column = 0;
             runs = &runs[length..];
         }
-        self.buffer.extend_from_slice(runs);
+        self.buffer.push(runs);
         self.column += runs.len();
-        if self.buffer.len() >= BUFFER {
-            self.out.write_all(&self.buffer)?;
-            self.buffer.clear();
-        }
-        Ok(())
+        Ok(self.out.write_all(self.buffer.take())?)
     }
 }

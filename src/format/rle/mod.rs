@@ -5,6 +5,7 @@ mod encode;
 mod footer;
 mod header;
 mod runs;
+mod stretch;
 mod tags;
 
 pub(super) use encode::write_notes;
@@ -33,7 +34,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     header.settle_extent(source)?;
     let Header { facts, states, rows, .. } = header;
     let mut drawing = Drawing::new(source, facts)?;
-    decode::runs(input, &mut drawing, states, rows, source.alive)?;
+    decode::runs(input, source, &mut drawing, states, rows)?;
     footer::read(input, &mut drawing.facts)?;
     drawing.finish()
 }

@@ -1,13 +1,12 @@
 //! The rows of a table as they become a board, and the check of its size against the numbers above.
 
 use super::layout::Layout;
-use super::row::Row;
 use crate::cells::{Canvas, Cells, GrowingBoard};
 use crate::error::{Error, Remedy, Result, WarningKind};
 use crate::format::codec::{Facts, Source};
 use crate::format::flat;
 use crate::format::preamble::Numbers;
-use crate::geometry::{Shape, Size};
+use crate::geometry::{Shape, Size, bits};
 
 enum Rows<'a> {
     Even(GrowingBoard<'a>),
@@ -72,21 +71,20 @@ impl<'a> Grid<'a> {
         self.empty_lines.1 = self.empty_lines.1.or(may_be_row.then_some(line));
     }
 
-    pub fn add(&mut self, row: &Row, line: u64) -> Result<()> {
+    pub fn add(&mut self, words: &[u64], cells: u64, line: u64) -> Result<()> {
         let (empty_lines, empty_line) = std::mem::take(&mut self.empty_lines);
         self.inner_empty_line = self.inner_empty_line.or(empty_line);
-        self.width = self.width.max(row.cells);
-        if self.shortest.is_none_or(|(cells, _)| row.cells < cells) {
-            self.shortest = Some((row.cells, line));
+        self.width = self.width.max(cells);
+        if self.shortest.is_none_or(|(shortest, _)| cells < shortest) {
+            self.shortest = Some((cells, line));
         }
         match &mut self.rows {
-            Rows::Even(board) => board.push_row(&row.words, row.cells)?,
+            Rows::Even(board) => board.push_row(words, cells)?,
             Rows::Ragged(canvas) => {
                 self.height += empty_lines;
-                self.spells_ends |= row.ends_in_dead();
-                for (index, &word) in (0..).zip(&row.words) {
-                    canvas.or_word(64 * index, self.height as i64, word)?;
-                }
+                let has_life = words.iter().any(|&word| word != 0);
+                self.spells_ends |= has_life && !bits::get(words, cells as usize - 1);
+                canvas.or_words(0, self.height as i64, words)?;
             }
         }
         self.height += 1;

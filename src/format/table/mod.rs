@@ -13,14 +13,16 @@ use std::io::Write;
 
 use self::grid::Grid;
 use self::layout::{Counter, Layout, Sample};
+pub(super) use self::row::Plain;
 use self::row::Row;
 pub(super) use self::separated::Splitter;
-use self::syntax::{Kind, Separator, Syntax};
+pub(super) use self::syntax::Separator;
+use self::syntax::{Kind, Syntax};
 use super::codec::{self, Codec, Contents, Facts, Source, matrix_length};
 use super::palette::{Doubt, Palette};
 use super::preamble::{Blocks, Skipped, is_comment};
-use super::raster::CellEncoder;
-use super::scanner::{Scanner, WINDOW};
+use super::raster::RowStyle;
+use super::scanner::{Records, Scanner, WINDOW};
 use super::text::{lines, trim};
 use super::value::Alive;
 use super::{Format, json, literal};
@@ -67,6 +69,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     while input.long_line(&mut line, longest)? {
         table.refuse_doubt()?;
         table.add(&line)?;
+        table.add_plain_rows(input)?;
     }
     table.finish()
 }
@@ -155,6 +158,35 @@ impl<'a> TableReader<'a> {
         Ok(())
     }
 
+    /// The rows that need no more than their cells read, if there can be any.
+    fn plain(&self) -> Option<Plain> {
+        let Layout { margin, has_labels, .. } = self.layout;
+        let Syntax { separator, blanks_are_dead, .. } = self.syntax;
+        let symbols = self.palette.symbols()?;
+        (margin == usize::from(has_labels) && !blanks_are_dead).then(|| Plain {
+            symbols,
+            separator,
+            margin,
+            cells: self.grid.width(),
+        })
+    }
+
+    /// Reads such rows on all threads, unless the next one would be an error.
+    fn add_plain_rows(&mut self, input: &mut Scanner<'_>) -> Result<()> {
+        let is_sound = self.error_if_more_rows.is_none() && self.refuse_doubt().is_ok();
+        let Some(plain) = self.plain().filter(|_| is_sound) else { return Ok(()) };
+        let parse = |text: &[u8], words: &mut _| plain.read_all(text, b'\n', |it| Some(it), words);
+        let workspace = self.source.workspace;
+        input.read_pieces(Records::Lines, Plain::EXPANSION, workspace, parse, |words, _| {
+            for row in words.chunks(plain.cells.div_ceil(64) as usize) {
+                self.blocks.add_row();
+                self.grid.add(row, plain.cells, self.line).map_err(|it| it.at_line(self.line))?;
+                self.line += 1;
+            }
+            Ok(())
+        })
+    }
+
     fn read_line(&mut self, line: &[u8]) -> Result<()> {
         // Blanks at the end of a row count only where nothing else shows the width.
         let line = if self.layout.is_ragged && self.layout.width == 0 {
@@ -162,12 +194,7 @@ impl<'a> TableReader<'a> {
         } else {
             line
         };
-        let may_be_plain = self.layout.margin == usize::from(self.layout.has_labels)
-            && !self.syntax.blanks_are_dead;
-        if may_be_plain
-            && self.row.read_plain(line, self.syntax.separator, self.layout.margin, &self.palette)
-            && self.row.cells == self.grid.width()
-        {
+        if self.plain().is_some_and(|plain| self.row.read_plain(line, plain)) {
             return self.add_row();
         }
         match self.syntax.kind(line) {
@@ -214,7 +241,7 @@ impl<'a> TableReader<'a> {
             return Err(error);
         }
         self.blocks.add_row();
-        self.grid.add(&self.row, self.line).map_err(|error| {
+        self.grid.add(&self.row.words, self.row.cells, self.line).map_err(|error| {
             if self.palette.has_dead() { error } else { error.with_remedy(Remedy::NameAlive) }
         })
     }
@@ -284,9 +311,9 @@ impl<'a> TableReader<'a> {
 }
 
 fn write_text(universe: &Universe, out: &mut dyn Write) -> Result<()> {
-    CellEncoder::new([*b"0", *b"1"]).write_lines(&universe.cells, out)
+    RowStyle::lines([b"0", b"1"], b"").write(universe, out)
 }
 
 fn write_csv(universe: &Universe, out: &mut dyn Write) -> Result<()> {
-    CellEncoder::new([*b"0,", *b"1,"]).write_lines(&universe.cells, out)
+    RowStyle::lines([b"0", b"1"], b",").write(universe, out)
 }

@@ -8,22 +8,63 @@ use crate::format::value::Value;
 use crate::geometry::bits;
 
 #[derive(Default)]
-pub(super) struct Row {
+pub(in crate::format) struct Row {
     pub words: Vec<u64>,
     pub cells: u64,
 }
 
+/// The commonest kind of row. Its cells are one byte each and have been seen before, with the same
+/// separator between all.
+#[derive(Clone, Copy)]
+pub(in crate::format) struct Plain {
+    /// See [`Palette::symbols`].
+    pub symbols: ([u8; 2], bool),
+    pub separator: Separator,
+    pub margin: usize,
+    pub cells: u64,
+}
+
+impl Plain {
+    /// The most memory that such rows take for each byte of their text.
+    pub const EXPANSION: usize = 4;
+
+    /// Replaces `words` by the rows that `text` starts with, and returns their length. Each record
+    /// ends in the byte `last`, and `inside` finds the row in what comes before that.
+    pub fn read_all(
+        self,
+        text: &[u8],
+        last: u8,
+        inside: impl Fn(&[u8]) -> Option<&[u8]>,
+        words: &mut Vec<u64>,
+    ) -> usize {
+        words.clear();
+        let mut row = Row::default();
+        let mut done = 0;
+        for end in memchr::memchr_iter(last, text) {
+            if !inside(&text[done..end]).is_some_and(|line| row.read_plain(line, self)) {
+                break;
+            }
+            words.extend_from_slice(&row.words);
+            done = end + 1;
+        }
+        done
+    }
+}
+
 impl Row {
-    /// Reads the commonest kind of row, 64 cells at a time, and says whether `line` is one. Its
-    /// cells are one byte each and have been seen before, with the same separator between all.
-    pub fn read_plain(
+    /// Reads a `line` 64 cells at a time, and says whether it is such a `plain` row.
+    pub fn read_plain(&mut self, line: &[u8], plain: Plain) -> bool {
+        let Plain { symbols, separator, margin, cells } = plain;
+        self.read_any_plain(line, symbols, separator, margin) && self.cells == cells
+    }
+
+    fn read_any_plain(
         &mut self,
         line: &[u8],
+        symbols: ([u8; 2], bool),
         separator: Separator,
         margin: usize,
-        palette: &Palette<'_>,
     ) -> bool {
-        let Some(symbols) = palette.symbols() else { return false };
         let line = line.trim_ascii_end();
         self.words.clear();
         let byte = match separator {
@@ -78,7 +119,7 @@ impl Row {
     }
 
     /// Reads any row.
-    pub fn read(
+    pub(super) fn read(
         &mut self,
         line: &[u8],
         syntax: &mut Syntax<'_>,
@@ -139,10 +180,5 @@ impl Row {
             None => self.words.push(bit),
         }
         self.cells += 1;
-    }
-
-    /// Whether it has live cells, and dead ones after the last of them.
-    pub fn ends_in_dead(&self) -> bool {
-        self.words.iter().any(|&word| word != 0) && !bits::get(&self.words, self.cells as usize - 1)
     }
 }

@@ -14,7 +14,7 @@ const HEAD: usize = 16;
 const SAMPLED_FIELDS: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Separator {
+pub(in crate::format) enum Separator {
     Byte(u8),
     Spaces,
     /// Each character is a field.

@@ -1,8 +1,15 @@
 //! Buffered input with look-ahead, which can say where in the file it is.
 
+mod pieces;
+mod supply;
+
 use std::fmt::Display;
 use std::io::{self, BufRead, Cursor, Read};
 
+use self::pieces::FIRST_PAUSE;
+pub(super) use self::pieces::Records;
+pub(super) use self::supply::Origin;
+use self::supply::Supply;
 use crate::error::{Error, Remedy, Result, bytes};
 
 /// The furthest that a reader may look ahead.
@@ -13,34 +20,54 @@ pub(super) const LINE_AHEAD: usize = 256;
 const LONGEST_LINE: usize = 16 << 20;
 
 pub(super) struct Scanner<'a> {
-    reader: Box<dyn Read + 'a>,
+    supply: Supply<'a>,
     buffer: Vec<u8>,
     /// The unread part of the buffer.
     start: usize,
     end: usize,
     /// The line and column, from 0, of the start of the buffer.
-    origin: (u64, u64),
+    corner: (u64, u64),
     /// Where in the buffer the last call of [`line`](Self::line) stopped.
     after_line: Option<usize>,
+    /// From where on it may be read in [`pieces`] again, and the pause before that.
+    next_attempt: u64,
+    pause: u64,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(reader: impl Read + 'a) -> Self {
+        Self::with_origin(reader, None)
+    }
+
+    /// For a `reader` that gives the bytes of its `origin` from their start.
+    pub fn with_origin(reader: impl Read + 'a, origin: Option<Origin<'a>>) -> Self {
         Self {
-            reader: Box::new(reader),
+            supply: Supply::new(reader, origin),
             buffer: vec![0; 2 * WINDOW],
             start: 0,
             end: 0,
-            origin: (0, 0),
+            corner: (0, 0),
             after_line: None,
+            next_attempt: FIRST_PAUSE,
+            pause: FIRST_PAUSE,
         }
+    }
+
+    pub fn origin(&self) -> Option<Origin<'a>> {
+        self.supply.origin()
+    }
+
+    /// How many bytes have been passed over.
+    #[inline]
+    fn offset(&self) -> u64 {
+        self.supply.offset - (self.end - self.start) as u64
     }
 
     /// The unread bytes, without this buffer's bookkeeping.
     pub fn into_reader(mut self) -> impl Read + 'a {
         self.buffer.truncate(self.end);
         self.buffer.drain(..self.start);
-        Cursor::new(self.buffer).chain(self.reader)
+        Cursor::new(self.buffer).chain(self.supply)
     }
 
     /// At least `wanted` unread bytes, or all that are left. `wanted` is at most [`WINDOW`].
@@ -55,19 +82,15 @@ impl<'a> Scanner<'a> {
     #[cold]
     fn refill(&mut self, wanted: usize) -> io::Result<()> {
         if self.start + wanted > self.buffer.len() {
-            self.origin = self.position();
+            self.corner = self.position();
             self.buffer.copy_within(self.start..self.end, 0);
             self.after_line = self.after_line.and_then(|at| at.checked_sub(self.start));
             self.end -= self.start;
             self.start = 0;
         }
         while self.end - self.start < wanted {
-            match self.reader.read(&mut self.buffer[self.end..]) {
-                // A terminal would wait for more after its end of input.
-                Ok(0) => {
-                    self.reader = Box::new(io::empty());
-                    break;
-                }
+            match self.supply.read(&mut self.buffer[self.end..]) {
+                Ok(0) => break,
                 Ok(count) => self.end += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(error),
@@ -87,8 +110,8 @@ impl<'a> Scanner<'a> {
     /// still read, since a checksum may end it.
     pub fn end_after(&mut self, count: usize) -> Result<()> {
         self.end = self.start + count;
-        io::copy(&mut self.reader, &mut io::sink()).map_err(read_failure)?;
-        self.reader = Box::new(io::empty());
+        io::copy(&mut self.supply, &mut io::sink()).map_err(read_failure)?;
+        self.supply.end();
         Ok(())
     }
 
@@ -180,15 +203,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn position(&self) -> (u64, u64) {
-        let read = &self.buffer[..self.start];
-        let (line, column) = self.origin;
-        match memchr::memrchr(b'\n', read) {
-            Some(last) => (
-                line + memchr::memchr_iter(b'\n', read).count() as u64,
-                (read.len() - last - 1) as u64,
-            ),
-            None => (line, column + read.len() as u64),
-        }
+        advanced(self.corner, &self.buffer[..self.start])
     }
 
     /// The line, from 1, of the next byte.
@@ -245,6 +260,16 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// The line and the column after some `text` that starts at these.
+fn advanced((line, column): (u64, u64), text: &[u8]) -> (u64, u64) {
+    match memchr::memrchr(b'\n', text) {
+        Some(last) => {
+            (line + memchr::memchr_iter(b'\n', text).count() as u64, (text.len() - last - 1) as u64)
+        }
+        None => (line, column + text.len() as u64),
+    }
+}
+
 fn read_failure(error: io::Error) -> Error {
     Error::io("cannot read it", error)
 }
@@ -253,7 +278,7 @@ impl Read for Scanner<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         // Large reads are for binary formats, which count no lines.
         if self.start == self.end && bytes.len() >= WINDOW {
-            return self.reader.read(bytes);
+            return self.supply.read(bytes);
         }
         let count = self.fill_buf()?.read(bytes)?;
         self.advance(count);
