@@ -33,6 +33,7 @@
 //! | continue after a kill | [`Checkpoint`] |
 //! | record a run | [`Statistics`], [`Snapshots`], [`Animation`], [`Progress`], or your own [`Observer`] |
 //! | follow or cancel a long load or save | [`Monitor`] |
+//! | write a table as another program does | [`TableStyle`] |
 //! | claim a file before a long run | [`Output`] |
 //! | learn what a file would leave out | [`Format::omissions`], [`Format::golly_warnings`] |
 //! | draw a universe | [`Picture`], and [`Style`] for its look |
@@ -74,7 +75,7 @@ pub use cells::{PasteMode, Workspace};
 pub use engine::{Batch, Control, Engine, Gpu, Simulation};
 pub use error::{Error, ErrorKind, Remedy, Result, Warning, WarningKind, printable};
 pub use file::{Loader, Omission, Output, ReadBack, Setting};
-pub use format::Format;
+pub use format::{Format, TableStyle};
 pub use geometry::{Edges, Rect, Shape, Size, Topology, Turn, parse_count};
 pub use kernel::{Backend, KernelKind};
 /// The crate of the thread pool that [`Run::pool`] takes.

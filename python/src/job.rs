@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
-use lifegrid::{Control, Error, ErrorKind, Result};
+use lifegrid::{Control, Error, ErrorKind, Monitor, Result};
 use pyo3::prelude::*;
 
 use crate::error::exception;
@@ -28,6 +28,15 @@ pub fn run<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
     run_watched(py, &Control::new(), Straggler::Leave, |_| Ok(()), work)
+}
+
+/// Like [`run`], for work that an interruption must not leave running for long.
+pub fn run_monitored<T: Send + 'static>(
+    py: Python<'_>,
+    monitor: &Monitor,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> PyResult<T> {
+    run(py, work).inspect_err(|_| monitor.cancel())
 }
 
 /// Runs `work`, and meanwhile calls `watch` now and then on this thread. An exception from that or

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use lifegrid::{Control, Format, Loader, Universe, Warning};
+use lifegrid::{Control, Format, Loader, Monitor, Universe, Warning};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -38,8 +38,10 @@ pub fn load(
     if let Some(format) = format {
         loader = loader.format(format.parse().map_err(exception)?);
     }
+    let monitor = Monitor::new();
     let loader = alive.into_iter().fold(loader, Loader::alive);
-    job::run(py, move || {
+    let loader = loader.workspace(resources.workspace.clone().monitor(monitor.clone()));
+    job::run_monitored(py, &monitor, move || {
         let universe = loader.load(&path)?;
         let word = |warning: &Warning| format!("{}: {}", path.display(), warning.describe(wording));
         let warnings = universe.warnings().iter().map(word).collect();
@@ -79,8 +81,9 @@ pub fn random(
     let shape = board.soup.ok_or_else(|| exception(invalid("a soup needs a size")))?;
     let is_unbounded = board.options.is_unbounded();
     let rule = board.options.rule().cloned().unwrap_or_default();
-    let workspace = resources.workspace.clone();
-    job::run(py, move || {
+    let monitor = Monitor::new();
+    let workspace = resources.workspace.clone().monitor(monitor.clone());
+    job::run_monitored(py, &monitor, move || {
         let mut soup;
         if is_unbounded {
             soup = Universe::random_unbounded(shape.size(), density, seed, &workspace)?;

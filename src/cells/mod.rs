@@ -36,6 +36,9 @@ use crate::geometry::{Block, Rect, Shape};
 /// A pattern of more live cells than this is identified by its polynomial.
 const MOST_FINGERPRINTED: u128 = 1 << 16;
 
+/// A thread takes about this many blocks at a time.
+pub(crate) const BAND_BLOCKS: u64 = 1 << 12;
+
 /// Whole cells in one of the layouts. Reading them copies nothing.
 ///
 /// Most code needs only the methods of [`Layout`], which are repeated here. It matches on the layout
@@ -164,6 +167,25 @@ impl Cells {
     /// Visits the blocks that have life, in reading order.
     pub fn live_blocks(&self, mut visit: impl FnMut(i64, i64, &Block) -> Result<()>) -> Result<()> {
         self.visit_blocks(Rect::EVERYWHERE, &mut visit)
+    }
+
+    /// Cuts `area` into bands of whole rows, for threads to share.
+    pub fn bands(&self, area: Rect) -> Vec<Rect> {
+        let mut tops: Vec<_> = match self {
+            Self::Rows(board) => {
+                let rows = 64 * (BAND_BLOCKS as usize).div_ceil(board.size().stride());
+                (0..board.size().height() as i64).step_by(rows).skip(1).collect()
+            }
+            _ => match self.sparse_blocks().unwrap_or(0) / BAND_BLOCKS {
+                0 | 1 => Vec::new(),
+                count => self.sample_blocks(count.min(1 << 16)).iter().map(|it| it.1).collect(),
+            },
+        };
+        tops.retain(|&top| top > area.y && top < area.bottom());
+        tops.extend([area.y, area.bottom()]);
+        tops.sort_unstable();
+        tops.dedup();
+        tops.windows(2).map(|it| Rect { y: it[0], height: it[1].abs_diff(it[0]), ..area }).collect()
     }
 
     /// Whether the same cells are alive, in two universes of one size.

@@ -4,13 +4,15 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use lifegrid::{Format, Ranks, Rect, Result, Size, Topology, Turn, Universe};
+use lifegrid::{Ranks, Rect, Result, Size, Topology, Turn, Universe};
 
 use super::failure::Outcome;
+use super::format::FormatFlags;
 use super::input::Input;
-use super::messages::{format_names, say, warn};
+use super::messages::{say, warn};
 use super::omissions::Detail;
 use super::outputs::Outputs;
+use super::progress::phases::{self, Phase, Subject};
 use super::{unused, values};
 
 /// Write a file in another format, or cropped and turned
@@ -32,9 +34,8 @@ pub(super) struct Convert {
     #[arg(long, value_name = "WAY", ignore_case = true, hide_possible_values = true)]
     flip: Option<Flip>,
 
-    /// The output's format, in place of the one that its extension names
-    #[arg(long, value_name = "FORMAT", long_help = format!("The output's format: {}", format_names()))]
-    to: Option<Format>,
+    #[command(flatten)]
+    format: FormatFlags,
 
     #[command(flatten)]
     input: Input,
@@ -53,7 +54,8 @@ enum Flip {
 impl Convert {
     pub fn execute(self) -> Outcome {
         let paths = std::slice::from_ref(&self.output);
-        let mut outputs = Outputs::open(paths, self.to, &Ranks::default())?;
+        phases::watch(self.input.quiet);
+        let mut outputs = Outputs::open(paths, &self.format, &self.input.alive, &Ranks::default())?;
         let turn = self.turn();
         let universes = 1 + u64::from(self.region.is_some() || turn.is_some());
         let (mut universe, format) = self.input.load_among(universes, outputs.main_target())?;
@@ -65,7 +67,9 @@ impl Convert {
             universe = self.apply(&universe, turn).map_err(in_file)?;
         }
         outputs.prepare(&universe, format, self.input.invert)?;
-        outputs.save(&universe, Detail::Brief.unless(self.input.quiet))
+        outputs.save(&universe, Detail::Brief.unless(self.input.quiet))?;
+        phases::summarise();
+        Ok(())
     }
 
     /// The rotation and the flip as one turn, unless they change nothing.
@@ -82,7 +86,8 @@ impl Convert {
     fn crop(&self, whole: &Universe, area: Rect, for_matrix: bool) -> Result<Universe> {
         unused::check_region(Some(area), whole.shape());
         let Some(topology) = whole.topology() else {
-            let part = if for_matrix { whole.region(area) } else { whole.cropped(area) }?;
+            let crop = || if for_matrix { whole.region(area) } else { whole.cropped(area) };
+            let part = self.during(Phase::Cropping, crop)?;
             if let Some(live) = whole.bounding_box().filter(|_| part.bounding_box().is_none()) {
                 warn(format_args!(
                     "--region holds no live cell; the pattern is at {},{},{}x{}",
@@ -94,7 +99,7 @@ impl Convert {
         if let Some(shape) = whole.shape().filter(|shape| overhangs(area, shape.size())) {
             self.note(format_args!("the region reaches past the board {shape}, and is dead there"));
         }
-        let mut part = whole.cropped(area)?;
+        let mut part = self.during(Phase::Cropping, || whole.cropped(area))?;
         if self.input.board.has_bare_topology() {
             part.set_topology(topology)?;
         } else if topology != Topology::Plane && part.topology() != Some(topology) {
@@ -104,7 +109,7 @@ impl Convert {
     }
 
     fn apply(&self, universe: &Universe, turn: Turn) -> Result<Universe> {
-        let turned = universe.turned(turn)?;
+        let turned = self.during(Phase::Turning, || universe.turned(turn))?;
         universe.turn_warnings(turn).iter().for_each(warn);
         if let Some((before, after)) = universe.shape().zip(turned.shape())
             && before.topology() != after.topology()
@@ -112,6 +117,10 @@ impl Convert {
             self.note(format_args!("the joins of the edges turn too: {before} becomes {after}"));
         }
         Ok(turned)
+    }
+
+    fn during<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
+        phases::during(phase, Subject::Named(self.input.name()), work)
     }
 
     fn note(&self, note: impl Display) {

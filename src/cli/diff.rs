@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lifegrid::{Difference, Format, Ranks, Universe};
+use lifegrid::{Difference, Ranks, Universe};
 use serde::Serialize;
 
 use super::failure::{self, Failure, Outcome};
 use super::figures::{self, grouped};
+use super::format::FormatFlags;
 use super::input::{self, Input};
-use super::messages::{format_names, print, print_json, say};
+use super::messages::{print, print_json, say};
 use super::omissions::Detail;
 use super::outputs::{self, Outputs};
+use super::progress::phases::{self, Phase, Subject};
 use super::unused;
 
 /// The exit statuses besides 0, which are those of `cmp`.
@@ -22,6 +24,7 @@ const TROUBLE: u8 = 2;
 #[derive(Args)]
 #[command(
     mut_arg("path", |path| path.value_name("A").index(1)),
+    mut_arg("to", |to| to.requires("output")),
     mut_arg("quiet", |quiet| quiet.help("Give only the exit status")),
     after_help = "The options for reading apply to both files.
 The exit status is 0 for the same cells, 1 for different ones, and 2 for trouble.
@@ -34,10 +37,8 @@ pub(super) struct Diff {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// The output's format, in place of the one that its extension names
-    #[arg(long, value_name = "FORMAT", requires = "output")]
-    #[arg(long_help = format!("The output's format: {}", format_names()))]
-    to: Option<Format>,
+    #[command(flatten)]
+    format: FormatFlags,
 
     /// Print one JSON object
     #[arg(long)]
@@ -79,7 +80,13 @@ impl Diff {
     /// Returns whether they are the same.
     fn compare(&self) -> Outcome<bool> {
         self.check()?;
-        let mut outputs = Outputs::open(self.output.as_slice(), self.to, &Ranks::default())?;
+        phases::watch(self.input.quiet);
+        let mut outputs = Outputs::open(
+            self.output.as_slice(),
+            &self.format,
+            &self.input.alive,
+            &Ranks::default(),
+        )?;
         let universes = 2 + u64::from(self.output.is_some());
         let workspace = self.input.resources.start(None, outputs.main_target())?;
         let paths = [self.input.path.as_path(), &self.other];
@@ -90,18 +97,24 @@ impl Diff {
         }
 
         let both = format!("{} and {}", self.input.name(), input::name(&self.other));
-        let difference = first.diff(&second).map_err(|error| error.in_file(&both))?;
+        let difference =
+            phases::during(Phase::Comparing, Subject::named(&both), || first.diff(&second))
+                .map_err(|error| error.in_file(&both))?;
         let reported = self.report(&difference, &first, &second);
         // A reader that has seen enough still gets the status.
         reported.or_else(|error| if error.is_closed_pipe() { Ok(()) } else { Err(error) })?;
         if self.output.is_some() {
-            let cells = difference.to_universe().map_err(|error| error.in_file(&both))?;
+            let cells = phases::during(Phase::Comparing, Subject::named(&both), || {
+                difference.to_universe()
+            })
+            .map_err(|error| error.in_file(&both))?;
             outputs.prepare(&cells, format, false)?;
             match outputs.save(&cells, Detail::Quiet) {
                 Err(Failure::Reported(0)) => {}
                 saved => saved?,
             }
         }
+        phases::summarise();
         Ok(difference.is_empty())
     }
 

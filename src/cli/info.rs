@@ -8,6 +8,7 @@ use super::failure::Outcome;
 use super::figures::{self, UniverseJson, grouped};
 use super::input::Input;
 use super::messages::{print, print_json, warn};
+use super::progress::phases::{self, Phase, Subject};
 use super::{progress, unused, values};
 
 const SEARCHED_GENERATIONS: u64 = 10_000;
@@ -65,18 +66,26 @@ struct RectJson {
 
 impl Info {
     pub fn execute(self) -> Outcome {
+        phases::watch(self.input.quiet);
+        self.describe()?;
+        phases::summarise();
+        Ok(())
+    }
+
+    fn describe(&self) -> Outcome {
+        let subject = Subject::Named(self.input.name());
         let universes = if self.period { SEARCHED_UNIVERSES } else { 1 };
         let (universe, format) = self.input.load_among(universes, None)?;
         unused::check_invert(self.input.invert, format);
         if self.json {
-            let mut json = to_json(&universe, format);
+            let mut json = phases::during(Phase::Counting, subject, || to_json(&universe, format));
             universe.check_file()?;
             if self.period {
                 json.period = Some(period_to_json(self.search(universe)?));
             }
             return Ok(print_json(&json)?);
         }
-        let text = to_text(&universe, format);
+        let text = phases::during(Phase::Counting, subject, || to_text(&universe, format));
         universe.check_file()?;
         print(text)?;
         if self.period {
@@ -96,11 +105,10 @@ impl Info {
         let is_confined = touches_dead_edge(&universe);
         let simulation = Simulation::new(universe);
         let search = || simulation.fate(self.limit());
-        let fate = if self.input.quiet {
-            search()
-        } else {
-            progress::follow(&simulation, self.limit(), search)
-        };
+        let fate = phases::during(Phase::Stepping, Subject::Unseen, || match self.input.quiet {
+            true => search(),
+            false => progress::follow(&simulation, self.limit(), search),
+        });
         let fate = fate.map_err(|error| error.in_file(self.input.name()))?;
         if is_confined && fate.period().is_none_or(|period| period.start() > now) {
             warn("the cells touch the edge of their board; --topology unbounded gives them room");

@@ -8,6 +8,7 @@ use lifegrid::{Format, Loader, Result, Universe, Workspace, parse_count};
 
 use super::board::BoardFlags;
 use super::messages::{format_names, say, wording};
+use super::progress::phases::{self, Phase, Subject};
 use super::resources::Resources;
 use super::values;
 
@@ -24,7 +25,7 @@ pub(super) struct Input {
 
     /// A character, word, number or colour that means alive; all else is dead. May be repeated
     #[arg(long, value_name = "SIGN", value_parser = values::sign, allow_hyphen_values = true)]
-    alive: Vec<String>,
+    pub alive: Vec<String>,
 
     /// Where the file's own 0,0 goes, counted from the board's top left cell
     #[arg(long, value_name = "X,Y", value_parser = values::point, allow_hyphen_values = true)]
@@ -103,11 +104,15 @@ type Loaded = (Universe, Format);
 
 /// Reads a file and prints its warnings.
 fn read(path: &Path, loader: &Loader) -> Result<Loaded> {
-    let universe = if is_stdin(path) {
-        loader.read(stdin()).map_err(|error| error.in_file(name(path)))?
-    } else {
-        loader.load(path)?
+    let subject = match path.is_file() && !is_stdin(path) {
+        true => Subject::Named(name(path)),
+        false if is_stdin(path) && io::stdin().is_terminal() => Subject::Unseen,
+        false => Subject::Stream(name(path)),
     };
+    let universe = phases::during(Phase::Reading, subject, || match is_stdin(path) {
+        true => loader.read(stdin()).map_err(|error| error.in_file(name(path))),
+        false => loader.load(path),
+    })?;
     for warning in universe.warnings() {
         say(format_args!("warning: {}: {}", name(path), warning.describe(wording)));
     }

@@ -16,7 +16,7 @@ pub(super) fn set_rank(rank: usize) {
     RANK.store(rank, Ordering::Relaxed);
 }
 
-fn rank() -> usize {
+pub(super) fn rank() -> usize {
     RANK.load(Ordering::Relaxed)
 }
 

@@ -11,6 +11,7 @@ mod cores;
 mod diff;
 mod failure;
 mod figures;
+mod format;
 mod info;
 mod input;
 mod messages;

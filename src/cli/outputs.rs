@@ -3,11 +3,13 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use lifegrid::{Format, Output, Ranks, ReadBack, Result, Universe};
+use lifegrid::{Format, Output, Ranks, ReadBack, Result, TableStyle, Universe};
 
 use super::failure::{self, Failure, Outcome};
+use super::format::FormatFlags;
 use super::messages::{format_names, say, warn};
 use super::omissions::{self, Detail};
+use super::progress::phases::{self, Phase, Subject};
 
 pub(super) struct Outputs {
     files: Vec<File>,
@@ -51,16 +53,35 @@ pub(super) fn open(path: &Path, ranks: &Ranks) -> Result<Output> {
 }
 
 impl Outputs {
-    /// `to` is for a lone path, and for those whose extension names no format.
-    pub fn open(paths: &[PathBuf], to: Option<Format>, ranks: &Ranks) -> Outcome<Self> {
-        Self::open_among(paths.len(), paths, to, ranks)
+    /// `alive` are the signs that the input has for live cells.
+    pub fn open(
+        paths: &[PathBuf],
+        flags: &FormatFlags,
+        alive: &[String],
+        ranks: &Ranks,
+    ) -> Outcome<Self> {
+        let style = flags.style(alive)?;
+        let outputs = Self::open_among(paths.len(), paths, flags.to, style.as_ref(), ranks)?;
+        outputs.check_style(flags, None).map(|()| outputs)
     }
 
-    /// Like [`open`](Self::open), for some of a command's `count` outputs.
+    /// Fails if `--like` is for none of these, nor for the `other` format that the command writes.
+    pub fn check_style(&self, flags: &FormatFlags, other: Option<Format>) -> Outcome {
+        let mut formats = self.files.iter().filter_map(|file| file.format).chain(other);
+        if flags.like.is_some() && !formats.any(Format::is_table) {
+            let problem = "--like is for tables, and no output is one; name one .txt or .csv";
+            return Err(Failure::Usage(problem.into()));
+        }
+        Ok(())
+    }
+
+    /// Opens some of a command's `count` outputs. `to` is for a lone one, and for those whose
+    /// extension names no format. With a `style`, those are tables unless it says otherwise.
     pub fn open_among(
         count: usize,
         paths: &[PathBuf],
         to: Option<Format>,
+        style: Option<&TableStyle>,
         ranks: &Ranks,
     ) -> Outcome<Self> {
         if paths.iter().filter(|path| is_stdout(path)).count() > 1 {
@@ -69,8 +90,12 @@ impl Outputs {
         let overriding = to.filter(|_| count == 1);
         let mut files = Vec::new();
         for path in paths {
-            let output = open(path, ranks)?;
+            let output = style.cloned().into_iter().fold(open(path, ranks)?, Output::like);
             let format = overriding.or(Format::from_path(path)).or(to);
+            // In another style, JSON and `.cells` are read back as any table is.
+            let is_styled = style.is_some() && format.is_none_or(Format::is_table);
+            let named = format;
+            let format = if is_styled { Some(Format::Text) } else { format };
             if format.is_none() && output.target().is_some() {
                 return Err(Failure::Usage(format!(
                     "{}: its extension names no format; use one of {}, or give --to",
@@ -80,7 +105,7 @@ impl Outputs {
             }
             // A cluster's output must be named as .lgrid. A single process can write any format.
             output.check(format.unwrap_or(Format::Rle), ranks)?;
-            if let Some((to, named)) = to.zip(format).filter(|(to, named)| to != named)
+            if let Some((to, named)) = to.zip(named).filter(|(to, named)| to != named)
                 && all_name_a_format(paths)
             {
                 let path = path.display();
@@ -116,8 +141,15 @@ impl Outputs {
         self.files.iter().all(|file| file.format.unwrap_or(input_format).is_matrix())
     }
 
-    /// Checks that `universe`, which was read as `input_format`, can be written, and takes the
-    /// disk space for it.
+    /// Takes the disk space for `universe`, which is to be written after a long time.
+    pub fn reserve(&self, universe: &Universe) -> Result<()> {
+        let format = |file: &File| file.format.unwrap_or(self.input_format);
+        let outputs = self.files.iter().map(|file| (&file.output, format(file)));
+        let subject = Subject::named("the outputs");
+        phases::during(Phase::Preparing, subject, || Output::reserve(outputs, universe))
+    }
+
+    /// Checks that `universe`, which was read as `input_format`, can be written.
     pub fn prepare(&mut self, universe: &Universe, input_format: Format, invert: bool) -> Outcome {
         self.input_format = input_format;
         self.invert = invert && !input_format.is_matrix();
@@ -128,7 +160,7 @@ impl Outputs {
                     .into(),
             ));
         }
-        Output::reserve(formats().map(|(file, format)| (&file.output, format)), universe)?;
+        Output::check_space(formats().map(|(file, format)| (&file.output, format)), universe)?;
         for (file, format) in formats() {
             if is_stdout(&file.path) && format.is_binary() && io::stdout().is_terminal() {
                 return Err(Failure::Usage(format!(
@@ -158,15 +190,20 @@ impl Outputs {
         for File { output, format, path } in self.files {
             let format = format.unwrap_or(self.input_format);
             let is_inverted = self.invert && format.is_matrix();
-            let save = |universe: &Universe| output.save_making_room(universe, format, &make_room);
-            let saved = if is_inverted {
-                universe.inverted().and_then(|mut inverted| {
-                    inverted.set_topology(universe.topology().unwrap_or_default())?;
-                    save(&inverted)
-                })
-            } else {
-                save(universe)
+            let subject = match output.target() {
+                Some(_) => Subject::Named(name(&path)),
+                None if is_stdout(&path) && io::stdout().is_terminal() => Subject::Unseen,
+                None => Subject::Stream(name(&path)),
             };
+            let save = |universe: &Universe| output.save_making_room(universe, format, &make_room);
+            let saved = phases::during(Phase::Writing, subject, || {
+                if !is_inverted {
+                    return save(universe);
+                }
+                let mut inverted = universe.inverted()?;
+                inverted.set_topology(universe.topology().unwrap_or_default())?;
+                save(&inverted)
+            });
             match saved {
                 Ok(()) => describe(&path, format, is_inverted, universe, detail),
                 Err(error) => {
@@ -180,9 +217,13 @@ impl Outputs {
     }
 }
 
+fn name(path: &Path) -> String {
+    if is_stdout(path) { "standard output".into() } else { path.display().to_string() }
+}
+
 /// Says how the file at `path` differs from the `universe` that was saved to it.
 fn describe(path: &Path, format: Format, is_inverted: bool, universe: &Universe, detail: Detail) {
-    let name = if is_stdout(path) { "standard output".into() } else { path.to_string_lossy() };
+    let name = name(path);
     for warning in format.golly_warnings(universe) {
         omissions::warn_of_golly(&name, &warning);
     }

@@ -7,9 +7,10 @@ use lifegrid::{Format, Ranks, Universe, parse_count};
 
 use super::board::BoardFlags;
 use super::failure::Outcome;
-use super::messages::format_names;
+use super::format::FormatFlags;
 use super::omissions::Detail;
 use super::outputs::Outputs;
+use super::progress::phases::{self, Phase, Subject};
 use super::resources::Resources;
 use super::{cluster, values};
 
@@ -21,9 +22,8 @@ pub(super) struct Random {
     #[arg(short, long = "output", value_name = "FILE", required = true)]
     outputs: Vec<PathBuf>,
 
-    /// The format of a lone output, or of those whose extension names none
-    #[arg(long, value_name = "FORMAT", long_help = format!("The format of a lone output, or of those whose extension names none: {}", format_names()))]
-    to: Option<Format>,
+    #[command(flatten)]
+    format: FormatFlags,
 
     /// The chance that a cell is alive, from 0 to 1
     #[arg(long, default_value_t = 0.5, value_parser = values::density, allow_negative_numbers = true)]
@@ -37,7 +37,7 @@ pub(super) struct Random {
     #[arg(long)]
     mpi: bool,
 
-    /// No summary
+    /// No progress and no summary
     #[arg(short, long)]
     quiet: bool,
 
@@ -55,10 +55,14 @@ impl Random {
 
     fn execute_on(&self, ranks: &Ranks) -> Outcome {
         let (board, shape) = self.board.soup()?;
-        let mut outputs = Outputs::open(&self.outputs, self.to, ranks)?;
+        phases::watch(self.quiet);
+        let subject = || Subject::named(format_args!("{} cells", shape.size()));
+        let mut outputs = Outputs::open(&self.outputs, &self.format, &[], ranks)?;
         let workspace = self.resources.start(self.mpi.then_some(ranks), outputs.main_target())?;
         let mut soup = if board.is_unbounded() {
-            Universe::random_unbounded(shape.size(), self.density, self.seed, &workspace)?
+            phases::during(Phase::Randomizing, subject(), || {
+                Universe::random_unbounded(shape.size(), self.density, self.seed, &workspace)
+            })?
         } else {
             // A large empty board takes no room, so the outputs are checked before any is taken.
             Universe::empty_in(shape.size(), shape.topology(), &workspace)?
@@ -66,8 +70,16 @@ impl Random {
         soup.set_rule(board.rule().cloned().unwrap_or_default());
         outputs.prepare(&soup, Format::Rle, false)?;
         if !board.is_unbounded() {
-            soup.randomize(self.density, self.seed)?;
+            // Its working file must not take the space that the outputs have just found.
+            if soup.exceeds_memory() {
+                outputs.reserve(&soup)?;
+            }
+            phases::during(Phase::Randomizing, subject(), || {
+                soup.randomize(self.density, self.seed)
+            })?;
         }
-        outputs.save(&soup, Detail::Brief.unless(self.quiet))
+        outputs.save(&soup, Detail::Brief.unless(self.quiet))?;
+        phases::summarise();
+        Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use lifegrid::{Error, ErrorKind, Ranks, Result, Workspace};
 
+use super::progress::phases::MONITOR;
 use super::{cores, values};
 
 #[derive(Args)]
@@ -44,7 +45,7 @@ impl Resources {
         if let Some(directory) = self.work_dir.as_deref().or(beside) {
             workspace = workspace.directory(directory);
         }
-        Ok(workspace.ranks(ranks))
+        Ok(workspace.ranks(ranks).monitor(MONITOR.clone()))
     }
 }
 

@@ -15,6 +15,7 @@ use super::figures::{self, grouped};
 use super::input::Input;
 use super::messages::{describe, print, warn, wording};
 use super::progress;
+use super::progress::phases::{self, Phase, Subject};
 use super::style::StyleFlags;
 use super::{outputs, unused, values};
 
@@ -64,6 +65,7 @@ impl Show {
     pub fn execute(self) -> Outcome {
         self.check()?;
         self.warn_of_unused_flags();
+        phases::watch(self.input.quiet);
         let output =
             self.output.as_ref().map(|path| outputs::open(path, &Ranks::default())).transpose()?;
         let (mut universe, format) = self.input.load(output.as_ref().and_then(Output::target))?;
@@ -73,18 +75,26 @@ impl Show {
             self.check_size(&universe)?;
             universe = self.step(universe, generations)?;
         }
-        let region = self.region.unwrap_or_else(|| Picture::default_region(&universe));
+        let subject = || Subject::Named(self.input.name());
+        let region = self.region.unwrap_or_else(|| {
+            phases::during(Phase::Drawing, subject(), || Picture::default_region(&universe))
+        });
         if let Some(output) = output {
-            let picture = self.picture(&universe, region)?;
+            let picture =
+                phases::during(Phase::Drawing, subject(), || self.picture(&universe, region))?;
             for warning in picture.warnings() {
                 warn(warning.describe(wording));
             }
-            output.write(|out| picture.write_png(out))?;
+            let subject =
+                output.target().map_or(Subject::Unseen, |it| Subject::named(it.display()));
+            phases::during(Phase::Writing, subject, || output.write(|out| picture.write_png(out)))?;
         } else if self.play {
-            self.play(universe, region)?;
+            return Ok(self.play(universe, region)?);
         } else {
-            print(frame(&universe, region)?.join("\n"))?;
+            let lines = phases::during(Phase::Drawing, subject(), || frame(&universe, region))?;
+            print(lines.join("\n"))?;
         }
+        phases::summarise();
         Ok(())
     }
 
@@ -163,10 +173,12 @@ impl Show {
     fn step(&self, universe: Universe, generations: u64) -> Result<Universe> {
         let mut run = Run::new(generations);
         if !self.input.quiet {
-            run = progress::add_to(run, universe.shape(), &Ranks::default());
+            run = progress::add_to(run, universe.shape());
         }
         let mut simulation = Simulation::new(universe);
-        if let Err(error) = run.execute(&mut simulation) {
+        if let Err(error) =
+            phases::during(Phase::Stepping, Subject::Unseen, || run.execute(&mut simulation))
+        {
             warn(format_args!(
                 "-g cannot be reached, so generation {} is drawn: {}",
                 grouped(simulation.generation()),

@@ -121,7 +121,7 @@ impl SweepCommand {
         signals::exit_with("The rows that were written stay.");
         let began = Instant::now();
         let boards = sweep.boards();
-        let mut meter = (!self.quiet).then(|| Meter::new(&Ranks::default()));
+        let mut meter = (!self.quiet).then(Meter::new);
         sweep.execute(output, move |done| {
             let Some(meter) = &mut meter else { return };
             let message = format!("{} of {} boards", grouped(done), grouped(boards));

@@ -6,7 +6,9 @@ use std::path::Path;
 
 use crate::cells::{Cells, Workspace};
 use crate::error::{Error, Remedy, Result, WarningKind};
-use crate::format::{self, Alive, Contents, Facts, Format, Placement, RegularFile, Source, lgrid};
+use crate::format::{
+    self, Alive, Contents, Facts, Format, Placement, RegularFile, Source, TableStyle, lgrid,
+};
 use crate::geometry::{Shape, Size, Topology};
 use crate::rule::Rule;
 use crate::system::{Activity, Ranks, Stamp};
@@ -178,6 +180,28 @@ impl Loader {
         let refused = self.workspace.ranks.refuse("reading a stream");
         refused.map_err(|error| error.with_remedy(Remedy::ConvertInput))?;
         self.workspace.reporter.during(Activity::Reading, || self.read_stream(reader, None, None))
+    }
+
+    /// Learns how the table in a file is spelt. Of the options, only the signs that are
+    /// [`alive`](Self::alive) and the workspace count.
+    pub fn table_style(&self, path: impl AsRef<Path>) -> Result<TableStyle> {
+        let path = path.as_ref();
+        let workspace = self.workspace.local();
+        let learn = || {
+            let text = format::read_whole(open(path, &workspace.ranks)?, workspace.budget() / 2)?;
+            let loader = Self { alive: self.alive.clone(), workspace, ..Self::default() };
+            let mut table = loader.read(&text[..])?;
+            match table.format() {
+                // As a pattern it has lost its dead margins.
+                Some(Format::Cells) => table = loader.format(Format::Text).read(&text[..])?,
+                Some(format) if !format.is_table() => {
+                    return Err(Error::invalid(format!("its format is {format}, and no table")));
+                }
+                _ => {}
+            }
+            TableStyle::learn(&text, &table.cells)
+        };
+        learn().map_err(|error| error.in_file(path.display()))
     }
 
     /// `file` is the regular file that `reader` reads and its length, if it is one.

@@ -5,6 +5,7 @@ mod loader;
 mod output;
 mod read_back;
 mod sink;
+mod space;
 
 use std::io::Write;
 use std::path::Path;

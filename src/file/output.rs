@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::sink::Sink;
 use crate::cells::{Band, Cells, Workspace};
 use crate::error::{Error, Remedy, Result};
-use crate::format::{Compression, Format, lgrid};
+use crate::format::{Compression, Format, TableStyle, lgrid};
 use crate::system::{
     Activity, Ranks, Temporary, Writeback, check_disk, directory_of, kept_paths, numbered_siblings,
 };
@@ -40,13 +40,14 @@ use crate::universe::Universe;
 pub struct Output {
     /// As the caller gave it. `None` is standard output.
     path: Option<PathBuf>,
-    sink: Sink,
+    pub(super) sink: Sink,
+    style: Option<TableStyle>,
 }
 
 impl Output {
     /// Standard output.
     pub fn stdout() -> Self {
-        Self { path: None, sink: Sink::Stdout }
+        Self { path: None, sink: Sink::Stdout, style: None }
     }
 
     /// Claims the file at `path`.
@@ -67,7 +68,22 @@ impl Output {
         let own = ranks.agree(opened).map_err(|error| error.in_file(path.display()))?;
         let [is_file] = ranks.any([own.as_ref().and_then(Sink::target).is_some()]);
         let sink = own.unwrap_or_else(|| Sink::AtLeader(is_file.then(|| path.into())));
-        Ok(Self { path: Some(path.into()), sink })
+        Ok(Self { path: Some(path.into()), sink, style: None })
+    }
+
+    /// Saves any [table](Format::is_table) in this style.
+    #[must_use]
+    pub fn like(self, style: TableStyle) -> Self {
+        Self { style: Some(style), ..self }
+    }
+
+    fn style_for(&self, format: Format) -> Option<&TableStyle> {
+        self.style.as_ref().filter(|_| format.is_table())
+    }
+
+    pub(super) fn least_length(&self, universe: &Universe, format: Format) -> Result<u128> {
+        let usual = format.least_length(universe)?;
+        self.style_for(format).map_or(Ok(usual), |style| style.least_length(universe))
     }
 
     /// The regular file that this replaces, after any symbolic links. A stream has none.
@@ -92,25 +108,6 @@ impl Output {
         self.sink.temporary().map_or(&[], Temporary::rivals)
     }
 
-    /// Checks that `universe` can be saved to each of the `outputs` in its format, and takes the
-    /// disk space of those whose size will not change as it is stepped.
-    pub fn reserve<'a>(
-        outputs: impl IntoIterator<Item = (&'a Self, Format)>,
-        universe: &Universe,
-    ) -> Result<()> {
-        // A board that is stepped on disk becomes one `.lgrid` by renaming, which takes no space.
-        let mut can_rename = universe.exceeds_memory();
-        for (output, format) in outputs {
-            let beside = |target| universe.workspace.works_in(directory_of(target));
-            if can_rename && format == Format::Lgrid && output.target().is_some_and(beside) {
-                can_rename = false;
-                continue;
-            }
-            output.allocate(universe, format).map_err(|error| error.in_file(output.name()))?;
-        }
-        Ok(())
-    }
-
     /// Fails if the `ranks` cannot save `format` here, whatever the universe. A cluster writes only
     /// a plain `.lgrid` file. Reserving and saving check this too.
     pub fn check(&self, format: Format, ranks: &Ranks) -> Result<()> {
@@ -120,15 +117,6 @@ impl Output {
             return Err(error.in_file(self.name()));
         }
         Ok(())
-    }
-
-    fn allocate(&self, universe: &Universe, format: Format) -> Result<()> {
-        let ranks = universe.ranks();
-        self.check(format, ranks)?;
-        let length = format.least_length(universe)?;
-        let is_known = length > 0 && !self.is_compressed() && universe.size().is_some();
-        let temporary = self.sink.temporary().filter(|_| is_known);
-        ranks.agree(temporary.map_or(Ok(()), |temporary| temporary.allocate(length)))
     }
 
     /// Writes `universe` in `format`, and puts the file in place.
@@ -230,11 +218,14 @@ impl Output {
     ) -> Result<()> {
         let save = || {
             if let Cells::Band(band) = &universe.cells {
-                self.allocate(universe, format)?;
+                Self::reserve([(self, format)], universe)?;
                 self.save_band(universe, band, origin)
             } else if format != Format::Lgrid {
-                self.check_room(format.least_length(universe)?)?;
-                self.write_whole(&universe.workspace, |out| format.write(universe, out))
+                self.check_room(self.least_length(universe, format)?)?;
+                self.write_whole(&universe.workspace, |out| match self.style_for(format) {
+                    Some(style) => style.write(universe, out),
+                    None => format.write(universe, out),
+                })
             } else if self.rename_working_file(universe, origin)? {
                 Ok(())
             } else {

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::comments::{self, RuleComment};
 use super::scanner::{Origin, Scanner, WINDOW};
 use super::{Compression, Contents, Format, Source, detect, markup, text};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bytes};
 
 /// Reads a stream to its end. `label` is the format that the caller has named, if `source` says
 /// so, and otherwise the one that the file's extension suggests.
@@ -43,6 +43,20 @@ pub(crate) fn read(
             .map_err(|error| Error::io("cannot read it", error))?;
     }
     Ok((format, contents))
+}
+
+/// All the bytes of a stream, unpacked, if there are no more than the `limit`.
+pub(crate) fn read_whole(reader: impl Read, limit: u64) -> Result<Vec<u8>> {
+    let mut input = Scanner::new(reader);
+    if let Some(compression) = Compression::from_start(input.ahead(4)?) {
+        input = Scanner::new(compression.decoder(input)?);
+    }
+    let mut whole = Vec::new();
+    let read = input.take(limit.saturating_add(1)).read_to_end(&mut whole);
+    if read.map_err(|error| Error::io("cannot read it", error))? as u64 > limit {
+        return Err(Error::too_large(format!("it exceeds the limit of {}", bytes(limit))));
+    }
+    Ok(whole)
 }
 
 fn read_text(

@@ -47,8 +47,9 @@ use self::codec::{Codec, Kind};
 pub(crate) use self::codec::{Contents, Facts, RegularFile, Source};
 pub(crate) use self::comments::mentioned_rule;
 pub(crate) use self::compression::Compression;
-pub(crate) use self::input::read;
+pub(crate) use self::input::{read, read_whole};
 pub(crate) use self::placement::Placement;
+pub use self::table::TableStyle;
 pub(crate) use self::value::Alive;
 use crate::cells::Layout;
 use crate::error::{Error, Remedy, Result, bytes, quote};
@@ -131,6 +132,11 @@ impl Format {
     /// generation.
     pub fn is_matrix(self) -> bool {
         self.codec().kind == Kind::Matrix
+    }
+
+    /// Whether a file is a table, which can be written in any [`TableStyle`].
+    pub fn is_table(self) -> bool {
+        matches!(self, Self::Text | Self::Csv | Self::Json | Self::Cells)
     }
 
     /// Whether a file is written as something other than text.

@@ -3,20 +3,22 @@
 use super::geometry::Geometry;
 use super::palette::{EMPTY, FAINTEST, FULL};
 use super::zeros;
-use crate::cells::Cells;
 use crate::cells::tree::{LEAF_LEVEL, Tree};
+use crate::cells::{BAND_BLOCKS, Cells, Layout};
 use crate::error::Result;
 use crate::geometry::{Rect, bits};
+use crate::system::share_out;
+use crate::universe::Universe;
 
 /// A tree of up to this many blocks is counted cell by cell at any scale.
 const MOST_EXACT_BLOCKS: u64 = 1 << 16;
 
 /// The shade of each square, row by row.
-pub(super) fn shades(cells: &Cells, geometry: Geometry) -> Result<Vec<u8>> {
+pub(super) fn shades(universe: &Universe, geometry: Geometry) -> Result<Vec<u8>> {
     if geometry.scale == 1 {
-        return shades_of_cells(cells, geometry.region);
+        return shades_of_cells(universe, geometry);
     }
-    let counts = count(cells, geometry)?;
+    let counts = count(universe, geometry)?;
     let fullest = counts.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     let range = f64::from(FULL - FAINTEST);
     let shade = |count: f64| {
@@ -26,28 +28,56 @@ pub(super) fn shades(cells: &Cells, geometry: Geometry) -> Result<Vec<u8>> {
 }
 
 /// Squares of one cell need no counts, which would take eight times the memory.
-fn shades_of_cells(cells: &Cells, region: Rect) -> Result<Vec<u8>> {
-    let mut shades = zeros((region.width * region.height) as usize)?;
-    visit_words(cells, region, |x, y, word| {
-        let row = &mut shades[(y.abs_diff(region.y) * region.width) as usize..];
-        for bit in bits::ones(word) {
-            row[(x + i64::from(bit)).abs_diff(region.x) as usize] = FULL;
-        }
+fn shades_of_cells(universe: &Universe, geometry: Geometry) -> Result<Vec<u8>> {
+    let mut shades = zeros(geometry.columns() * geometry.rows())?;
+    in_bands(universe, geometry, &mut shades, |band, shades| {
+        visit_words(&universe.cells, band, |x, y, word| {
+            let row = &mut shades[(y.abs_diff(band.y) * band.width) as usize..];
+            for bit in bits::ones(word) {
+                row[(x + i64::from(bit)).abs_diff(band.x) as usize] = FULL;
+            }
+        })
     })?;
     Ok(shades)
 }
 
-fn count(cells: &Cells, geometry: Geometry) -> Result<Vec<f64>> {
+fn count(universe: &Universe, geometry: Geometry) -> Result<Vec<f64>> {
     let Geometry { region, scale, .. } = geometry;
     let width = geometry.columns();
-    let mut squares = Squares { region, scale, width, counts: vec![0.0; width * geometry.rows()] };
-    match cells.as_tree() {
+    let mut counts = vec![0.0; width * geometry.rows()];
+    match universe.cells.as_tree() {
         Some(tree) if scale >= 1 << LEAF_LEVEL && tree.blocks() > MOST_EXACT_BLOCKS => {
-            squares.add_nodes(tree);
+            Squares { region, scale, width, counts: &mut counts }.add_nodes(tree);
         }
-        _ => visit_words(cells, region, |x, y, word| squares.add_word(x, y, word))?,
+        _ => in_bands(universe, geometry, &mut counts, |region, counts| {
+            let mut squares = Squares { region, scale, width, counts };
+            visit_words(&universe.cells, region, |x, y, word| squares.add_word(x, y, word))
+        })?,
     }
-    Ok(squares.counts)
+    Ok(counts)
+}
+
+/// Has several threads `draw` whole rows of the `squares`, each from its band of the region.
+fn in_bands<T: Send>(
+    Universe { cells, workspace, .. }: &Universe,
+    geometry: Geometry,
+    squares: &mut [T],
+    draw: impl Fn(Rect, &mut [T]) -> Result<()> + Sync,
+) -> Result<()> {
+    let Geometry { region, scale, .. } = geometry;
+    let stored = cells.sparse_blocks().map_or(u128::MAX, u128::from);
+    let bands = (region.count_blocks().min(stored) / u128::from(BAND_BLOCKS)).clamp(1, 1 << 20);
+    // Each band that a block reaches into reads all of it.
+    let rows = geometry.rows().div_ceil(bands as usize).max(64u64.div_ceil(scale) as usize);
+    let share = 1.0 / geometry.rows().div_ceil(rows) as f64;
+    let parts = squares.chunks_mut(rows * geometry.columns()).enumerate();
+    let drawn = share_out(parts, workspace.scanners(), |(index, squares)| {
+        workspace.reporter.advance(share, 0)?;
+        let above = (index * rows) as u64 * scale;
+        let height = (region.height - above).min((rows as u64).saturating_mul(scale));
+        draw(Rect { y: region.y.saturating_add_unsigned(above), height, ..region }, squares)
+    });
+    drawn.into_iter().collect()
 }
 
 /// Visits the live cells of `region` as words, each with the place of its bit 0.
@@ -57,34 +87,33 @@ fn visit_words(cells: &Cells, region: Rect, mut visit: impl FnMut(i64, i64, u64)
             visit(x, y, word & region.columns(x));
         }
     };
-    if cells.sparse_blocks().is_some() || is_detail(cells, region) {
+    let Some(board) = cells.as_board() else {
         return cells.visit_blocks(region, &mut |x, y, block| {
             (y..).zip(block).for_each(|(y, &word)| visit_part(x, y, word));
             Ok(())
         });
+    };
+    let Some(part) = region.intersection(board.size().rect()) else { return Ok(()) };
+    let start = |y: i64| y as usize * board.size().stride();
+    let columns = part.x as usize / 64..(part.right() as usize).div_ceil(64);
+    let mut scan = board.pager().scan(start(part.y)..start(part.bottom()));
+    for y in part.y..part.bottom() {
+        for (column, &word) in columns.clone().zip(&board.row(y as usize)[columns.clone()]) {
+            scan.reach(start(y) + column);
+            visit_part(64 * column as i64, y, word);
+        }
     }
-    cells.live_words(|x, y, word| {
-        visit_part(x, y, word);
-        Ok(())
-    })
+    board.check()
 }
 
-/// Whether `region` holds so little of a board that its blocks are quicker to read than all rows.
-fn is_detail(cells: &Cells, region: Rect) -> bool {
-    let area = |rect: Rect| u128::from(rect.width) * u128::from(rect.height);
-    cells.shape().is_some_and(|shape| {
-        region.intersection(shape.size.rect()).map_or(0, area) < shape.size.cells() / 4
-    })
-}
-
-struct Squares {
+struct Squares<'a> {
     region: Rect,
     scale: u64,
     width: usize,
-    counts: Vec<f64>,
+    counts: &'a mut [f64],
 }
 
-impl Squares {
+impl Squares<'_> {
     /// Adds the live cells of `word`, whose bit 0 is at (`x`, `y`). All are in the region.
     fn add_word(&mut self, x: i64, y: i64, mut word: u64) {
         let Self { region, scale, width, .. } = *self;

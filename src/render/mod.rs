@@ -17,6 +17,7 @@ use self::pixels::LEAST_ZOOM_FOR_LINES;
 pub use self::style::Style;
 use crate::error::{Error, Remedy, Result, Warning, WarningKind, bytes};
 use crate::geometry::Rect;
+use crate::system::Activity;
 use crate::universe::Universe;
 
 /// A region of a universe, drawn to fit a given width and height.
@@ -67,7 +68,10 @@ impl Picture {
     }
 
     fn draw(universe: &Universe, geometry: Geometry, style: &Style) -> Result<Self> {
-        let shades = density::shades(&universe.cells, geometry)?;
+        let shades = universe
+            .workspace
+            .reporter
+            .during(Activity::Drawing, || density::shades(universe, geometry))?;
         Ok(Self { geometry, style: style.clone(), shades })
     }
 

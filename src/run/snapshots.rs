@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::{Observer, Run, Sample, Sampling};
 use crate::cells::mix;
 use crate::error::{Error, Result};
-use crate::file::check_format;
-use crate::format::Format;
+use crate::file::{Output, check_format};
+use crate::format::{Format, TableStyle};
 use crate::system::Ranks;
 
 /// Saves the universe along the way, each time under a name with the generation in it.
@@ -31,6 +31,7 @@ pub struct Snapshots {
     digits: usize,
     after: String,
     format: Format,
+    style: Option<TableStyle>,
     every: u64,
     /// A file that is never replaced, without links in its path.
     spared: Option<PathBuf>,
@@ -57,6 +58,7 @@ impl Snapshots {
             digits: digits.into(),
             after: after.into(),
             format,
+            style: None,
             every: 1,
             spared: None,
         })
@@ -66,6 +68,12 @@ impl Snapshots {
     #[must_use]
     pub fn every(self, generations: u64) -> Self {
         Self { every: generations, ..self }
+    }
+
+    /// Saves any [tables](Format::is_table) in this style.
+    #[must_use]
+    pub fn like(self, style: TableStyle) -> Self {
+        Self { style: Some(style), ..self }
     }
 
     /// Leaves out the snapshot that would replace this file. A run that starts from one of its own
@@ -109,6 +117,9 @@ impl Observer for Snapshots {
         if universe.ranks().any([is_spared]) == [true] {
             return Ok(());
         }
-        universe.save(path).map_err(|error| error.with_note("no later snapshot is written"))
+        let output = Output::create_shared(path, universe.ranks());
+        let output = output.map(|output| self.style.iter().cloned().fold(output, Output::like));
+        let saved = output.and_then(|output| output.save(universe, self.format));
+        saved.map_err(|error| error.with_note("no later snapshot is written"))
     }
 }

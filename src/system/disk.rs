@@ -62,12 +62,16 @@ pub(crate) fn check_disk(directory: &Path, needed: u128, files: u128) -> Result<
             format!("it needs a file of {needed}, but the file size limit (ulimit -f) is {limit}");
         return Err(Error::no_space(cause, Errno::FBIG));
     }
+    check_free_space(directory, needed * files)
+}
+
+pub(crate) fn check_free_space(directory: &Path, needed: u128) -> Result<()> {
     // Some network and virtual file systems report no blocks at all; those are left to try.
     let disk = rustix::fs::statvfs(directory).ok().filter(|disk| disk.f_blocks > 0);
     let free =
         disk.map_or(i64::MAX as u128, |disk| u128::from(disk.f_bavail) * u128::from(disk.f_frsize));
-    if needed * files > free {
-        let needed = bytes(needed * files);
+    if needed > free {
+        let needed = bytes(needed);
         let free = bytes(free);
         let directory = directory.display();
         let cause = format!(

@@ -27,7 +27,7 @@ mod writeback;
 
 pub(crate) use array::Array;
 pub(crate) use cache::fetch;
-pub(crate) use disk::{check_disk, directory_of, is_at, sync};
+pub(crate) use disk::{check_disk, check_free_space, directory_of, is_at, sync};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use fork::ForkHook;
 pub(crate) use fork::{PerProcess, Process};

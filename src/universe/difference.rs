@@ -4,6 +4,7 @@ use super::Universe;
 use crate::cells::{Canvas, Cells, MOST_PLACES, Motion, PasteMode, Surplus};
 use crate::error::Result;
 use crate::geometry::{Rect, Shape, Size, Topology};
+use crate::system::Activity;
 
 /// What [`Universe::diff`] has found. All places are in the first universe's coordinates.
 ///
@@ -37,6 +38,10 @@ impl Universe {
     pub fn diff<'a>(&'a self, other: &'a Self) -> Result<Difference<'a>> {
         self.ranks().refuse("comparing")?;
         other.ranks().refuse("comparing")?;
+        self.workspace.reporter.during(Activity::Comparing, || self.least_difference(other))
+    }
+
+    fn least_difference<'a>(&'a self, other: &'a Self) -> Result<Difference<'a>> {
         let mut best = Difference::at(self, other, (0, 0))?;
         for offset in other_offsets(self, other) {
             if best.count() == 0 {
@@ -82,7 +87,8 @@ fn offset_between(first: &Universe, second: &Universe) -> Result<Option<(i64, i6
 
 impl<'a> Difference<'a> {
     fn at(first: &'a Universe, second: &'a Universe, offset: (i64, i64)) -> Result<Self> {
-        let surpluses = first.cells.surpluses(&second.cells, offset, &first.workspace)?;
+        let compare = || first.cells.surpluses(&second.cells, offset, &first.workspace);
+        let surpluses = first.workspace.reporter.during(Activity::Comparing, compare)?;
         Ok(Self { first, second, offset, surpluses, displacement: None })
     }
 

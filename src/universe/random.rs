@@ -4,6 +4,7 @@ use super::Universe;
 use crate::cells::{Cells, Soup, SparseBlocks, Workspace};
 use crate::error::{Error, ErrorKind, Remedy, Result, bytes};
 use crate::geometry::{Size, Topology};
+use crate::system::Activity;
 
 impl Universe {
     /// A board under B3/S23 on which each cell is alive with probability `density`. One seed gives
@@ -72,9 +73,17 @@ impl Universe {
             }
             return Ok(());
         }
-        let board = self.cells.pack(&self.workspace)?;
-        board.make_writable(&self.workspace)?;
-        board.fill_in_parallel(|start, words| soup.fill(start, words));
-        Ok(())
+        let reporter = &self.workspace.reporter;
+        reporter.during(Activity::Randomizing, || {
+            let board = self.cells.pack(&self.workspace)?;
+            board.make_writable(&self.workspace)?;
+            let whole = board.words().len() as f64;
+            board.fill_in_parallel(|start, words| {
+                if reporter.advance(words.len() as f64 / whole, 0).is_ok() {
+                    soup.fill(start, words);
+                }
+            });
+            reporter.check()
+        })
     }
 }

@@ -172,6 +172,19 @@ fn a_result_that_does_not_fit_on_its_disk_is_kept_on_another() {
 }
 
 #[test]
+#[ignore = "needs strace, and the right to mount a file system"]
+fn outputs_that_fit_only_one_by_one_are_refused_before_any_takes_space() {
+    let sandbox = Sandbox::with_soup();
+    let output = sandbox.shell(
+        "mkdir small && unshare --map-root-user --mount sh -c \
+        'mount -t tmpfs -o size=6m none small && strace -f -e fallocate -o calls \
+        \"$0\" run soup.lgrid -g 9 -o small/a.npy -o b.npy -o small/c.pgm' \"$0\"",
+    );
+    assert_failure(&output, 1, &["small/a.npy and small/c.pgm", "needs 8", "6 MiB free"]);
+    assert!(!sandbox.text("calls").contains("fallocate"));
+}
+
+#[test]
 #[ignore = "needs the right to mount a file"]
 fn an_output_that_is_a_mount_point_is_refused_before_the_run() {
     let sandbox = Sandbox::with_soup();

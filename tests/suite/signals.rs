@@ -158,7 +158,7 @@ fn a_log_gets_plain_lines_of_progress_unless_the_run_is_quiet() {
     let quiet = sandbox.hold("", "run soup.lgrid -g 9 --quiet");
     let mut held = sandbox.hold("", "run soup.lgrid -g 9");
     let mut lines = BufReader::new(held.child.stderr.take().unwrap()).lines();
-    assert_eq!(lines.next().unwrap().unwrap(), "0%, generation 0, 0.00 cells/s");
+    assert_eq!(lines.next().unwrap().unwrap(), "0%, generation 0, 0.00 cells/s, writing a file");
     assert_success(&held.release());
     assert_eq!(stderr(&quiet.release()), "");
 }

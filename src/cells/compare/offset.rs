@@ -100,7 +100,7 @@ impl Cells {
     ) -> Result<bool> {
         if matches!(motion, Motion::Wrapping(_)) && offset != (0, 0) {
             for clip in self.clips(offset, motion) {
-                if !clip.lies_within(other)? {
+                if !clip.lies_within(other, workspace)? {
                     return Ok(false);
                 }
             }

@@ -1,10 +1,14 @@
 //! The cells that are alive on one side only, in any two layouts.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use crate::cells::layout::packed::count_ones;
 use crate::cells::tree::{Editor, Root, Tree};
 use crate::cells::{Board, Cells, Clip, Layout, Workspace};
 use crate::error::{Error, Result};
 use crate::geometry::{Block, Rect, bits};
+use crate::system::{GRANULE, Reporter, share_out};
 
 /// How many places a comparison lists.
 pub(crate) const MOST_PLACES: usize = 10;
@@ -59,7 +63,7 @@ impl Cells {
             && own.size() == other.size()
             && offset == (0, 0)
         {
-            return compare_words(own, other);
+            return compare_words(own, other, &workspace.reporter);
         }
         let has_rows = self.as_board().or(other.as_board()).is_some();
         if !has_rows && (self.is_larger_tree_than(other) || other.is_larger_tree_than(self)) {
@@ -72,7 +76,7 @@ impl Cells {
     /// Its live cells that land on dead ones of `other` when they are moved by `offset`.
     fn surplus_over(&self, other: &Self, offset: (i64, i64), space: &Workspace) -> Result<Surplus> {
         if other.as_board().is_none() || !self.is_larger_tree_than(other) {
-            return Clip { cells: self, area: Rect::EVERYWHERE, offset }.surplus_over(other);
+            return Clip { cells: self, area: Rect::EVERYWHERE, offset }.surplus_over(other, space);
         }
         // Only the part of a tree that lands on the board needs visiting.
         let area = other.matrix().moved((-offset.0, -offset.1));
@@ -81,7 +85,7 @@ impl Cells {
         let inside = editor.clipped(whole, area)?;
         let outside = editor.combined([whole, inside], |whole, inside| whole ^ inside)?;
         let outside = surplus_of(&mut editor, outside)?.moved(offset);
-        Ok(Clip { cells: self, area, offset }.surplus_over(other)?.merged(outside))
+        Ok(Clip { cells: self, area, offset }.surplus_over(other, space)?.merged(outside))
     }
 
     /// Whether visiting its blocks would cost more than having `other` as nodes.
@@ -95,12 +99,15 @@ impl Cells {
     }
 }
 
-fn compare_words(own: &Board, other: &Board) -> Result<[Surplus; 2]> {
+fn compare_words(own: &Board, other: &Board, reporter: &Reporter) -> Result<[Surplus; 2]> {
     let stride = own.size().stride();
     let of_piece = |start: usize, piece: &[u64]| {
         let _released = other.pager().scan(start..start + piece.len());
         let others = &other.words()[start..][..piece.len()];
         let mut sides = <[Surplus; 2]>::default();
+        if reporter.advance(own.fraction(piece), 0).is_err() {
+            return sides;
+        }
         let chunks = piece.chunks(CHUNK_WORDS).zip(others.chunks(CHUNK_WORDS));
         for (index, (own, other)) in chunks.enumerate().filter(|(_, (own, other))| own != other) {
             for (side, (own, other)) in sides.iter_mut().zip([(own, other), (other, own)]) {
@@ -118,31 +125,58 @@ fn compare_words(own: &Board, other: &Board) -> Result<[Surplus; 2]> {
     let sides = own.summarise(of_piece, |[own, others], [later_own, later_others]| {
         [own.merged(later_own), others.merged(later_others)]
     });
+    reporter.check()?;
     own.check()?;
     other.check()?;
     Ok(sides)
 }
 
 impl Clip<'_> {
-    /// Its live cells that are dead in `other`, at their destinations.
-    fn surplus_over(self, other: &Cells) -> Result<Surplus> {
-        let mut surplus = Surplus::default();
-        self.visit_surplus(other, |x, top, block| {
-            (top..).zip(block).for_each(|(y, &row)| surplus.list(x, y, row));
-            surplus.count += u128::from(count_ones(block));
-            Ok(())
-        })?;
-        Ok(surplus)
+    /// Its live cells that are dead in `other`, at their destinations. They are half of a comparison.
+    fn surplus_over(self, other: &Cells, workspace: &Workspace) -> Result<Surplus> {
+        let of_band = |band: Self| {
+            let mut surplus = Surplus::default();
+            band.visit_surplus(other, |x, top, block| {
+                if *block != [0; 64] {
+                    (top..).zip(block).for_each(|(y, &row)| surplus.list(x, y, row));
+                    surplus.count += u128::from(count_ones(block));
+                }
+                Ok(())
+            })?;
+            Ok(surplus)
+        };
+        let parts = self.in_bands(0.5, workspace, of_band)?;
+        Ok(parts.into_iter().fold(Surplus::default(), Surplus::merged))
     }
 
     /// Whether all its live cells are alive in `other`. The first that is not ends the visit.
-    pub(in crate::cells) fn lies_within(self, other: &Cells) -> Result<bool> {
-        let mut is_within = true;
-        let visited = self.visit_surplus(other, |_, _, block| {
-            is_within = *block == [0; 64];
-            if is_within { Ok(()) } else { Err(Error::invalid("a cell differs")) }
+    pub(in crate::cells) fn lies_within(self, other: &Cells, space: &Workspace) -> Result<bool> {
+        let differs = AtomicBool::new(false);
+        let visited = self.in_bands(0.0, space, |band| {
+            band.visit_surplus(other, |_, _, block| {
+                if *block != [0; 64] {
+                    differs.store(true, Relaxed);
+                }
+                if differs.load(Relaxed) { Err(Error::invalid("a cell differs")) } else { Ok(()) }
+            })
         });
-        if is_within { visited.map(|()| true) } else { other.check().map(|()| false) }
+        if differs.into_inner() { other.check().map(|()| false) } else { visited.map(|_| true) }
+    }
+
+    /// Returns what `work` makes of each of its bands, which together are this `share` of the job.
+    fn in_bands<T: Send>(
+        self,
+        share: f64,
+        workspace: &Workspace,
+        work: impl Fn(Self) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let bands = self.cells.bands(self.area);
+        let share = share / bands.len() as f64;
+        let results = share_out(bands.into_iter(), workspace.scanners(), |area| {
+            workspace.reporter.advance(share, 0)?;
+            work(Self { area, ..self })
+        });
+        results.into_iter().collect()
     }
 
     fn visit_surplus(
@@ -150,9 +184,12 @@ impl Clip<'_> {
         other: &Cells,
         mut visit: impl FnMut(i64, i64, &Block) -> Result<()>,
     ) -> Result<()> {
-        let mut last_row = None;
+        let stride = other.shape().map_or(1, |shape| shape.size.stride());
+        let rows_held = GRANULE.div_ceil(8 * stride) as u64;
+        let mut released_at = None;
         self.visit_blocks(|x, y, block| {
-            if last_row.replace(y) != Some(y) {
+            if y.abs_diff(*released_at.get_or_insert(y)) > rows_held {
+                released_at = Some(y);
                 other.release_pages();
             }
             let mut rows = [0; 64];

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ops::RangeInclusive;
 
+use rayon::prelude::*;
+
 use super::packed::count_ones;
 use super::{BlockVisitor, Layout, SpanVisitor};
 use crate::cells::hash::fingerprint;
-use crate::cells::{Cells, Workspace};
+use crate::cells::{BAND_BLOCKS, Cells, Workspace};
 use crate::error::Result;
 use crate::geometry::{Block, Rect, Shape};
 
@@ -33,6 +35,19 @@ impl SparseBlocks {
     /// Each block with the coordinates of its top left cell, in reading order.
     fn blocks(&self) -> impl Iterator<Item = (i64, i64, &Block)> {
         self.blocks.iter().map(|(&(y, x), block)| (64 * x, 64 * y, &**block))
+    }
+
+    /// Summarises each block, on several threads if there are many, and merges the summaries.
+    fn summarise<T: Default + Send>(
+        &self,
+        summary: impl Fn(i64, i64, &Block) -> T + Sync,
+        merge: impl Fn(T, T) -> T + Sync,
+    ) -> T {
+        let of_block = |&(y, x): &(i64, i64), block: &Block| summary(64 * x, 64 * y, block);
+        if self.blocks.len() as u64 <= 4 * BAND_BLOCKS {
+            return self.blocks.iter().map(|(key, it)| of_block(key, it)).fold(T::default(), merge);
+        }
+        self.blocks.par_iter().map(|(key, it)| of_block(key, it)).reduce(T::default, &merge)
     }
 
     /// Brings to life the cells of `words`, which are rows from (`x`, `y`) down.
@@ -124,11 +139,12 @@ impl Layout for SparseBlocks {
     }
 
     fn population(&self) -> u128 {
-        self.blocks.values().map(|block| count_ones(&block[..])).sum::<u64>().into()
+        self.summarise(|_, _, block| count_ones(block), |a, b| a + b).into()
     }
 
     fn bounding_box(&self) -> Option<Rect> {
-        self.blocks().filter_map(|(x, y, block)| Rect::of_rows(x, y, block)).reduce(Rect::union)
+        let union = |a: Option<Rect>, b| a.into_iter().chain(b).reduce(Rect::union);
+        self.summarise(|x, y, block| Rect::of_rows(x, y, block), union)
     }
 
     fn fingerprint(&self) -> u64 {
@@ -163,7 +179,8 @@ impl Layout for SparseBlocks {
             let first = y as usize % 64;
             let (within, rest) = words.split_at_mut(words.len().min(64 - first));
             let [left, right] = [0, 1].map(|half| {
-                self.blocks.get(&(y >> 6, (x >> 6) + half)).map_or(&[0; 64], |block| &**block)
+                let key = Some((y >> 6, (x >> 6) + half)).filter(|_| half == 0 || x & 63 != 0);
+                key.and_then(|key| self.blocks.get(&key)).map_or(&[0; 64], |block| &**block)
             });
             for (word, row) in within.iter_mut().zip(first..) {
                 *word = ((u128::from(left[row]) | u128::from(right[row]) << 64) >> (x & 63)) as u64;

@@ -7,6 +7,7 @@ use super::{Bench, best_sample};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::figures::{self, area};
 use crate::cli::messages::{print, print_json};
+use crate::cli::progress::phases::{self, Phase, Subject};
 
 /// A GPU needs longer samples than a core, or the wait at the end of each would weigh too much.
 const GENERATIONS: u64 = 1024;
@@ -34,7 +35,9 @@ impl Bench {
             print(summary.heading(self.topology))?;
         }
         for (rule, size) in cases() {
-            let result = self.measure_on_gpu(rule, size, &summary)?;
+            let subject = Subject::named(format_args!("{rule} at {size}"));
+            let measure = || self.measure_on_gpu(rule, size, &summary);
+            let result = phases::during(Phase::Measuring, subject, measure)?;
             if !self.json {
                 print(&result)?;
             }

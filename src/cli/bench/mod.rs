@@ -1,22 +1,27 @@
 //! `lifegrid bench`.
 
+mod files;
 mod gpu;
 mod results;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use lifegrid::{Backend, Engine, Result, Rule, Run, Shape, Simulation, Size, Topology, Universe};
 
+use self::files::Extension;
 use self::results::{Measurement, Summary, cpu_name};
 use super::failure::{Failure, Outcome};
 use super::figures::area;
 use super::messages::{print, print_json};
+use super::progress::phases::{self, Phase, Subject};
 use super::resources::start_threads;
 use super::values;
 
 /// Each case is sampled for at least this long in each round.
 const TURN: Duration = Duration::from_millis(60);
+const SIDES: [u64; 3] = [1024, 4096, 16384];
 const CEILING_SAMPLES: usize = 5;
 const GENERATIONS: u64 = 256;
 /// Unless the user says how many, a sample has fewer generations if it would take longer than this
@@ -24,16 +29,17 @@ const GENERATIONS: u64 = 256;
 const LONGEST_SAMPLE_SECONDS: f64 = 0.25;
 const LEAST_GENERATIONS: u64 = 64;
 
-/// Measure this machine's speed on dense soups, with nothing skipped
+/// Measure this machine's speed on dense soups, with nothing skipped, or on files
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifegrid bench
   lifegrid bench --size 4096 --backend auto --rule B36/S23 --rule B2-a/S12
   lifegrid bench --size 65536 --engine gpu
+  lifegrid bench --files /scratch --format lgrid.zst,rle -g 1000
   lifegrid bench --size 65536 --backend auto --threads 1,2,4,8 --json")]
 pub(super) struct Bench {
-    /// A size of board to measure; may be repeated
-    #[arg(long = "size", value_name = "WxH", default_values = ["1024", "4096", "16384"])]
+    /// A size of board to measure; may be repeated [default: 1024, 4096 and 16384, or for files 16384]
+    #[arg(long = "size", value_name = "WxH")]
     sizes: Vec<Size>,
 
     /// plane or torus, or one of the twisted ones
@@ -56,7 +62,16 @@ pub(super) struct Bench {
     #[arg(long, value_name = "N,...", value_parser = values::threads, value_delimiter = ',')]
     threads: Vec<usize>,
 
-    /// Generations in each sample [default: 256, or as few as 64 where that would be slow]
+    /// Measure writing and reading in this directory, in place of stepping
+    #[arg(long, value_name = "DIRECTORY", conflicts_with_all = ["engine", "backends"])]
+    files: Option<PathBuf>,
+
+    /// Formats for --files, such as rle,lgrid.zst; may be repeated [default: ten of them]
+    #[arg(long = "format", value_name = "FORMAT,...", value_parser = Extension::parse)]
+    #[arg(value_delimiter = ',', requires = "files")]
+    formats: Vec<Extension>,
+
+    /// Generations in each sample, or the soup's age for --files [default: 64 to 256, or none]
     #[arg(short, long, value_name = "N", value_parser = values::positive_count)]
     generations: Option<u64>,
 
@@ -67,6 +82,10 @@ pub(super) struct Bench {
     /// Print one JSON object at the end, in place of a line for each result
     #[arg(long)]
     json: bool,
+
+    /// No progress and no summary
+    #[arg(short, long)]
+    quiet: bool,
 }
 
 /// What the cases that differ only in their threads have in common.
@@ -77,7 +96,25 @@ struct Group<'a> {
 }
 
 impl Bench {
-    pub fn execute(mut self) -> Outcome {
+    pub fn execute(self) -> Outcome {
+        phases::watch(self.quiet);
+        match &self.files {
+            Some(_) if self.threads.len() > 1 || self.rules.len() > 1 => {
+                let problem = "--files takes one number of --threads, and one --rule";
+                return Err(Failure::Usage(problem.into()));
+            }
+            Some(directory) => self.execute_on_files(directory)?,
+            None => self.execute_on_soups()?,
+        }
+        phases::summarise();
+        Ok(())
+    }
+
+    fn execute_on_soups(mut self) -> Outcome {
+        if self.sizes.is_empty() {
+            self.sizes =
+                SIDES.map(|side| Size::new(side, side)).into_iter().collect::<Result<_>>()?;
+        }
         for &size in &self.sizes {
             Shape::new(size, self.topology)?;
         }
@@ -110,7 +147,9 @@ impl Bench {
         for rule in &self.rules {
             for &size in &self.sizes {
                 for (&backend, ceiling) in self.backends.iter().zip(&mut ceilings) {
-                    let results = self.measure(&Group { rule, size, backend }, ceiling)?;
+                    let subject = Subject::named(format_args!("{rule} at {size} on {backend}"));
+                    let measure = || self.measure(&Group { rule, size, backend }, ceiling);
+                    let results = phases::during(Phase::Measuring, subject, measure)?;
                     if !self.json {
                         results.iter().try_for_each(print)?;
                     }

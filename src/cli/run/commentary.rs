@@ -12,6 +12,7 @@ use super::waiting::SaveTimer;
 use crate::cli::failure::{Failure, Outcome, report_error};
 use crate::cli::figures::grouped;
 use crate::cli::messages::{interject, say, say_error};
+use crate::cli::progress::phases;
 use crate::cli::signals;
 
 pub(super) const CONTINUE: &str = "Run the same command again to continue.";
@@ -109,6 +110,7 @@ impl Observer for Commentary<'_> {
     }
 
     fn start(&mut self, start: &Start<'_>) -> Result<()> {
+        phases::end();
         self.state.control = Some(start.control());
         let Some((path, from)) = start.checkpoint() else { return Ok(()) };
         self.state.checkpoint = Some((path.into(), from));
@@ -144,6 +146,7 @@ impl Observer for Commentary<'_> {
     }
 
     fn notify(&mut self, event: &Event<'_>) -> Result<()> {
+        phases::end();
         match event {
             Event::Saving => {
                 self.state.is_save_unfinished = true;

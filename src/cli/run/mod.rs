@@ -18,10 +18,12 @@ use lifegrid::{
 use self::commentary::{CONTINUE, Commentary};
 use self::recording::{Recording, is_gif};
 use super::failure::{self, Failure, Outcome};
+use super::format::FormatFlags;
 use super::input::Input;
-use super::messages::{format_names, say, warn};
+use super::messages::{say, warn};
 use super::omissions::Detail;
 use super::outputs::{self, Outputs, is_stdout};
+use super::progress::phases::{self, Phase, Subject};
 use super::values::{self, BackendChoice};
 use super::{cluster, figures, progress, signals, unused};
 
@@ -43,9 +45,8 @@ pub(super) struct RunCommand {
     #[arg(short, long = "output", value_name = "FILE")]
     outputs: Vec<PathBuf>,
 
-    /// The format of a lone output, or of those whose extension names none
-    #[arg(long, value_name = "FORMAT", long_help = format!("The format of a lone output, or of those whose extension names none: {}", format_names()))]
-    to: Option<Format>,
+    #[command(flatten)]
+    format: FormatFlags,
 
     /// Print the result and the speed as one JSON object
     #[arg(long)]
@@ -99,10 +100,14 @@ impl RunCommand {
 
         // All that can be refused without the input is refused before it is read.
         self.engine.check(ranks)?;
-        let mut outputs = Outputs::open_among(self.outputs.len(), &files, self.to, ranks)?;
+        phases::watch(self.input.quiet);
+        let style = self.format.style(&self.input.alive)?;
+        let mut outputs =
+            Outputs::open_among(self.outputs.len(), &files, self.format.to, style.as_ref(), ranks)?;
+        outputs.check_style(&self.format, self.recording.snapshot_format())?;
         let detail = Detail::Full.unless(self.input.quiet);
         let run = self.plan(ranks)?;
-        let mut run = self.recording.add_to(run, &gifs, &self.input.path, detail, ranks)?;
+        let mut run = self.recording.add_to(run, &gifs, &self.input.path, detail, style, ranks)?;
         run.check(ranks)?;
         let has_file = outputs.first_file().is_some() || self.recording.first_file(0).is_some();
         if self.checkpoint_every.is_some() && self.checkpoint.is_none() && !has_file {
@@ -119,6 +124,7 @@ impl RunCommand {
             .shared_among(run.copies());
         let (universe, format) = self.input.load_to_step(workspace)?;
         outputs.prepare(&universe, format, self.input.invert)?;
+        outputs.reserve(&universe)?;
         unused::check_region(self.recording.region, universe.shape());
         if self.input.invert && !format.is_matrix() {
             self.recording.warn_of_invert(!gifs.is_empty());
@@ -148,7 +154,9 @@ impl RunCommand {
         if !files.is_empty() {
             // Copying the cells out of an engine's own form counts as stepping.
             let began = Instant::now();
-            let universe = simulation.into_universe()?;
+            let subject = Subject::named("the result");
+            let universe =
+                phases::during(Phase::Preparing, subject, || simulation.into_universe())?;
             report = report.with_more_time(began.elapsed());
             save(outputs, &universe, &report, detail, ranks)?;
             simulation = Simulation::new(universe);
@@ -183,7 +191,7 @@ impl RunCommand {
 
     /// `files` are the outputs that are not GIFs.
     fn warn_of_unused_flags(&self, files: &[PathBuf]) {
-        if let Some(to) = self.to {
+        if let Some(to) = self.format.to {
             self.warn_of_unused_format(to, files);
         }
         if let (Engine::Reference, Some(backend)) = (self.engine, self.backend.0) {
@@ -261,9 +269,13 @@ impl RunCommand {
             run = run.observer(commentary::warning_of_no_output());
         }
         if !self.input.quiet {
-            run = progress::add_to(run, simulation.shape(), ranks);
+            run = progress::add_to(run, simulation.shape());
         }
-        let result = run.execute(simulation).map_err(|error| match error.kind() {
+        // Checking a checkpoint can take long. The commentary ends this phase when the run starts.
+        phases::begin(Phase::Preparing, Subject::named("the run"));
+        let result = run.execute(simulation);
+        phases::end();
+        let result = result.map_err(|error| match error.kind() {
             ErrorKind::Gpu => error,
             _ => error.in_file(self.input.name()),
         });

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use lifegrid::{Animation, Format, Ranks, Rect, Result, Run, Statistics};
+use lifegrid::{Animation, Format, Ranks, Rect, Result, Run, Statistics, TableStyle};
 
 use super::animation::NamedAnimation;
 use super::snapshots::SnapshotName;
@@ -127,6 +127,7 @@ impl Recording {
         gifs: &[PathBuf],
         input: &Path,
         detail: Detail,
+        style: Option<TableStyle>,
         ranks: &Ranks,
     ) -> Result<Run<'a>> {
         let every = self.every.unwrap_or(1);
@@ -148,7 +149,7 @@ impl Recording {
             run = run.observer(Statistics::new(output)?.every(every));
         }
         if let Some(snapshots) = &self.snapshots {
-            run = run.observer(snapshots.observer(every, input, detail));
+            run = run.observer(snapshots.observer(every, input, detail, style));
         }
         Ok(run)
     }

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use lifegrid::{
-    Format, Observer, Ranks, ReadBack, Result, Run, Sample, Sampling, Snapshots, Universe, Warning,
+    Format, Observer, Ranks, ReadBack, Result, Run, Sample, Sampling, Snapshots, TableStyle,
+    Universe, Warning,
 };
 
 use crate::cli::omissions::{self, Detail};
@@ -30,10 +31,17 @@ impl SnapshotName {
     }
 
     /// Saves `every` so many generations of a run that reads `input`.
-    pub fn observer(&self, every: u64, input: &Path, detail: Detail) -> SnapshotFiles {
+    pub fn observer(
+        &self,
+        every: u64,
+        input: &Path,
+        detail: Detail,
+        style: Option<TableStyle>,
+    ) -> SnapshotFiles {
+        let snapshots = self.snapshots.clone().every(every).sparing(input);
         SnapshotFiles {
             name: self.name.clone(),
-            snapshots: self.snapshots.clone().every(every).sparing(input),
+            snapshots: style.into_iter().fold(snapshots, Snapshots::like),
             format: self.format,
             detail,
             read_back: ReadBack::new(&self.name, self.format, false),

@@ -5,12 +5,15 @@ use serde::Serialize;
 
 use crate::cli::figures::{self, UniverseJson, grouped, scaled};
 use crate::cli::messages::{print_json, say};
+use crate::cli::progress::phases::{self, Phase, Subject};
 
 #[derive(Serialize)]
 struct RunJson {
     #[serde(flatten)]
     universe: UniverseJson,
+    read_seconds: f64,
     seconds: f64,
+    write_seconds: f64,
     cell_updates_per_second: Option<f64>,
     effective: bool,
     engine: String,
@@ -42,7 +45,9 @@ pub(super) fn print_as_json(
             report.generation(),
             population(result)?,
         ),
+        read_seconds: phases::seconds(Phase::Reading),
         seconds: report.time().as_secs_f64(),
+        write_seconds: phases::seconds(Phase::Writing),
         cell_updates_per_second: report.cell_updates_per_second(),
         effective: report.is_effective(),
         engine: report.engine().to_string(),
@@ -77,6 +82,10 @@ pub(super) fn say_in_words(result: &Simulation, report: &Report, seeks_cycle: bo
         let effective = if report.is_effective() { " effective" } else { "" };
         line += &format!(", {}cells/s{effective}", scaled(rate));
     }
+    line += &format!(". Reading took {:.3} s", phases::seconds(Phase::Reading));
+    if let Some(seconds) = Some(phases::seconds(Phase::Writing)).filter(|&it| it > 0.0) {
+        line += &format!(", and writing {seconds:.3} s");
+    }
     say(format_args!("{line}."));
     Ok(())
 }
@@ -89,7 +98,8 @@ pub(super) fn say_if_no_cycle(report: &Report) {
 }
 
 fn population(result: &Simulation) -> Result<u128> {
-    let population = result.population();
+    let subject = Subject::named("the live cells");
+    let population = phases::during(Phase::Counting, subject, || result.population());
     result.check_file()?;
     Ok(population)
 }

@@ -3,7 +3,8 @@
 //! The band's first and last rows, one pass deep, are stripes of their own. The stripes between
 //! them need no halo from outside, so they run while the halos are on their way.
 
-use super::passes::{Passes, choose_plan, constraints, divide, open_rows, run_stripes};
+use super::crew::run_stripes;
+use super::passes::{Passes, choose_plan, constraints, divide, open_rows};
 use super::plan::Plan;
 use crate::cells::{Band, Board};
 use crate::engine::Context;

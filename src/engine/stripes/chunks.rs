@@ -5,6 +5,7 @@
 //! a time. A chunk is written back only once its neighbours have read the old cells.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -22,11 +23,15 @@ const CHUNK_CELLS: usize = 3 << 20;
 const DEPTHS: [usize; 6] = [512, 256, 128, 64, 32, 16];
 /// Copying a word out of the board and back costs about as much as stepping this many vectors.
 const COPY_COST: f64 = 0.6;
+/// A wave has up to this many chunks for each thread, so that a slow one holds up little of it.
+const CHUNKS_PER_THREAD: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct ChunkPlan {
     pub depth: usize,
     threads: usize,
+    /// The chunks in a wave.
+    wave: usize,
     /// Whether chunks lie side by side, and not below each other. They then start on whole words.
     is_flat: bool,
     /// The board's length along that axis, a chunk's, and a halo's. A lone chunk has no halo.
@@ -93,12 +98,18 @@ impl ChunkPlan {
         let copying = COPY_COST * (window.size.bytes() / 8) as f64;
         let wave = stepping + (copying * threads as f64 + waking_cost(threads)) / depth as f64;
         let waves = length.div_ceil(chunk).div_ceil(threads);
-        Some((Self { depth, threads, is_flat, length, chunk, halo, folding }, wave * waves as f64))
+        let mut plan =
+            Self { depth, threads, wave: threads, is_flat, length, chunk, halo, folding };
+        if threads > 1 {
+            let spare = limits.memory.saturating_sub(plan.bytes()) / window.size.bytes() as u64;
+            plan.wave = (CHUNKS_PER_THREAD * threads).min(threads + spare as usize / 2);
+        }
+        Some((plan, wave * waves as f64))
     }
 
     fn bytes(&self) -> u64 {
         let packed = self.folding.shape.size.bytes() as usize;
-        (self.threads * (self.folding.bytes() + packed) + 4 * packed) as u64
+        (self.threads * self.folding.bytes() + (self.wave + 4) * packed) as u64
     }
 
     /// The lines of the board that a chunk computes.
@@ -200,20 +211,23 @@ impl Chunks {
         let count = plan.length.div_ceil(plan.chunk);
         let words = (plan.folding.shape.size.bytes() / 8) as usize;
         let mut unwritten: Vec<Task> = Vec::new();
-        for first in (0..count).step_by(plan.threads) {
-            let end = count.min(first + plan.threads);
+        for first in (0..count).step_by(plan.wave) {
+            let end = count.min(first + plan.wave);
             let task = |index| Task {
                 index,
                 window: self.windows.pop().unwrap_or_else(|| vec![0; words]),
                 populations: populations.as_ref().map(|_| Vec::with_capacity(depth)),
             };
             let mut wave: Vec<_> = (first..end).map(task).collect();
-            let run = |(task, stack): (&mut Task, &mut Folded)| {
-                task.run(&plan, board, stack, &routine, depth)
+            let queue = Mutex::new(wave.iter_mut());
+            let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+            let take_turns = |stack: &mut Folded| {
+                std::iter::from_fn(next)
+                    .for_each(|it| it.run(&plan, board, stack, &routine, depth));
             };
-            match &mut wave[..] {
-                [only] => run((only, &mut self.stacks[0])),
-                all => all.par_iter_mut().zip(&mut self.stacks).with_max_len(1).for_each(run),
+            match &mut self.stacks[..end.min(first + plan.threads) - first] {
+                [only] => take_turns(only),
+                all => all.par_iter_mut().with_max_len(1).for_each(take_turns),
             }
             context.control.add_work((depth * wave.len()) as f64 / count as f64);
 

@@ -2,13 +2,15 @@
 //!
 //! A *pass* takes the whole board through up to 512 generations, reading and writing it once. Each
 //! thread takes a *stripe* of whole rows, with a halo of one row a generation above and below. The
-//! width is cut into *panels*, and the stripe's rows stream through one ring for each panel.
+//! width is cut into *panels*, and the stripe's rows stream through one ring for each panel. A thread
+//! that falls behind hands its last rows to another in the *crew*.
 //!
 //! A board that is too small or too narrow for that is folded instead, whole or in chunks.
 
 mod band;
 mod chunks;
 mod constraints;
+mod crew;
 mod panel;
 mod pass;
 mod passes;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use crate::engine::Control;
-use crate::geometry::Size;
+use crate::geometry::{Rect, Size};
 use crate::kernel::Routine;
 use crate::system::Pager;
 
@@ -28,6 +28,8 @@ pub(super) struct Pass<'a> {
     pub joined: bool,
     /// The rows that can hold life. On a torus they repeat without end.
     pub open_rows: Range<i64>,
+    /// The cells that are counted after each generation, if any are.
+    pub counted: Option<Rect>,
     pub source: OldRows<'a>,
     pub target: Pager<'a>,
     pub control: &'a Control,

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::constraints::Constraints;
+use super::crew::run_stripes;
 use super::pass::{OldRows, Pass};
 use super::plan::Plan;
 use super::seams::Seams;
@@ -26,6 +25,8 @@ pub(in crate::engine) struct Passes {
     plan: Plan,
     /// From the top down.
     stripes: Vec<Stripe>,
+    /// The rows at which they start each pass, and the end of the last.
+    boundaries: Vec<i64>,
     /// The rows that can hold life, counted from the board's first.
     open_rows: Range<i64>,
     /// The edges of a board that is neither a plane nor a plain torus.
@@ -49,6 +50,13 @@ impl Passes {
         let limits = constraints(board, depth as u64, context);
         let plan = Plan::new(&limits, depth, stripes.min(board.size().height() as usize));
         Self::with_even_stripes(plan, board, context).unwrap()
+    }
+
+    /// Has each stripe hand rows over whenever it can, after slabs of this height.
+    #[cfg(test)]
+    pub fn always_share(&mut self, slab: usize) {
+        self.plan.slab = slab;
+        self.plan.always_shares = true;
     }
 
     fn with_even_stripes(plan: Plan, board: &Board, context: &Context) -> Result<Self> {
@@ -76,9 +84,10 @@ impl Passes {
         open_rows: Range<i64>,
         context: &Context,
     ) -> Self {
-        let stripe = |rows: &[i64]| Stripe::new(rows[0]..rows[1], &plan, board.shape(), context);
+        let stripe = |_| Stripe::new(&plan, board.shape(), context);
         Self {
             stripes: boundaries.windows(2).map(stripe).collect(),
+            boundaries: boundaries.into(),
             open_rows,
             seams: None,
             planned_for: plan.depth as u64,
@@ -139,10 +148,8 @@ impl Passes {
             seams.step_from(board, depth, populations)?;
             counted = Seams::interior(shape.size, depth);
         }
-        for stripe in &mut self.stripes {
-            if !populations.is_empty() {
-                stripe.start_counts(&self.plan, counted, depth);
-            }
+        for (stripe, rows) in self.stripes.iter_mut().zip(self.boundaries.windows(2)) {
+            stripe.rows = rows[0]..rows[1];
             if new_storage.is_none() {
                 stripe.copy_halos(board.words(), board.pager(), shape.size, depth);
             }
@@ -163,6 +170,7 @@ impl Passes {
             size: shape.size,
             joined: shape.topology == Topology::Torus,
             open_rows: self.open_rows.clone(),
+            counted: (!populations.is_empty()).then_some(counted),
             source,
             target,
             control: &context.control,
@@ -174,7 +182,9 @@ impl Passes {
         }
 
         for stripe in &mut self.stripes {
-            stripe.finish_counts(populations);
+            for (total, part) in populations.iter_mut().zip(stripe.populations.drain(..)) {
+                *total += part;
+            }
         }
         context.kernel().add_work(costs::ring_updates(shape.size.rect()) * depth as f64);
         board.check()?;
@@ -246,28 +256,4 @@ pub(in crate::engine) fn is_deep_enough(depth: usize, planned_for: u64, generati
 /// The depth of the first of the fewest, evenly deep passes that step `generations`.
 pub(in crate::engine) fn even_depth(generations: u64, deepest: usize) -> usize {
     generations.div_ceil(generations.div_ceil(deepest as u64)) as usize
-}
-
-/// Runs the `chosen` ones of the stripes that together make up `words`.
-pub(super) fn run_stripes(
-    stripes: &mut [Stripe],
-    pass: &Pass<'_>,
-    mut words: &mut [u64],
-    chosen: impl Fn(usize) -> bool,
-) {
-    if let [only] = stripes
-        && chosen(0)
-    {
-        return only.run(pass, words);
-    }
-    let mut jobs = Vec::new();
-    for (index, stripe) in stripes.iter_mut().enumerate() {
-        let rows = (stripe.rows.end - stripe.rows.start) as usize;
-        let (own, rest) = words.split_at_mut(rows * pass.size.stride());
-        words = rest;
-        if chosen(index) {
-            jobs.push((stripe, own));
-        }
-    }
-    jobs.into_par_iter().with_max_len(1).for_each(|(stripe, own)| stripe.run(pass, own));
 }

@@ -28,6 +28,8 @@ const THREAD_COST: f64 = 60_000.0;
 /// The heights of slab to try, best first. A tall slab keeps one ring in the cache for longer, but
 /// takes more memory.
 const SLAB_ROWS: [usize; 5] = [768, 192, 48, 12, 1];
+/// A short slab steps at least this many words, so that looking at the clock after it costs nothing.
+const SHORT_SLAB_WORDS: usize = 1 << 18;
 
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
@@ -37,13 +39,22 @@ pub(super) struct Plan {
     pub panels: Vec<Panel>,
     /// The height of a slab: the rows that one panel steps before the next panel has its turn.
     pub slab: usize,
+    #[cfg(test)]
+    pub always_shares: bool,
 }
 
 impl Plan {
     pub fn new(limits: &Constraints, depth: usize, stripes: usize) -> Self {
         let is_direct = depth == 1 && limits.size.stride() <= LONGEST_DIRECT_WORDS;
         let panels = if is_direct { Vec::new() } else { panel::divide(limits, depth) };
-        Self { depth, stripes, panels, slab: SLAB_ROWS[0] }
+        Self {
+            depth,
+            stripes,
+            panels,
+            slab: SLAB_ROWS[0],
+            #[cfg(test)]
+            always_shares: false,
+        }
     }
 
     /// The fastest plan that fits in the memory.
@@ -69,7 +80,7 @@ impl Plan {
                 }
             }
         }
-        best.map(|(_, plan)| plan).ok_or_else(|| {
+        best.map(|(_, plan)| plan.with_short_slabs(limits)).ok_or_else(|| {
             let least = bytes(Self { slab: 1, ..Self::new(limits, 1, 1) }.bytes_per_stripe(limits));
             Error::too_large(format!(
                 "rows of {} cells need {least} of working memory, but the budget leaves {}",
@@ -78,6 +89,16 @@ impl Plan {
             ))
             .with_remedy(Remedy::RaiseMemory)
         })
+    }
+
+    /// Stripes share rows between slabs, and a lone ring stays in the cache however short those are.
+    fn with_short_slabs(mut self, limits: &Constraints) -> Self {
+        if self.stripes > 1 && self.panels.len() <= 1 && !limits.paged {
+            let batch = self.panels.first().map_or(1, |panel| self.batch(panel, limits.backend));
+            let rows = SHORT_SLAB_WORDS.div_ceil(self.depth * limits.size.stride());
+            self.slab = self.slab.min(rows.next_multiple_of(batch));
+        }
+        self
     }
 
     /// Whether the memory that `limits` allow would make passes a tenth faster.

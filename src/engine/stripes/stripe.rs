@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::crew::{Member, Part};
 use super::panel::Panel;
 use super::pass::{OldRows, Pass};
 use super::plan::Plan;
@@ -16,6 +17,8 @@ pub(super) const REPORT_WORDS: usize = 1 << 18;
 
 pub(super) struct Stripe {
     pub rows: Range<i64>,
+    /// Those of all the rows that it has stepped in this pass, after each generation.
+    pub populations: Vec<u64>,
     scratch: Scratch,
     rings: Vec<Ring>,
     /// It takes their place in a plan without panels.
@@ -27,7 +30,7 @@ pub(super) struct Stripe {
 }
 
 impl Stripe {
-    pub fn new(rows: Range<i64>, plan: &Plan, shape: Shape, context: &Context) -> Self {
+    pub fn new(plan: &Plan, shape: Shape, context: &Context) -> Self {
         let backend = context.backend;
         let joined = shape.topology == Topology::Torus;
         let direct = || DirectRows::new(context.rule.table(), shape.size, joined, backend);
@@ -35,7 +38,8 @@ impl Stripe {
             Ring::new(backend, panel.columns, panel.sides, plan.depth, plan.batch(panel, backend))
         };
         Self {
-            rows,
+            rows: 0..0,
+            populations: Vec::new(),
             scratch: Scratch::default(),
             rings: plan.panels.iter().map(ring).collect(),
             single: plan.panels.is_empty().then(|| SingleSteps::new(direct())),
@@ -64,8 +68,40 @@ impl Stripe {
         }
     }
 
-    /// Counts this stripe's part of `area` during the next pass.
-    pub fn start_counts(&mut self, plan: &Plan, area: Rect, depth: usize) {
+    /// Becomes the stripe of a `part`, and returns its words.
+    pub fn take_on<'a>(&mut self, part: Part<'a>) -> &'a mut [u64] {
+        self.rows = part.rows;
+        self.halos = part.halos;
+        part.words
+    }
+
+    /// Gives up the rows from `first` on, which are the end of its `words`. They are still old, and so
+    /// is the halo above them.
+    fn split_off<'a>(
+        &mut self,
+        first: i64,
+        pass: &Pass<'_>,
+        words: &mut &'a mut [u64],
+    ) -> Part<'a> {
+        let stride = pass.size.stride();
+        let (own, rest) =
+            std::mem::take(words).split_at_mut((first - self.rows.start) as usize * stride);
+        let mut halos = Vec::new();
+        if matches!(pass.source, OldRows::InPlace) {
+            let halo = pass.depth * stride;
+            halos = [&own[own.len() - halo..], &self.halos[halo..]].concat();
+            let near = halo.min(rest.len());
+            self.halos.copy_within(halo..2 * halo - near, halo + near);
+            self.halos[halo..][..near].copy_from_slice(&rest[..near]);
+        }
+        self.rings.iter_mut().for_each(|ring| ring.end_counts_at(first));
+        *words = own;
+        Part { rows: first..std::mem::replace(&mut self.rows.end, first), halos, words: rest }
+    }
+
+    /// Counts this stripe's part of `area`.
+    fn start_counts(&mut self, plan: &Plan, area: Rect, depth: usize) {
+        self.populations.resize(depth, 0);
         let rows = self.rows.start.max(area.y)..self.rows.end.min(area.bottom());
         if let Some(single) = &mut self.single {
             single.counts = Some((area, 0));
@@ -79,22 +115,29 @@ impl Stripe {
         }
     }
 
-    /// Ends any counting, and adds the counts to `populations`.
-    pub fn finish_counts(&mut self, populations: &mut [u64]) {
+    fn finish_counts(&mut self) {
         if let Some((_, population)) = self.single.as_mut().and_then(|single| single.counts.take())
         {
-            populations[0] += population;
+            self.populations[0] += population;
         }
         for ring in &mut self.rings {
             let Some(counts) = ring.counts.take() else { continue };
-            for (total, part) in populations.iter_mut().zip(counts.populations) {
+            for (total, part) in self.populations.iter_mut().zip(counts.populations) {
                 *total += part;
             }
         }
     }
 
-    /// Steps the stripe into `words`, which are its rows.
-    pub fn run(&mut self, pass: &Pass<'_>, words: &mut [u64]) {
+    /// Steps the stripe into `words`, which are its rows. As a `member` of a crew it may hand some over.
+    pub fn run<'a>(
+        &mut self,
+        pass: &Pass<'_>,
+        mut words: &'a mut [u64],
+        mut member: Option<&mut dyn Member<'a>>,
+    ) {
+        if let Some(area) = pass.counted {
+            self.start_counts(pass.plan, area, pass.depth);
+        }
         let Pass { plan, depth, size, .. } = *pass;
         let stride = size.stride();
         let lag = depth as i64;
@@ -110,8 +153,11 @@ impl Stripe {
 
         let source = if let OldRows::Board(_, pager) = pass.source { pager } else { pass.target };
         let mut unreported = 0;
-        let first_row = (rows.start - lag).max(pass.open_rows.start - 1);
-        for slab in pieces(first_row..rows.end + lag, plan.slab) {
+        let mut front = (rows.start - lag).max(pass.open_rows.start - 1);
+        while front < self.rows.end + lag {
+            let rows = self.rows.clone();
+            let slab = front..(front + plan.slab as i64).min(rows.end + lag);
+            front = slab.end;
             let upcoming =
                 first_word(slab.end)..first_word(rows.end.min(slab.end + plan.slab as i64));
             let finished = self.advance(slab.clone(), pass).finished();
@@ -140,10 +186,17 @@ impl Stripe {
                 pass.control.add_work((rows * depth) as f64 / size.height() as f64);
                 // Only a pass that leaves its source alone can be abandoned.
                 if matches!(pass.source, OldRows::Board(..)) && pass.control.is_cancelled() {
-                    return;
+                    break;
                 }
             }
+            drop(held);
+            if let Some(member) = &mut member
+                && let Some(first) = member.report(rows, front)
+            {
+                member.hand_over(self.split_off(first, pass, &mut words));
+            }
         }
+        self.finish_counts();
     }
 
     /// Takes the rows of `slab` through one panel's ring.

@@ -106,6 +106,24 @@ fn widths_around_every_word_vector_and_panel() {
 }
 
 #[test]
+fn rows_that_are_handed_over_are_stepped_and_counted_once() {
+    let rule = "Replicator".parse().unwrap();
+    for (width, depth, slab) in [(70, 1, 1), (200, 1, 7), (700, 2, 3), (300, 9, 5), (17000, 6, 12)]
+    {
+        for topology in [Topology::Plane, Topology::Torus, "klein-bottle".parse().unwrap()] {
+            check(shape(width, 97, topology), &rule, 10, |board, counts, context| {
+                let mut passes = Passes::forced(board, depth, 2, context);
+                passes.always_share(slab);
+                let mut left = 10;
+                while left > 0 {
+                    left -= passes.advance(board, left, Some(counts), context).unwrap();
+                }
+            });
+        }
+    }
+}
+
+#[test]
 fn margins_hold_for_the_deepest_passes() {
     // Signals in Replicator travel at the speed of light, so a margin one cell short would show.
     for (width, depth) in [(700, 64), (700, 65), (1100, 128), (4200, 128), (300, 192), (4100, 512)]

@@ -80,6 +80,7 @@ impl<'a> Lines<'a> {
         (self.spilled + self.recent.len() - 1) as Id
     }
 
+    #[inline]
     pub fn push(&mut self, line: Line) -> Result<()> {
         if self.last() == Id::MAX {
             return Err(Error::out_of_range("the tree has 2^32 nodes or more"));
@@ -91,6 +92,7 @@ impl<'a> Lines<'a> {
         Ok(())
     }
 
+    #[cold]
     fn spill(&mut self) -> Result<()> {
         let file = match &mut self.file {
             Some(file) => file,
@@ -143,6 +145,15 @@ impl<'a> Lines<'a> {
         if level <= LEAF {
             for (row, cells) in rows.iter_mut().zip(line.cells().to_le_bytes()) {
                 *row |= u64::from(cells) << x;
+            }
+            return;
+        }
+        if level == LEAF + 1 {
+            // Which leaves are empty is too random to branch on.
+            let [nw, ne, sw, se] = line.quarters.map(|it| self.get(it).cells().to_le_bytes());
+            let pairs = nw.into_iter().zip(ne).chain(sw.into_iter().zip(se));
+            for (row, (left, right)) in rows.iter_mut().zip(pairs) {
+                *row |= u64::from(u16::from_le_bytes([left, right])) << x;
             }
             return;
         }

@@ -1,6 +1,7 @@
 //! Reading a tree. It stays one on the unbounded plane, and is drawn on a board once it is known to fit.
 
 use std::convert::Infallible;
+use std::hint::select_unpredictable;
 
 use super::LEAF;
 use super::cuts::{self, Ending};
@@ -219,6 +220,7 @@ impl<'a> Parser<'a> {
         })
     }
 
+    #[inline]
     fn push(&mut self, line: Line) -> Result<()> {
         self.is_root = line.level > self.highest;
         self.highest = self.highest.max(line.level);
@@ -292,18 +294,29 @@ impl<'a> Parser<'a> {
             if level <= LEAF {
                 let shift = (quarter / 2 * 8 + quarter % 2) << (level - 1);
                 node = Line::small(level, node.cells() | child.cells() << shift);
-            } else if child.blocks > 0 {
-                node.quarters[quarter] = number;
-                node.blocks =
-                    if level <= BLOCK_LEVEL { 1 } else { node.blocks.saturating_add(child.blocks) };
+            } else {
+                node.quarters[quarter] = select_unpredictable(child.blocks > 0, number, 0);
+                node.blocks = node.blocks.saturating_add(child.blocks);
             }
+        }
+        if level <= BLOCK_LEVEL {
+            node.blocks = node.blocks.min(1);
         }
         self.ending.quarters = (level > 1).then_some(children);
         self.push(node)
     }
 
     /// What a number in a node of `level` stands for: at level 1 a state, and otherwise a node.
+    #[inline]
     fn child(&self, level: u32, number: Id) -> Result<Line> {
+        let child = self.lines.get(number.min(self.lines.last()));
+        // Which quarters are empty is too random to branch on.
+        let fits = (number == 0) | (child.level == level - 1);
+        if fits & (number <= self.lines.last()) { Ok(child) } else { self.state(level, number) }
+    }
+
+    /// Like [`child`](Self::child), for a number that is no node of the level below.
+    fn state(&self, level: u32, number: Id) -> Result<Line> {
         if level == 1 {
             let last_state = if self.history { 5 } else { 1 };
             if number > last_state {
@@ -314,7 +327,6 @@ impl<'a> Parser<'a> {
             return Ok(Line::small(0, u64::from(number % 2)));
         }
         match (number <= self.lines.last()).then(|| self.lines.get(number)) {
-            Some(child) if number == 0 || child.level == level - 1 => Ok(child),
             Some(child) => Err(Error::invalid(format!(
                 "node {number} is of level {}, not {}",
                 child.level,

@@ -1,14 +1,14 @@
 //! Turning a stretch of runs into cells, with no knowledge of what comes before it.
 //!
-//! Vector code finds the tags among 64 bytes, and the count before each. One loop over those tags then
-//! marks each cell that differs from the one on its left, with no branch on what a tag is. A running
-//! exclusive or turns the marks into cells.
+//! Vector code finds the tags among 64 bytes, and the count before each. Each cell that differs
+//! from the one on its left is then marked, with no branch on what a tag is: short runs by vector code
+//! too, and others by a loop over the tags. A running exclusive or turns the marks into cells.
 
 use std::hint::select_unpredictable;
 
 use crate::format::spans::Spans;
 use crate::format::text::is_blank;
-use crate::geometry::bits::low_bits;
+use crate::geometry::bits::{self, low_bits};
 use crate::kernel::{Backend, Job, Vector};
 
 /// Shorter runs are packed into words, and their counts fit in a byte.
@@ -20,6 +20,8 @@ const WINDOW_WORDS: usize = 16 * LONG_RUN as usize / 64 + 2;
 /// Where vector code gets less far than this, plain code takes over for [`PLAIN_BYTES`].
 const LEAST_GAIN: usize = 8;
 const PLAIN_BYTES: usize = 128;
+/// So many runs in 64 bytes are nearly all short enough to be marked by vector code.
+const MANY_TAGS: u32 = 34;
 
 /// The tags that a file has used so far.
 pub(super) struct Tags {
@@ -182,34 +184,80 @@ impl Stretch {
         let after_live = (!tags).wrapping_add(live << 1 | u64::from(self.is_alive));
         let changes = (after_live ^ live) & tags;
         self.make_room();
-        // Nearly every writer joins runs of one kind, which saves a quarter of the loop.
-        if changes == tags {
-            self.mark(tags, &counts, |_| 1);
+        // Narrower vectors have no shift by a count for each lane.
+        if V::WORDS >= 4
+            && tags.count_ones() >= MANY_TAGS
+            && let Some(groups) = mark_groups(zero, tags, changes, &counts)
+        {
+            self.mark(groups.into_iter());
         } else {
-            self.mark(tags, &counts, |at| changes >> at & 1);
+            let run = |at: u32| (changes >> at & 1, counts[at as usize % 64].into());
+            self.mark(bits::ones(tags).map(run));
         }
         self.is_alive = live >> tags.ilog2() == 1;
         (tags.ilog2() as usize + 1, others != 0)
     }
 
-    /// Marks the start of each run that `changes` the state. The runs end in these `tags`.
+    /// Adds `parts` that are each some marks, and the cells from the first of those to the next part.
     #[inline(always)]
-    fn mark(&mut self, mut tags: u64, counts: &[u8; 64], changes: impl Fn(u32) -> u64) {
+    fn mark(&mut self, parts: impl Iterator<Item = (u64, usize)>) {
         let words = &mut self.spans.words[..];
         let mut position = self.position;
         // It is kept here, since reading each word back would wait for the store before.
-        let mut marks = words[position / 64];
-        while tags != 0 {
-            let at = tags.trailing_zeros();
-            tags &= tags - 1;
-            marks |= changes(at) << (position % 64);
-            words[position / 64] = marks;
-            let next = position + usize::from(counts[at as usize]);
-            marks = select_unpredictable(next ^ position < 64, marks, 0);
+        let mut word = words[position / 64];
+        for (marks, cells) in parts {
+            word |= marks << (position % 64);
+            words[position / 64] = word;
+            let next = position + cells;
+            let spilt = marks >> 1 >> (63 - position % 64);
+            word = select_unpredictable(next ^ position < 64, word, spilt);
             position = next;
         }
+        words[position / 64] = word;
         self.position = position;
     }
+}
+
+/// The marks and the cells of the runs in each eight bytes, if all have fewer than 64 cells.
+#[inline(always)]
+fn mark_groups<V: Vector>(
+    zero: V,
+    tags: u64,
+    changes: u64,
+    counts: &[u8; 64],
+) -> Option<[(u64, usize); 8]> {
+    let [mut lengths, mut flags] = [[0; 64]; 2];
+    zero.unpack_bytes(tags, &mut lengths);
+    zero.unpack_bytes(changes, &mut flags);
+    for (length, count) in lengths.iter_mut().zip(counts) {
+        *length = length.wrapping_neg() & count;
+    }
+    let flags: [u64; 8] = bytemuck::cast(flags);
+    let mut ends: [u64; 8] = bytemuck::cast(lengths);
+    let mut too_long = 0;
+    for sums in &mut ends {
+        // No byte can carry into the next before it has been seen to be too large.
+        for shift in [8, 16, 32] {
+            too_long |= *sums;
+            *sums = sums.wrapping_add(*sums << shift);
+        }
+        too_long |= *sums;
+    }
+    if too_long & u64::from_le_bytes([!63; 8]) != 0 {
+        return None;
+    }
+    let mut marks = [0; 8];
+    for first in (0..8).step_by(V::WORDS) {
+        let starts = zero.load(&ends[first..]).shl(8);
+        let flags = zero.load(&flags[first..]);
+        let mut group = zero;
+        for shift in (0..64).step_by(8) {
+            let start = starts.shr(shift) & zero.splat(63);
+            group = group | (flags.shr(shift) & zero.splat(1)).shl_each(start);
+        }
+        group.store(&mut marks[first..]);
+    }
+    Some(std::array::from_fn(|group| (marks[group], (ends[group] >> 56) as usize)))
 }
 
 struct Reading<'a> {
@@ -244,6 +292,68 @@ impl Job for Reading<'_> {
             match stretch.read_run(&text[at..], tags) {
                 Some(length) => at += length,
                 None => return at,
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Any count, and whether it is written even if it need not be.
+    fn count(greatest: u64) -> impl Strategy<Value = (u64, bool)> {
+        let count = prop_oneof![40 => 1..4u64, 6 => 0..greatest, 1 => 1..greatest * 4];
+        (count, prop::bool::weighted(0.02))
+    }
+
+    fn run(greatest: u64) -> impl Strategy<Value = ((u64, bool), char, &'static str)> {
+        let tag = prop_oneof![50 => Just('b'), 50 => Just('o'), 1 => Just('$'), 1 => Just('A')];
+        let blank = prop_oneof![60 => Just(""), 1 => Just("\n"), 1 => Just(" ")];
+        (count(greatest), tag, blank)
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(150))]
+
+        #[test]
+        fn every_back_end_reads_any_runs_as_they_are_defined(
+            runs in prop_oneof![Just(5), Just(20), Just(300)]
+                .prop_flat_map(|greatest| prop::collection::vec(run(greatest), 0..400)),
+        ) {
+            let mut text = String::new();
+            let mut expected = BTreeSet::new();
+            let (mut x, mut y) = (0, 0);
+            for ((count, is_padded), tag, blank) in runs {
+                text += &match (count, is_padded) {
+                    (1, false) => format!("{blank}{tag}"),
+                    (_, false) => format!("{count}{blank}{tag}"),
+                    (_, true) => format!("{blank}{count:05}{tag}"),
+                };
+                let count = count.max(1) as i64;
+                expected.extend((x..x + count).filter(|_| "oA".contains(tag)).map(|x| (x, y)));
+                (x, y) = if tag == '$' { (0, y + count) } else { (x + count, y) };
+            }
+            let mut tags = Tags::new();
+            [(b'A', true), (b'b', false), (b'o', true)].iter().for_each(|it| tags.add(it.0, it.1));
+            let length = text.len();
+            text += &"12!2o".repeat(20);
+            let mut stretch = Stretch::default();
+            for backend in Backend::testable() {
+                prop_assert_eq!(stretch.read(text.as_bytes(), &tags, backend), length);
+                let mut cells = BTreeSet::new();
+                for (x, y, words) in stretch.spans.iter() {
+                    let live = (0..64 * words.len()).filter(|&at| bits::get(words, at));
+                    cells.extend(live.map(|at| (x + at as i64, y)));
+                }
+                for &(x, y, length) in &stretch.long_runs {
+                    cells.extend((x..x + length as i64).map(|x| (x, y)));
+                }
+                prop_assert_eq!((&cells, stretch.end), (&expected, (x, y)), "{}", backend);
             }
         }
     }

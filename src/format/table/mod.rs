@@ -7,6 +7,7 @@ mod grid;
 mod layout;
 mod row;
 mod separated;
+mod style;
 mod syntax;
 
 use std::io::Write;
@@ -16,6 +17,7 @@ use self::layout::{Counter, Layout, Sample};
 pub(super) use self::row::Plain;
 use self::row::Row;
 pub(super) use self::separated::Splitter;
+pub use self::style::TableStyle;
 pub(super) use self::syntax::Separator;
 use self::syntax::{Kind, Syntax};
 use super::codec::{self, Codec, Contents, Facts, Source, matrix_length};

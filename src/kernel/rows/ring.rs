@@ -141,6 +141,13 @@ impl Ring {
         self.counts = Some(Counts { rows, columns, populations: vec![0; depth] });
     }
 
+    /// Leaves the rows from `end` on, which have not been reached yet, out of any counts.
+    pub fn end_counts_at(&mut self, end: i64) {
+        if let Some(Counts { rows, .. }) = &mut self.counts {
+            rows.end = rows.end.min(end);
+        }
+    }
+
     /// The index of the first vector of the first slot in a generation.
     #[inline(always)]
     fn origin(&self, generation: usize) -> usize {

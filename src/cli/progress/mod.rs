@@ -1,14 +1,16 @@
 //! Progress, for runs long enough to need it: a bar on a terminal, and plain lines in a log.
 
+pub(super) mod phases;
+
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use lifegrid::{Progress, Ranks, Run, Shape, Simulation, Status};
+use lifegrid::{Progress, Run, Shape, Simulation, Status};
 
 use super::figures::{area, grouped, scaled};
-use super::messages::say;
+use super::messages::{rank, say};
 
 const TICK: Duration = Duration::from_millis(200);
 const STEPS: u64 = 1000;
@@ -18,8 +20,8 @@ const FIRST_LINE: Duration = Duration::from_secs(10);
 const SLOWING: f64 = 1.5;
 
 /// Adds the report of its progress to a `run` on a board of `shape`.
-pub(super) fn add_to<'a>(run: Run<'a>, shape: Option<Shape>, ranks: &Ranks) -> Run<'a> {
-    let mut meter = Meter::new(ranks);
+pub(super) fn add_to<'a>(run: Run<'a>, shape: Option<Shape>) -> Run<'a> {
+    let mut meter = Meter::new();
     run.observer(Progress::new(TICK, move |status| {
         meter.show(status.fraction(), status.elapsed(), message(status, shape));
     }))
@@ -37,14 +39,14 @@ pub(super) fn follow<T>(
     let (is_searching, ended) = channel::<()>();
     let report = move || {
         let began = Instant::now();
-        let mut meter = Meter::new(&Ranks::default());
+        let mut meter = Meter::new();
         // A search goes back to check what it has found.
         let mut furthest = first;
         while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
             furthest = furthest.max(control.generation());
             let share = ((furthest - first) / generations as f64).min(1.0);
             let message = format!("searched to generation {}", grouped(furthest as u64));
-            meter.draw(share, began.elapsed(), message);
+            meter.draw(Some(share), began.elapsed(), message);
         }
     };
     std::thread::scope(|scope| {
@@ -55,45 +57,61 @@ pub(super) fn follow<T>(
 }
 
 pub(super) enum Meter {
-    /// It is first drawn when there is something to show, and clears itself when it is dropped.
-    Bar(ProgressBar),
+    /// It is made when there is something to show, and clears itself when it is dropped.
+    Bar(Option<ProgressBar>),
     Lines(LineSchedule),
 }
 
 impl Meter {
     /// Every rank must have the same observers, but only the leader's lines are written.
-    pub fn new(ranks: &Ranks) -> Self {
-        if !ranks.is_leader() || !io::stderr().is_terminal() {
-            return Self::Lines(LineSchedule::new());
-        }
-        let style = ProgressStyle::with_template("{percent:>3}% {bar:20} {wide_msg}");
-        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-        Self::Bar(ProgressBar::new(STEPS).with_style(style))
+    pub fn new() -> Self {
+        let has_bar = rank() == 0 && io::stderr().is_terminal();
+        if has_bar { Self::Bar(None) } else { Self::Lines(LineSchedule::new()) }
     }
 
     /// Shows that `share` of the work took the time `elapsed`, and how long the rest would take.
     pub fn show(&mut self, share: f64, elapsed: Duration, mut message: String) {
-        let left = Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - share) / share);
-        if let Some(left) = left.ok().filter(|left| left.as_secs() < 1 << 40) {
-            message += &format!(", {} left", HumanDuration(left));
-        }
-        self.draw(share, elapsed, message);
+        message.extend(time_left(share, elapsed));
+        self.draw(Some(share), elapsed, message);
     }
 
-    fn draw(&mut self, share: f64, elapsed: Duration, message: String) {
+    fn draw(&mut self, share: Option<f64>, elapsed: Duration, message: String) {
         match self {
             Self::Bar(bar) if elapsed >= TICK => {
-                bar.set_position((share * STEPS as f64) as u64);
+                let template = match share {
+                    Some(_) => "{percent:>3}% {bar:20} {wide_msg}",
+                    None => "{spinner} {wide_msg}",
+                };
+                let bar = bar.get_or_insert_with(|| ProgressBar::new(STEPS));
+                bar.set_style(ProgressStyle::with_template(template).expect("it is well formed"));
+                bar.update(|state| state.set_pos((share.unwrap_or(0.0) * STEPS as f64) as u64));
                 bar.set_message(message);
             }
             Self::Bar(_) => {}
             Self::Lines(schedule) => {
                 if schedule.is_due(elapsed) {
-                    say(format_args!("{}%, {message}", (100.0 * share).floor()));
+                    let share = share.map(|share| format!("{}, ", percent(share)));
+                    say(format_args!("{}{message}", share.unwrap_or_default()));
                 }
             }
         }
     }
+
+    fn clear(&mut self) {
+        if let Self::Bar(bar) = self {
+            *bar = None;
+        }
+    }
+}
+
+fn percent(share: f64) -> String {
+    format!("{}%", (100.0 * share).floor())
+}
+
+/// What ends a message, if `share` of the work took the time `elapsed`.
+fn time_left(share: f64, elapsed: Duration) -> Option<String> {
+    let left = Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - share) / share).ok()?;
+    (left.as_secs() < 1 << 40).then(|| format!(", {} left", HumanDuration(left)))
 }
 
 pub(super) struct LineSchedule {
@@ -122,7 +140,12 @@ fn message(status: Status, shape: Option<Shape>) -> String {
         Some(shape) => format!("{}cells/s", scaled(rate * area(shape.size()))),
         None => format!("{}gen/s", scaled(rate)),
     };
-    format!("generation {}, {speed}", grouped(status.generation()))
+    // A checkpoint or a snapshot.
+    let saving = phases::MONITOR.status().map(|job| match job.fraction() {
+        Some(share) => format!(", {} a file ({})", job.activity(), percent(share)),
+        None => format!(", {} a file", job.activity()),
+    });
+    format!("generation {}, {speed}{}", grouped(status.generation()), saving.unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -1,0 +1,39 @@
+//! The flags that choose how outputs are written.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use lifegrid::{Format, Loader, Result, TableStyle};
+
+use super::messages::{format_names, warn, wording};
+use super::progress::phases::{self, Phase, Subject};
+
+#[derive(Args)]
+pub(super) struct FormatFlags {
+    /// The format of a lone output, or of those whose extension names none
+    #[arg(long, value_name = "FORMAT")]
+    #[arg(long_help = format!("The format of a lone output, or of those whose extension names none: {}", format_names()))]
+    pub to: Option<Format>,
+
+    /// Write tables with the signs, separators and size line of this one
+    #[arg(long, value_name = "FILE")]
+    pub like: Option<PathBuf>,
+}
+
+impl FormatFlags {
+    /// The style of `--like`. The signs that are `alive` in the input may be those of that file too.
+    pub fn style(&self, alive: &[String]) -> Result<Option<TableStyle>> {
+        let Some(path) = &self.like else { return Ok(None) };
+        let style = phases::during(Phase::Reading, Subject::named(path.display()), || {
+            let named = alive.iter().fold(Loader::new(), Loader::alive).table_style(path);
+            named.or_else(|error| match alive {
+                [] => Err(error),
+                _ => Loader::new().table_style(path),
+            })
+        })?;
+        for warning in style.warnings() {
+            warn(format_args!("{}: {}", path.display(), warning.describe(wording)));
+        }
+        Ok(Some(style))
+    }
+}
