@@ -53,7 +53,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Run(run::RunCommand),
+    Run(Box<run::RunCommand>),
     Random(random::Random),
     Sweep(sweep::SweepCommand),
     Convert(convert::Convert),

@@ -6,6 +6,7 @@ use super::drawing::Drawing;
 use super::literal::Rows;
 use super::preamble::Numbers;
 use super::scanner::{Records, Scanner};
+use super::spans::Spans;
 use super::text::integer;
 use crate::cells::Workspace;
 use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
@@ -49,8 +50,7 @@ impl Default for Bounds {
 /// Some lines that are each two plain numbers.
 #[derive(Default)]
 struct PlainPairs {
-    /// As [`Pairs::pending`].
-    words: Vec<(i64, i64, u64)>,
+    spans: Spans,
     count: u64,
     last: (i64, i64),
     /// Those of all but the last.
@@ -59,11 +59,11 @@ struct PlainPairs {
 
 impl PlainPairs {
     /// The most memory that they take for each byte of their text.
-    const EXPANSION: usize = 6;
+    const EXPANSION: usize = 12;
 
     /// Reads those that `text` starts with, and returns their length.
     fn read(&mut self, text: &[u8], is_swapped: bool) -> usize {
-        self.words.clear();
+        self.spans.clear();
         (self.count, self.bounds) = (0, Bounds::default());
         let mut rest = text;
         while let Some((pair, after)) = plain_line(rest) {
@@ -73,10 +73,7 @@ impl PlainPairs {
             self.last = pair;
             self.count += 1;
             let (x, y) = if is_swapped { (pair.1, pair.0) } else { pair };
-            match self.words.last_mut().filter(|word| (word.0, word.1) == (x & !63, y)) {
-                Some(word) => word.2 |= 1 << (x & 63),
-                None => self.words.push((x & !63, y, 1 << (x & 63))),
-            }
+            self.spans.add_cell(x, y);
             rest = after;
         }
         text.len() - rest.len()
@@ -141,7 +138,7 @@ impl Pairs {
         self.bounds = self.bounds.with(self.last).union(plain.bounds);
         self.last = plain.last;
         self.count += plain.count;
-        plain.words.iter().try_for_each(|&(x, y, word)| self.drawing.or_word(x, y, word))
+        plain.spans.iter().try_for_each(|(x, y, words)| self.drawing.or_words(x, y, words))
     }
 
     /// Takes the cell whose fields have gone to the [`record`](Self::record).

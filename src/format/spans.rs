@@ -4,6 +4,9 @@ use crate::error::Result;
 use crate::geometry::Rect;
 use crate::universe::Universe;
 
+/// Cells that are added one by one share a span across up to this many words.
+const LONGEST_GAP: usize = 8;
+
 #[derive(Default)]
 pub(super) struct Spans {
     /// Those of all the spans, one after another. More may follow.
@@ -33,6 +36,25 @@ impl Spans {
     /// Makes the words from the last span up to `end` a new one.
     pub fn close(&mut self, x: i64, y: i64, end: usize) {
         self.spans.push(Span { x, y, end });
+    }
+
+    /// Adds a live cell, to the last span if it is in that or just after it.
+    #[inline]
+    pub fn add_cell(&mut self, x: i64, y: i64) {
+        let start = self.spans.iter().nth_back(1).map_or(0, |before| before.end);
+        let index = self.spans.last().filter(|last| last.y == y).and_then(|last| {
+            let index = usize::try_from(x.checked_sub(last.x)? >> 6).ok()? + start;
+            (index < last.end + LONGEST_GAP).then_some(index)
+        });
+        let index = index.unwrap_or_else(|| {
+            self.close(x & !63, y, self.words.len());
+            self.words.len()
+        });
+        if let Some(last) = self.spans.last_mut().filter(|last| last.end <= index) {
+            last.end = index + 1;
+            self.words.resize(last.end, 0);
+        }
+        self.words[index] |= 1 << (x & 63);
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (i64, i64, &[u64])> + ExactSizeIterator {

@@ -1,9 +1,10 @@
-//! A growing array for large tables that are read at random.
+//! A growing array for large tables.
 //!
 //! A `Vec` would do, but for two things. Huge pages save most of such a table's page faults and
 //! misses in the TLB, and a map can grow without a second copy of itself.
 
 use std::alloc::{Layout, handle_alloc_error};
+use std::io;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
@@ -83,6 +84,28 @@ impl<T: Pod> Array<T> {
         };
         if resized.is_err() {
             handle_alloc_error(Layout::array::<u64>(words).unwrap_or(Layout::new::<T>()));
+        }
+    }
+}
+
+impl Array<u64> {
+    #[inline]
+    pub fn extend(&mut self, words: &[u64]) {
+        let (room, len) = self.with_room(words.len());
+        room[*len..][..words.len()].copy_from_slice(words);
+        *len += words.len();
+    }
+
+    /// Takes out a map of just its words, unless they are few and on the heap.
+    pub fn take_mapping(&mut self) -> io::Result<Option<Mapping>> {
+        match std::mem::replace(self, Self::zeroed(0)) {
+            Self { storage: Storage::Mapped(mut mapping), len, .. } => {
+                mapping.resize(len).map(|()| Some(mapping))
+            }
+            few => {
+                *self = few;
+                Ok(None)
+            }
         }
     }
 }

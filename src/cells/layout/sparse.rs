@@ -192,10 +192,16 @@ impl Layout for SparseBlocks {
 
     fn visit_spans(&self, visit: SpanVisitor<'_>) -> Result<()> {
         let blocks: Vec<_> = self.blocks().collect();
-        for side_by_side in blocks.chunk_by(|a, b| a.1 == b.1) {
+        let mut words = Vec::new();
+        for level in blocks.chunk_by(|a, b| a.1 == b.1) {
+            let spans: Vec<_> = level.chunk_by(|a, b| a.0 + 64 == b.0).collect();
             for row in 0..64 {
-                for &(x, y, block) in side_by_side.iter().filter(|(.., block)| block[row] != 0) {
-                    visit(x, y + row as i64, &block[row..=row])?;
+                for &span in &spans {
+                    words.clear();
+                    words.extend(span.iter().map(|(.., block)| block[row]));
+                    if words.iter().any(|&word| word != 0) {
+                        visit(span[0].0, span[0].1 + row as i64, &words)?;
+                    }
                 }
             }
         }

@@ -6,14 +6,14 @@ use crate::cells::layout::storage::{HEADER_ROOM, Storage};
 use crate::cells::{Board, Workspace};
 use crate::error::{Error, Result};
 use crate::geometry::{Shape, Size};
-use crate::system::Temporary;
+use crate::system::{Array, Temporary};
 
 /// Once there is a working file, words go to it this many at a time.
 const BATCH_WORDS: usize = 1 << 17;
 
 pub(crate) struct GrowingBoard<'a> {
     workspace: &'a Workspace,
-    words: Vec<u64>,
+    words: Array<u64>,
     /// How long `words` may get before it moves to the working file.
     limit: usize,
     /// The working file, and the number of words in it.
@@ -30,7 +30,7 @@ impl<'a> GrowingBoard<'a> {
         let limit = (workspace.budget() / 8 / 2) as usize;
         Self {
             workspace,
-            words: Vec::new(),
+            words: Array::zeroed(0),
             limit,
             spilled: None,
             partial: 0,
@@ -65,7 +65,7 @@ impl<'a> GrowingBoard<'a> {
     /// Adds a whole row of `cells`, whose `words` are dead beyond them.
     pub fn push_row(&mut self, words: &[u64], cells: u64) -> Result<()> {
         let (whole, rest) = words.split_at(cells as usize / 64);
-        self.words.extend_from_slice(whole);
+        self.words.extend(whole);
         self.partial = rest.first().copied().unwrap_or(0);
         if self.words.len() >= self.limit {
             self.spill()?;
@@ -90,7 +90,7 @@ impl<'a> GrowingBoard<'a> {
     }
 
     fn end_word(&mut self) -> Result<()> {
-        self.words.push(std::mem::take(&mut self.partial));
+        self.words.extend(&[std::mem::take(&mut self.partial)]);
         if self.words.len() >= self.limit { self.spill() } else { Ok(()) }
     }
 
@@ -99,7 +99,7 @@ impl<'a> GrowingBoard<'a> {
             Some(spilled) => spilled,
             empty => empty.insert((self.workspace.working_file()?, 0)),
         };
-        let words = std::mem::take(&mut self.words);
+        let words = std::mem::replace(&mut self.words, Array::zeroed(0));
         let result = file
             .file()
             .write_all_at(bytemuck::cast_slice(&words), (HEADER_ROOM + *written * 8) as u64);
@@ -118,7 +118,10 @@ impl<'a> GrowingBoard<'a> {
         }
         let storage = match self.spilled {
             Some((file, _)) => Storage::in_working_file(size, file, self.workspace)?,
-            None => Storage::Heap(self.words),
+            None => match self.words.take_mapping()? {
+                Some(mapping) => Storage::Mapped(mapping),
+                None => Storage::Heap(self.words.to_vec()),
+            },
         };
         Ok(Board::new(Shape::plane(size), storage, self.workspace))
     }

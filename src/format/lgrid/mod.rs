@@ -170,6 +170,12 @@ fn read_rows(
     Ok((board, digest))
 }
 
+#[derive(Default)]
+struct Blocks {
+    digest: Digest,
+    blocks: Vec<(i64, i64, Box<Block>)>,
+}
+
 fn read_blocks(
     input: &mut Scanner<'_>,
     header: &Header,
@@ -178,7 +184,7 @@ fn read_blocks(
     let mut canvas = Canvas::new(header.shape, workspace)?;
     let mut digest = Digest::default();
     let mut record = [0; RECORD_BYTES / 8];
-    let parse = |bytes: &[u8], (digest, blocks): &mut (Digest, Vec<(i64, i64, Box<Block>)>)| {
+    let parse = |bytes: &[u8], Blocks { digest, blocks }: &mut Blocks| {
         *digest = Digest::default();
         digest.update_bytes(bytes);
         blocks.clear();
@@ -192,9 +198,9 @@ fn read_blocks(
     loop {
         let count = (header.data_length - digest.length) / RECORD_BYTES as u64;
         let records = Records::Fixed { bytes: RECORD_BYTES, count };
-        input.read_pieces(records, 2, workspace, parse, |(part, blocks), _| {
-            digest.append(part);
-            blocks.drain(..).try_for_each(|(x, y, block)| canvas.or_block(x, y, block))
+        input.read_pieces(records, 2, workspace, parse, |piece, _| {
+            digest.append(&piece.digest);
+            piece.blocks.drain(..).try_for_each(|(x, y, block)| canvas.or_block(x, y, block))
         })?;
         if header.data_length - digest.length < RECORD_BYTES as u64 {
             return Ok((canvas, digest));

@@ -4,18 +4,19 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
 
 use super::LEAF;
 use crate::cells::Workspace;
 use crate::cells::tree::{Branch, Id, LEAF_LEVEL, Leaf, Quadtree};
 use crate::error::{Error, Result};
-use crate::system::Temporary;
+use crate::system::{Array, Temporary};
 
 /// Lines are read back from a working file this many at a time.
 const PAGE: usize = 128;
 /// This many pages are kept in memory, whatever the budget.
 const LEAST_PAGES: usize = 1024;
+const LINE_WORDS: usize = size_of::<Line>() / 8;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -31,12 +32,12 @@ pub(super) struct Line {
 impl Line {
     /// A node no larger than a leaf, whose `cells` are a byte a row.
     pub fn small(level: u32, cells: u64) -> Self {
-        Self { level, blocks: (cells != 0).into(), quarters: bytemuck::cast([cells, 0]) }
+        Self { level, blocks: (cells != 0).into(), quarters: cast([cells, 0]) }
     }
 
     /// The inverse of [`small`](Self::small).
     pub fn cells(self) -> u64 {
-        bytemuck::cast::<_, [u64; 2]>(self.quarters)[0]
+        cast::<_, [u64; 2]>(self.quarters)[0]
     }
 }
 
@@ -52,7 +53,7 @@ pub(super) struct Lines<'a> {
     /// The pages that `recent` may have, and that the cache has.
     pages: usize,
     /// The lines after those that are in the working file.
-    recent: Vec<Line>,
+    recent: Array<u64>,
     spilled: usize,
     file: Option<Temporary>,
     /// Each page of that file has one place here, which it shares with others.
@@ -67,7 +68,7 @@ impl<'a> Lines<'a> {
         Self {
             workspace,
             pages: LEAST_PAGES.max(affordable as usize),
-            recent: vec![Line::default()],
+            recent: Array::zeroed(LINE_WORDS),
             spilled: 0,
             file: None,
             cache: Mutex::default(),
@@ -77,7 +78,7 @@ impl<'a> Lines<'a> {
 
     /// The number of the last line.
     pub fn last(&self) -> Id {
-        (self.spilled + self.recent.len() - 1) as Id
+        (self.spilled + self.recent.len() / LINE_WORDS - 1) as Id
     }
 
     #[inline]
@@ -85,10 +86,10 @@ impl<'a> Lines<'a> {
         if self.last() == Id::MAX {
             return Err(Error::out_of_range("the tree has 2^32 nodes or more"));
         }
-        if self.recent.len() == self.pages * PAGE {
+        if self.recent.len() == self.pages * PAGE * LINE_WORDS {
             self.spill()?;
         }
-        self.recent.push(line);
+        self.recent.extend(&cast::<_, [u64; LINE_WORDS]>(line));
         Ok(())
     }
 
@@ -100,8 +101,8 @@ impl<'a> Lines<'a> {
         };
         let written = file.file().write_all_at(cast_slice(&self.recent), offset(self.spilled));
         written.map_err(|error| Error::io("cannot write a working file", error))?;
-        self.spilled += self.recent.len();
-        self.recent.clear();
+        self.spilled += self.recent.len() / LINE_WORDS;
+        self.recent.truncate(0);
         lock(&self.cache).resize(self.pages, Page::default());
         Ok(())
     }
@@ -111,7 +112,7 @@ impl<'a> Lines<'a> {
     pub fn get(&self, number: Id) -> Line {
         let index = number as usize;
         match (index.checked_sub(self.spilled), &self.file) {
-            (Some(index), _) => self.recent[index],
+            (Some(index), _) => cast(self.recent.as_chunks::<LINE_WORDS>().0[index]),
             (None, Some(file)) if number != 0 => self.read_back(file, index),
             _ => Line::default(),
         }

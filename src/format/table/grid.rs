@@ -11,7 +11,7 @@ use crate::geometry::{Shape, Size, bits};
 enum Rows<'a> {
     Even(GrowingBoard<'a>),
     /// The width is not known until the end, so these wait on the unbounded plane.
-    Ragged(Canvas),
+    Ragged(Box<Canvas>),
 }
 
 pub(super) struct Grid<'a> {
@@ -35,7 +35,7 @@ impl<'a> Grid<'a> {
     pub fn new(layout: &Layout, source: &'a Source<'a>) -> Result<Self> {
         let workspace = source.workspace;
         let rows = if layout.is_ragged {
-            Rows::Ragged(Canvas::new(None, workspace)?)
+            Rows::Ragged(Canvas::new(None, workspace)?.into())
         } else {
             Rows::Even(GrowingBoard::new(workspace))
         };
