@@ -15,6 +15,8 @@ pub(super) struct Pipeline<P, W> {
     work: W,
     /// The most pieces in a batch that the budget allows.
     affordable: usize,
+    /// How many pieces there have been.
+    count: usize,
     waiting: Vec<P>,
     done: Vec<P>,
     spare: Vec<P>,
@@ -29,7 +31,14 @@ impl<P: Default + Send, W: Fn(&mut P) + Sync> Pipeline<P, W> {
     /// For pieces that each take up to about so many `bytes`.
     pub fn new(bytes: usize, budget: u64, work: W) -> Self {
         let affordable = (budget / BUDGET_SHARE) as usize / (2 * bytes);
-        Self { work, affordable, waiting: Vec::new(), done: Vec::new(), spare: Vec::new() }
+        Self {
+            work,
+            affordable,
+            count: 0,
+            waiting: Vec::new(),
+            done: Vec::new(),
+            spare: Vec::new(),
+        }
     }
 
     /// The piece that was added last, unless it has gone to work.
@@ -43,6 +52,7 @@ impl<P: Default + Send, W: Fn(&mut P) + Sync> Pipeline<P, W> {
         if !self.waiting.is_empty() && self.waiting.len() >= self.batch() {
             self.advance(drain)?;
         }
+        self.count += 1;
         let index = self.waiting.len();
         self.waiting.push(self.spare.pop().unwrap_or_default());
         Ok(&mut self.waiting[index])
@@ -57,7 +67,11 @@ impl<P: Default + Send, W: Fn(&mut P) + Sync> Pipeline<P, W> {
     fn batch(&self) -> usize {
         match rayon::current_num_threads() {
             1 => 1,
-            threads => self.affordable.min(PIECES_PER_THREAD * threads),
+            threads => {
+                // Fresh buffers cost page faults, so they come only as the file turns out to be long.
+                let rounds = (self.count / (16 * threads)).clamp(1, PIECES_PER_THREAD);
+                self.affordable.min(rounds * threads)
+            }
         }
     }
 

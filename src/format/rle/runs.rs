@@ -78,8 +78,11 @@ fn spell(count: u64, tag: u8, text: &mut [u8]) -> usize {
     digits.len() + usize::from(count > 0)
 }
 
+#[inline]
 fn push(count: u64, tag: u8, text: &mut Buffer) {
-    let length = spell(count, tag, text.room(RUN_BYTES));
+    let room = text.room(RUN_BYTES);
+    room[0] = tag;
+    let length = if count == 1 { 1 } else { spell(count, tag, room) };
     text.keep(length);
 }
 
@@ -197,7 +200,7 @@ impl Tables {
         let mut length = 0;
         // Where the present run began, counted from this word.
         let mut start = behind.wrapping_neg();
-        if !(0..LONG_RUN as i64 - 64).contains(behind) && ends != 0 {
+        if !(-63..LONG_RUN as i64 - 64).contains(behind) && ends != 0 {
             let end = i64::from(ends.trailing_zeros());
             length = spell(end.wrapping_sub(start) as u64, TAGS[state], text);
             start = end;

@@ -17,7 +17,7 @@ const LONG_RUN: u8 = u8::MAX;
 const DIGITS: usize = 3;
 /// The most words that the runs in 64 bytes can reach into.
 const WINDOW_WORDS: usize = 16 * LONG_RUN as usize / 64 + 2;
-/// Where vector code gets less far than this, plain code takes over for [`PLAIN_BYTES`].
+/// Where vector code gets less far than this within a row, plain code takes over for [`PLAIN_BYTES`].
 const LEAST_GAIN: usize = 8;
 const PLAIN_BYTES: usize = 128;
 /// So many runs in 64 bytes are nearly all short enough to be marked by vector code.
@@ -80,6 +80,7 @@ impl Stretch {
         length
     }
 
+    #[inline]
     fn make_room(&mut self) {
         let words = &mut self.spans.words;
         if words.len() < self.position / 64 + WINDOW_WORDS {
@@ -87,6 +88,7 @@ impl Stretch {
         }
     }
 
+    #[inline]
     fn add_short_run(&mut self, is_alive: bool, length: u64) {
         self.make_room();
         let changes = std::mem::replace(&mut self.is_alive, is_alive) != is_alive;
@@ -285,7 +287,7 @@ impl Job for Reading<'_> {
                 if !is_blocked {
                     continue;
                 }
-                if length < LEAST_GAIN {
+                if length < LEAST_GAIN && !text[at..at + 2].contains(&b'$') {
                     plain_until = at + PLAIN_BYTES;
                 }
             }
