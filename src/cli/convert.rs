@@ -55,7 +55,13 @@ impl Convert {
     pub fn execute(self) -> Outcome {
         let paths = std::slice::from_ref(&self.output);
         phases::watch(self.input.quiet);
-        let mut outputs = Outputs::open(paths, &self.format, &self.input.alive, &Ranks::default())?;
+        let mut outputs = Outputs::open(
+            paths,
+            &self.format,
+            &self.input.alive,
+            &self.input.resources,
+            &Ranks::default(),
+        )?;
         let turn = self.turn();
         let universes = 1 + u64::from(self.region.is_some() || turn.is_some());
         let (mut universe, format) = self.input.load_among(universes, outputs.main_target())?;

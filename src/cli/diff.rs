@@ -85,6 +85,7 @@ impl Diff {
             self.output.as_slice(),
             &self.format,
             &self.input.alive,
+            &self.input.resources,
             &Ranks::default(),
         )?;
         let universes = 2 + u64::from(self.output.is_some());

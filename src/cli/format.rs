@@ -7,6 +7,7 @@ use lifegrid::{Format, Loader, Result, TableStyle};
 
 use super::messages::{format_names, warn, wording};
 use super::progress::phases::{self, Phase, Subject};
+use super::resources::Resources;
 
 #[derive(Args)]
 pub(super) struct FormatFlags {
@@ -22,15 +23,18 @@ pub(super) struct FormatFlags {
 
 impl FormatFlags {
     /// The style of `--like`. The signs that are `alive` in the input may be those of that file too.
-    pub fn style(&self, alive: &[String]) -> Result<Option<TableStyle>> {
+    pub fn style(&self, alive: &[String], resources: &Resources) -> Result<Option<TableStyle>> {
         let Some(path) = &self.like else { return Ok(None) };
-        let style = phases::during(Phase::Reading, Subject::named(path.display()), || {
-            let named = alive.iter().fold(Loader::new(), Loader::alive).table_style(path);
+        let learn = |workspace| {
+            let plain = Loader::new().workspace(workspace);
+            let named = alive.iter().fold(plain.clone(), Loader::alive).table_style(path);
             named.or_else(|error| match alive {
                 [] => Err(error),
-                _ => Loader::new().table_style(path),
+                _ => plain.table_style(path).map_err(|_| error),
             })
-        })?;
+        };
+        let subject = Subject::named(path.display());
+        let style = phases::during(Phase::Reading, subject, || resources.before_start(learn))?;
         for warning in style.warnings() {
             warn(format_args!("{}: {}", path.display(), warning.describe(wording)));
         }

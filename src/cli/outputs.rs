@@ -10,6 +10,7 @@ use super::format::FormatFlags;
 use super::messages::{format_names, say, warn};
 use super::omissions::{self, Detail};
 use super::progress::phases::{self, Phase, Subject};
+use super::resources::Resources;
 
 pub(super) struct Outputs {
     files: Vec<File>,
@@ -58,9 +59,10 @@ impl Outputs {
         paths: &[PathBuf],
         flags: &FormatFlags,
         alive: &[String],
+        resources: &Resources,
         ranks: &Ranks,
     ) -> Outcome<Self> {
-        let style = flags.style(alive)?;
+        let style = flags.style(alive, resources)?;
         let outputs = Self::open_among(paths.len(), paths, flags.to, style.as_ref(), ranks)?;
         outputs.check_style(flags, None).map(|()| outputs)
     }

@@ -57,7 +57,7 @@ impl Random {
         let (board, shape) = self.board.soup()?;
         phases::watch(self.quiet);
         let subject = || Subject::named(format_args!("{} cells", shape.size()));
-        let mut outputs = Outputs::open(&self.outputs, &self.format, &[], ranks)?;
+        let mut outputs = Outputs::open(&self.outputs, &self.format, &[], &self.resources, ranks)?;
         let workspace = self.resources.start(self.mpi.then_some(ranks), outputs.main_target())?;
         let mut soup = if board.is_unbounded() {
             phases::during(Phase::Randomizing, subject(), || {

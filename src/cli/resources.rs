@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use lifegrid::{Error, ErrorKind, Ranks, Result, Workspace};
+use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
 
 use super::progress::phases::MONITOR;
 use super::{cores, values};
@@ -37,24 +38,40 @@ impl Resources {
         let own_cores = cluster.map(cores::own).filter(|_| sharers > 1);
         ranks.agree(start_threads(self.threads.or(own_cores)))?;
 
-        let mut workspace = match self.memory {
-            Some(bytes) => Workspace::new().memory(bytes),
-            None => Workspace::new().shared_among(sharers as u64),
-        };
+        let mut workspace = self.workspace(sharers);
         let beside = output.and_then(Path::parent).filter(|parent| *parent != Path::new(""));
         if let Some(directory) = self.work_dir.as_deref().or(beside) {
             workspace = workspace.directory(directory);
         }
-        Ok(workspace.ranks(ranks).monitor(MONITOR.clone()))
+        Ok(workspace.ranks(ranks))
+    }
+
+    /// Runs `work` on a thread of its own, since any use of the pool would fix its size.
+    pub fn before_start<T: Send>(
+        &self,
+        work: impl FnOnce(Workspace) -> Result<T> + Send,
+    ) -> Result<T> {
+        let pool = ThreadPoolBuilder::new().num_threads(1).build().map_err(cannot_start)?;
+        pool.install(|| work(self.workspace(1)))
+    }
+
+    fn workspace(&self, sharers: usize) -> Workspace {
+        let workspace = Workspace::new().monitor(MONITOR.clone());
+        match self.memory {
+            Some(bytes) => workspace.memory(bytes),
+            None => workspace.shared_among(sharers as u64),
+        }
     }
 }
 
 /// Starts the thread pool, and returns its size.
 pub(super) fn start_threads(threads: Option<usize>) -> Result<usize> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
-    pool.build_global().map_err(|error| {
-        let cause = format!("cannot start the threads: {error}; try fewer with --threads");
-        Error::new(ErrorKind::TooLarge, cause)
-    })?;
+    let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
+    pool.build_global().map_err(cannot_start)?;
     Ok(rayon::current_num_threads())
+}
+
+fn cannot_start(error: ThreadPoolBuildError) -> Error {
+    let cause = format!("cannot start the threads: {error}; try fewer with --threads");
+    Error::new(ErrorKind::TooLarge, cause)
 }

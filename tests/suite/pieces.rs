@@ -1,5 +1,7 @@
 //! Files that are large enough to be read and written in pieces, on several threads.
 
+use std::io::Read;
+
 use lifegrid::{Error, Format, Loader, Universe, Workspace, rayon};
 
 use crate::support::Sandbox;
@@ -111,6 +113,32 @@ fn an_error_far_into_a_file_names_its_line() {
             let place = message.split("line ").nth(1).unwrap().split([',', ':']).next();
             assert_eq!(place, Some(&*line.to_string()), "{format}: {message}");
         }
+    }
+}
+
+#[test]
+fn a_run_that_cannot_be_drawn_names_its_line() {
+    for rows in [3, 600_000] {
+        let text = format!("x = 0, y = 0\n{}90000000000o$\n{0}!", "bo$\n".repeat(rows));
+        let loader = Loader::new().workspace(Workspace::new().memory(24 << 20));
+        let message = loader.read(text.as_bytes()).unwrap_err().to_string();
+        assert!(message.contains(&format!("line {}, column 12", rows + 2)), "{message}");
+    }
+}
+
+#[test]
+fn an_error_comes_before_a_later_failure_of_its_stream() {
+    struct Failing;
+    impl Read for Failing {
+        fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+            Err(std::io::Error::other("unplugged"))
+        }
+    }
+    for (middle, expected) in [("?", "line 100002, column 1"), ("", "unplugged")] {
+        let text = format!("x = 0, y = 0\n{}{middle}{0}", "bo$\n".repeat(100_000));
+        let read = || Loader::new().read(text.as_bytes().chain(Failing));
+        let message = on_threads(3, read).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
     }
 }
 

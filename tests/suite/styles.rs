@@ -45,6 +45,7 @@ fn the_numbers_above_the_rows_are_those_of_the_new_board() {
         ("3 3\n.#.\n..#\n###\n", wide, "2 3\n.##\n...\n"),
         ("3\n.#.\n..#\n###\n", "0,1\n1,1\n", "2\n.#\n##\n"),
         ("3 2 4\n##.\n.##\n", wide, "3 2 2\n.##\n...\n"),
+        ("# cols=3 rows=2\n1 1 0\n0 1 1\n", "0,1\n1,1\n1,1\n", "# cols=2 rows=3\n0 1\n1 1\n1 1\n"),
         ("0 0 0\n0 0 0\n0 0 0\n", wide, "0 1 1\n0 0 0\n"),
     ] {
         let output = like(model, board);
@@ -52,6 +53,8 @@ fn the_numbers_above_the_rows_are_those_of_the_new_board() {
     }
     let output = like("3 2 100\n##.\n.##\n", wide);
     assert!(stderr(&output).contains("`100` above its rows is copied"), "{}", stderr(&output));
+    let output = like("# generation 3\n3 3\n0 1 0\n0 0 1\n1 1 1\n", wide);
+    assert_eq!(output.stdout, b"# generation 3\n2 3\n0 1 1\n0 0 0\n");
     assert!(stderr(&like("3\n.#.\n..#\n###\n", wide)).contains("one side for a square"));
 }
 
@@ -82,6 +85,9 @@ fn a_style_that_cannot_be_copied_is_refused_before_the_work() {
         ("id,a,b\nr1,0,1\nr2,1,1\n", "cannot be copied"),
         (".#\n..#\n###\n", "cannot be copied"),
         ("...\n...\n", "both signs"),
+        ("a,b,c\n0,1,0\n1,1,1\n", "no labels"),
+        ("0,1,2,3\n0,1,0,0\n1,1,1,0\n", "no labels"),
+        ("[[0,1,0]]\n", "two rows and two columns"),
     ] {
         sandbox.write("model", model);
         sandbox.refuses(line, 1, &["model", cause]);
@@ -89,4 +95,13 @@ fn a_style_that_cannot_be_copied_is_refused_before_the_work() {
     sandbox.write("model", MODELS[0]);
     sandbox.refuses("convert glider.rle out.png --like model", 2, &["--like is for tables"]);
     assert_eq!(sandbox.files(), ["glider.rle", "model"]);
+}
+
+#[test]
+fn a_large_model_is_read_within_the_budget() {
+    let sandbox = Sandbox::new();
+    sandbox.run("random --size 800 -o model.csv");
+    sandbox.run("run model.csv -g 0 -o copy --like model.csv --threads 2");
+    sandbox.assert_same("copy", "model.csv");
+    sandbox.refuses("convert copy - --like model.csv --memory 1M", 1, &["model.csv", "memory"]);
 }

@@ -101,7 +101,7 @@ impl RunCommand {
         // All that can be refused without the input is refused before it is read.
         self.engine.check(ranks)?;
         phases::watch(self.input.quiet);
-        let style = self.format.style(&self.input.alive)?;
+        let style = self.format.style(&self.input.alive, &self.input.resources)?;
         let mut outputs =
             Outputs::open_among(self.outputs.len(), &files, self.format.to, style.as_ref(), ranks)?;
         outputs.check_style(&self.format, self.recording.snapshot_format())?;

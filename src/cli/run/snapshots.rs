@@ -39,12 +39,14 @@ impl SnapshotName {
         style: Option<TableStyle>,
     ) -> SnapshotFiles {
         let snapshots = self.snapshots.clone().every(every).sparing(input);
+        let format =
+            if style.is_some() && self.format.is_table() { Format::Text } else { self.format };
         SnapshotFiles {
             name: self.name.clone(),
             snapshots: style.into_iter().fold(snapshots, Snapshots::like),
-            format: self.format,
+            format,
             detail,
-            read_back: ReadBack::new(&self.name, self.format, false),
+            read_back: ReadBack::new(&self.name, format, false),
             warnings: Vec::new(),
         }
     }

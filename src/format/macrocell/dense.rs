@@ -15,14 +15,14 @@ use crate::universe::Universe;
 
 const SQUARE_LEVEL: u32 = 7;
 const SIDE: i64 = 1 << SQUARE_LEVEL;
-const PIECE_SQUARES: i64 = 256;
+const PIECE_SQUARES: i64 = 128;
 /// About the most memory that a piece takes.
-const PIECE_BYTES: usize = 8 << 20;
+const PIECE_BYTES: usize = 5 << 20;
 /// The level of the upright strips that are written one after another, so that the unfinished rows
 /// of nodes stay short.
 const STRIP_LEVEL: u32 = 18;
 /// The first pieces end with this many nodes, or this many squares that have life.
-const COMMON_NODES: u64 = 200_000;
+const COMMON_NODES: u64 = 64_000;
 const COMMON_SQUARES: usize = 4096;
 /// With less life than one cell in this many, a pattern is not dense.
 const SPARSEST: u128 = 1 << 13;

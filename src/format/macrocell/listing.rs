@@ -11,7 +11,7 @@ use crate::format::pipeline::{Buffer, Pipeline};
 /// Nodes are spelt once there are this many.
 const PAGE_NODES: usize = 1 << 13;
 /// About the most memory that a page takes, which may be all the nodes of a piece.
-const PAGE_BYTES: usize = 8 << 20;
+const PAGE_BYTES: usize = 4 << 20;
 /// The longest line, and the overrun of a copy.
 const LINE_BYTES: usize = 96;
 

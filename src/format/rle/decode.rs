@@ -76,18 +76,20 @@ pub(super) fn runs(
     let mut cursor = Cursor::default();
     let mut stretch = Stretch::default();
     let mut line = Vec::new();
+    // A stretch that cannot be drawn is read again run by run, so that the error has its place.
+    let mut has_failed = false;
     loop {
-        if cursor.count == 0 {
-            input.read_pieces(
+        if cursor.count == 0 && !has_failed {
+            input.offer_pieces(
                 Records::EndingIn(b"bo$.ABO"),
                 Stretch::EXPANSION,
                 source.workspace,
                 |text, stretch: &mut Stretch| stretch.read(text, &tags, backend),
-                |stretch, line| cursor.draw(stretch, drawing).map_err(|it| it.at_line(line)),
+                |stretch, _| Ok(cursor.draw(stretch, drawing).is_ok()),
             )?;
             let length = stretch.read(input.ahead(1)?, &tags, backend);
-            cursor.draw(&stretch, drawing).map_err(|error| input.locate(error))?;
-            input.advance(length);
+            has_failed = cursor.draw(&stretch, drawing).is_err();
+            input.advance(if has_failed { 0 } else { length });
         }
         let Some(byte) = input.skip(is_blank)? else {
             cursor.check_unclosed(rows)?;

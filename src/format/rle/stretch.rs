@@ -17,8 +17,8 @@ const LONG_RUN: u8 = u8::MAX;
 const DIGITS: usize = 3;
 /// The most words that the runs in 64 bytes can reach into.
 const WINDOW_WORDS: usize = 16 * LONG_RUN as usize / 64 + 2;
-/// Where vector code gets less far than this within a row, plain code takes over for [`PLAIN_BYTES`].
-const LEAST_GAIN: usize = 8;
+/// Where vector code is stopped after fewer bytes than this, plain code takes over for [`PLAIN_BYTES`].
+const LEAST_GAIN: usize = 12;
 const PLAIN_BYTES: usize = 128;
 /// So many runs in 64 bytes are nearly all short enough to be marked by vector code.
 const MANY_TAGS: u32 = 34;
@@ -277,6 +277,7 @@ impl Job for Reading<'_> {
         // Each window follows a tag, so no digit before it is taken for its own.
         let mut at = 0;
         let mut plain_until = DIGITS;
+        let mut gain = 0;
         loop {
             if let [Some(dead), Some(live)] = tags.usual
                 && at >= plain_until
@@ -284,10 +285,11 @@ impl Job for Reading<'_> {
             {
                 let (length, is_blocked) = stretch.read_window(zero, window, [dead, live]);
                 at += length;
+                gain += length;
                 if !is_blocked {
                     continue;
                 }
-                if length < LEAST_GAIN && !text[at..at + 2].contains(&b'$') {
+                if std::mem::take(&mut gain) < LEAST_GAIN {
                     plain_until = at + PLAIN_BYTES;
                 }
             }

@@ -107,7 +107,23 @@ impl Scanner<'_> {
         expansion: usize,
         workspace: &Workspace,
         parse: impl Fn(&[u8], &mut T) -> usize + Sync,
-        take: impl FnMut(&mut T, u64) -> Result<()>,
+        mut take: impl FnMut(&mut T, u64) -> Result<()>,
+    ) -> Result<()> {
+        self.offer_pieces(records, expansion, workspace, parse, |piece, line| {
+            take(piece, line).map(|()| true)
+        })
+    }
+
+    /// Like [`read_pieces`](Self::read_pieces), but `take` says whether it has taken its piece. If
+    /// not, the scanner stands at the start of that.
+    #[inline]
+    pub fn offer_pieces<T: Default + Send>(
+        &mut self,
+        records: Records,
+        expansion: usize,
+        workspace: &Workspace,
+        parse: impl Fn(&[u8], &mut T) -> usize + Sync,
+        take: impl FnMut(&mut T, u64) -> Result<bool>,
     ) -> Result<()> {
         if self.offset() < self.next_attempt {
             return Ok(());
@@ -125,7 +141,7 @@ impl Scanner<'_> {
         expansion: usize,
         budget: u64,
         parse: impl Fn(&[u8], &mut T) -> usize + Sync,
-        mut take: impl FnMut(&mut T, u64) -> Result<()>,
+        mut take: impl FnMut(&mut T, u64) -> Result<bool>,
     ) -> Result<()> {
         let target = (affordable_bytes(budget) / expansion).clamp(LEAST_PIECE_BYTES, PIECE_BYTES);
         let origin = self.supply.origin();
@@ -150,9 +166,11 @@ impl Scanner<'_> {
         let mut unread = Vec::new();
         let has_stopped = Cell::new(false);
         let mut drain = |piece: &mut Piece<T>| -> Result<()> {
-            let understood = if has_stopped.get() { 0 } else { piece.understood };
-            if understood > 0 {
-                take(&mut piece.parsed, position.0 + 1)?;
+            let is_taken = !has_stopped.get()
+                && piece.understood > 0
+                && take(&mut piece.parsed, position.0 + 1)?;
+            let understood = if is_taken { piece.understood } else { 0 };
+            if is_taken {
                 reached += understood as u64;
                 let (lines, columns) = piece.movement;
                 position = (position.0 + lines, columns + if lines == 0 { position.1 } else { 0 });
@@ -180,7 +198,8 @@ impl Scanner<'_> {
                 None => {
                     let missing = (at + window.len()).saturating_sub(ahead.len());
                     ahead.reserve(missing);
-                    self.supply.by_ref().take(missing as u64).read_to_end(&mut ahead)?;
+                    let read = self.supply.by_ref().take(missing as u64).read_to_end(&mut ahead);
+                    read.map(drop).unwrap_or_else(|error| self.supply.fail_with(error));
                     ahead.get(at..).unwrap_or_default().read(window)
                 }
             });

@@ -13,6 +13,8 @@ pub(super) struct Supply<'a> {
     reader: Box<dyn Read + 'a>,
     /// Bytes that were read ahead and given back. They come first.
     returned: VecDeque<u8>,
+    /// It comes after those.
+    failure: Option<io::Error>,
     /// How many bytes come before the next.
     pub offset: u64,
     origin: Option<Origin<'a>>,
@@ -37,7 +39,13 @@ impl<'a> Origin<'a> {
 
 impl<'a> Supply<'a> {
     pub fn new(reader: impl Read + 'a, origin: Option<Origin<'a>>) -> Self {
-        Self { reader: Box::new(reader), returned: VecDeque::new(), offset: 0, origin }
+        Self {
+            reader: Box::new(reader),
+            returned: VecDeque::new(),
+            failure: None,
+            offset: 0,
+            origin,
+        }
     }
 
     /// The file, as long as each byte so far has had its place there.
@@ -48,6 +56,11 @@ impl<'a> Supply<'a> {
     /// Gives no more bytes.
     pub fn end(&mut self) {
         *self = Self { offset: self.offset, ..Self::new(io::empty(), None) };
+    }
+
+    /// Puts off an `error` that was met in reading ahead, until what comes before it has been read.
+    pub fn fail_with(&mut self, error: io::Error) {
+        self.failure = Some(error);
     }
 
     /// Gives the last `bytes` again.
@@ -71,6 +84,9 @@ impl<'a> Supply<'a> {
 
 impl Read for Supply<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        if let Some(error) = self.failure.take_if(|_| self.returned.is_empty()) {
+            return Err(error);
+        }
         let source: &mut dyn Read =
             if self.returned.is_empty() { &mut self.reader } else { &mut self.returned };
         let count = source.read(bytes)?;

@@ -4,8 +4,9 @@ use std::io::Write;
 
 use crate::cells::Cells;
 use crate::error::{Error, Result, Warning, WarningKind, quote};
+use crate::format::preamble::{Numbers, is_comment};
 use crate::format::raster::RowStyle;
-use crate::format::text::{characters, trim};
+use crate::format::text::{characters, lines, trim};
 use crate::geometry::Size;
 use crate::universe::Universe;
 
@@ -51,11 +52,26 @@ enum Token {
     Population,
 }
 
+impl Token {
+    fn is_called(&self, name: &[u8]) -> bool {
+        let names: &[&str] = match self {
+            Self::Width => &["width", "w", "columns", "cols", "ncols", "nx"],
+            Self::Height => &["height", "h", "rows", "nrows", "ny"],
+            _ => &["population", "alive", "live"],
+        };
+        names.iter().any(|known| known.as_bytes() == name)
+    }
+}
+
 impl TableStyle {
     /// That of a `text` which is known to have these `cells`.
     pub(crate) fn learn(text: &[u8], cells: &Cells) -> Result<Self> {
         let size = cells.matrix_size()?;
-        let first_line = if text.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 };
+        if size.width().min(size.height()) < 2 {
+            let cause = "it needs two rows and two columns, to show what goes between them";
+            return Err(Error::invalid(cause));
+        }
+        let first_line = text.len() - without_mark(text).len();
         let lines = memchr::memchr_iter(b'\n', text).map(|end| end + 1);
         let found = [first_line].into_iter().chain(lines).take(MOST_LINES_ABOVE).find_map(|line| {
             Guess::all().find_map(|guess| {
@@ -63,18 +79,18 @@ impl TableStyle {
                 Some((line + frame, guess.rows(&text[line + frame..], cells, size)?))
             })
         });
-        let Some((start, rows)) = found else {
+        let is_bare = |(start, rows): &(usize, Rows<'_>)| !has_labels(&text[..*start], rows, size);
+        let Some((start, rows)) = found.filter(is_bare) else {
             return Err(Error::invalid(
                 "its style cannot be copied, which needs UTF-8, one sign for each state, and rows \
                  that are all spelt alike with no labels",
             ));
         };
-        let line_end: &[u8] = if text.contains(&b'\r') { b"\r\n" } else { b"\n" };
         let mut style = Self {
             header: Vec::new(),
             signs: both_signs(rows.signs)?,
             between_cells: rows.between_cells.unwrap_or_default().into(),
-            between_rows: rows.between_rows.unwrap_or(line_end).into(),
+            between_rows: rows.between_rows.unwrap_or_default().into(),
             footer: rows.footer.into(),
             warnings: Vec::new(),
         };
@@ -92,12 +108,25 @@ impl TableStyle {
             (size.width().to_string(), Token::Width),
             (population.to_string(), Token::Population),
         ];
-        for part in header.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-            let meaning = meanings.iter().position(|(number, _)| number.as_bytes() == part);
-            if meaning.is_none() && part[0].is_ascii_digit() {
-                self.warn(format!("the number {} above its rows is copied as it is", quote(part)));
+        for line in header.split_inclusive(|&byte| byte == b'\n') {
+            let is_size_line = Numbers::of_line(without_mark(line)).is_some();
+            let mut name = Vec::new();
+            for part in line.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+                if !part[0].is_ascii_digit() {
+                    name = last_word(part).to_ascii_lowercase();
+                    self.header.push(Token::Text(part.into()));
+                    continue;
+                }
+                let meaning = meanings.iter().position(|(number, token)| {
+                    number.as_bytes() == part && (is_size_line || token.is_called(&name))
+                });
+                if meaning.is_none() {
+                    let number = quote(part);
+                    self.warn(format!("the number {number} above its rows is copied as it is"));
+                }
+                let token = meaning.map(|at| meanings.remove(at).1);
+                self.header.push(token.unwrap_or(Token::Text(part.into())));
             }
-            self.header.push(meaning.map_or(Token::Text(part.into()), |at| meanings.remove(at).1));
         }
         if size.width() == size.height() && !self.header.contains(&Token::Width) {
             let side = self.header.iter_mut().find(|token| **token == Token::Height);
@@ -148,6 +177,28 @@ impl TableStyle {
         universe.cells.check()?;
         Ok(out.write_all(&self.footer)?)
     }
+}
+
+fn without_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text)
+}
+
+fn last_word(text: &[u8]) -> &[u8] {
+    text.rsplit(|byte| !byte.is_ascii_alphabetic()).find(|word| !word.is_empty()).unwrap_or(&[])
+}
+
+/// Whether the last line of the `header` has a label for each column, and is not the table's size.
+fn has_labels(header: &[u8], rows: &Rows<'_>, size: Size) -> bool {
+    let Some(line) = lines(without_mark(header)).last() else { return false };
+    let separator = rows.between_cells.unwrap_or_default();
+    let separator = separator.trim_ascii().first().or(separator.first());
+    let labels = line.split(|byte| Some(byte) == separator).filter(|label| !label.is_empty());
+    let is_size = Numbers::of_line(line).is_some_and(|numbers| {
+        let is_counting = numbers[0] <= 1 && numbers.windows(2).all(|it| it[0] + 1 == it[1]);
+        !is_counting
+    });
+    let is_literal = line.iter().any(|byte| b"[({".contains(byte));
+    labels.count() as u64 == size.width() && !is_size && !is_literal && !is_comment(line)
 }
 
 /// A table of only zeros or only ones shows the other number too.
