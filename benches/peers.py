@@ -9,6 +9,9 @@ that its stepping took, either as "time SECONDS" or as the last number. For exam
 A dense peer makes its own 50% soup, {side} cells square. A sparse peer reads the RLE file {input},
 and runs it on a torus {side} cells square, or on the unbounded plane if that is 0.
 
+A census peer, such as apgluxe, searches {soups} soups of the seed {seed} on one thread, and is timed
+as a whole process. Build it so that it sends nothing to a server.
+
 The hashlife case reads patterns from Golly's collection. To include lifelib, give --lifelib a Python
 that can import it. Its time leaves out starting Python, and the others are whole processes.
 """
@@ -249,6 +252,29 @@ class Contest:
         lead = statistics.geometric_mean(leads)
         print(f"\n{lead:.2f}x the faster peer in the geometric mean")
 
+    def census(self):
+        values = {"soups": 100_000, "seed": "example"}
+        ours = "{} census --soups {soups} --seed {seed} -q".format(
+            self.lifegrid, **values
+        )
+        sides = {
+            "lifegrid": whole_process(f"{ours} --threads 1"),
+            "lifegrid, two threads": whole_process(f"{ours} --threads 2"),
+        }
+        for name, line in (peer.split("=", 1) for peer in self.options.census):
+            sides[name] = whole_process(line.format(**values))
+        best = self.race(f"{values['soups']:,} soups", sides)
+        print(f"  That is {values['soups'] / best['lifegrid']:,.0f} a second.")
+
+        soup = self.soup(16384)
+        ash = self.directory / "ash.lgrid"
+        output(f"{self.lifegrid} run {soup} -g 40000 -o {ash}")
+        sides = {
+            "1000 dense generations": self.run(soup, 1000, "--engine stripes"),
+            "census, whole process": whole_process(f"{self.lifegrid} census {ash}"),
+        }
+        self.race("The ash of a 16384x16384 torus", sides)
+
     def fresh(self):
         flags = {
             "stripes": "--engine stripes",
@@ -268,7 +294,7 @@ class Contest:
 
 def main():
     cases = ["dense", "small", "single", "files", "old", "unbounded", "fresh"]
-    cases += ["hashlife"]
+    cases += ["hashlife", "census"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -281,6 +307,7 @@ def main():
     parser.add_argument("--lifegrid", default=str(ROOT / "target/release/lifegrid"))
     parser.add_argument("--dense", action="append", default=[], metavar="NAME=COMMAND")
     parser.add_argument("--sparse", action="append", default=[], metavar="NAME=COMMAND")
+    parser.add_argument("--census", action="append", default=[], metavar="NAME=COMMAND")
     parser.add_argument("--lifelib", metavar="PYTHON")
     parser.add_argument("--patterns", type=Path, default="/usr/share/golly/Patterns")
     parser.add_argument("--rounds", type=int, default=5)

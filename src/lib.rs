@@ -26,6 +26,8 @@
 //! | pass your own arrays | [`Universe::from_words`], [`Universe::from_bytes`], [`Universe::from_cells`] |
 //! | crop, turn, paste or compare | [`Universe::cropped`], [`Universe::turned`], [`Universe::paste`], [`Universe::diff`] |
 //! | find a period and a speed | [`Simulation::fate`] |
+//! | find an apgcode, or when a pattern settles | [`Simulation::identify`], [`Simulation::lifespan`] |
+//! | count the objects in the ash | [`Simulation::census`], or [`Search`] for apgsearch's soups |
 //! | choose the engine and threads, or take many short steps | [`Simulation`] |
 //! | step on a GPU | [`Engine::Gpu`], and [`Gpu`] to ask whether there is one |
 //! | step many boards together | [`Batch`], or [`Sweep`] for soups into a CSV |
@@ -53,6 +55,7 @@ mod file;
 mod format;
 mod geometry;
 mod kernel;
+mod object;
 pub mod puzzles;
 mod render;
 mod rule;
@@ -60,7 +63,7 @@ mod run;
 mod system;
 mod universe;
 
-pub use analysis::{Fate, Period};
+pub use analysis::{Census, Fate, Identity, Lifespan, Period, Symmetry, Tally};
 /// The crate of the views that [`Universe::row`] returns.
 ///
 /// ```
@@ -83,8 +86,8 @@ pub use rayon;
 pub use render::{Color, Picture, Style};
 pub use rule::Rule;
 pub use run::{
-    Animation, Checkpoint, Event, Observer, Progress, Report, Run, Sample, Sampling, Snapshots,
-    Start, Statistics, Status, Stop, Sweep,
+    Animation, Checkpoint, Event, Observer, Progress, Report, Run, Sample, Sampling, Search,
+    SearchReport, Snapshots, Start, Statistics, Status, Stop, Sweep,
 };
 pub use system::{Activity, JobStatus, Monitor, Ranks, clean_up};
 pub use universe::{BoardOptions, Difference, Universe};

@@ -10,6 +10,7 @@ A `Universe` adds files, the unbounded plane, HashLife, boards beyond memory and
 
 from . import _native
 from ._batch import history, populations, step
+from ._census import Census, Tally, census
 from ._findings import Difference, Period
 from ._puzzles import CandyGame, bulbs, candy
 from ._reports import LifegridWarning, Progress
@@ -17,13 +18,16 @@ from ._universe import Universe
 
 __all__ = [
     "CandyGame",
+    "Census",
     "Difference",
     "LifegridWarning",
     "Period",
     "Progress",
+    "Tally",
     "Universe",
     "bulbs",
     "candy",
+    "census",
     "history",
     "populations",
     "step",
@@ -31,5 +35,5 @@ __all__ = [
 __version__: str = _native.VERSION
 
 # Pickles and tracebacks must name the public home, since the private modules may move.
-for _public in (CandyGame, Difference, LifegridWarning, Period, Progress, Universe):
+for _public in (CandyGame, Census, Difference, LifegridWarning, Period, Progress, Tally, Universe):
     _public.__module__ = __name__

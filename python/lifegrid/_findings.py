@@ -1,6 +1,6 @@
 """What `Universe.diff` and `Universe.period` find."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -38,3 +38,7 @@ class Period:
     """The speed of a spaceship, such as "c/4 diagonal" or "(2,1)c/6"."""
     start: int
     """The first generation that comes back, which may lie ahead."""
+    apgcode: str | None = field(default=None, compare=False, repr=False)
+    """Catagolue's name for the cells. On a board they have none if they need its edges."""
+    name: str | None = field(default=None, compare=False, repr=False)
+    """Their common name, if they are one of the best known objects."""

@@ -5,12 +5,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "SEED",
     "VERSION",
     "Board",
     "Handle",
     "Resources",
     "bulbs",
     "candy",
+    "census",
     "from_packed",
     "has_negative",
     "history",
@@ -19,6 +21,7 @@ __all__ = [
     "narrow",
     "populations",
     "random",
+    "soup",
     "step",
     "unpickle",
 ]
@@ -26,6 +29,7 @@ __all__ = [
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Area: TypeAlias = tuple[int, int, int, int]
 
+SEED: Final[str]
 VERSION: Final[str]
 
 @final
@@ -79,6 +83,8 @@ class Handle:
     def diff(self, other: Handle) -> dict[str, Any]: ...
     def differing_cells(self, other: Handle) -> Handle: ...
     def period(self, generations: int) -> dict[str, Any] | None: ...
+    def lifespan(self, generations: int) -> int | None: ...
+    def census(self, generations: int) -> dict[str, Any]: ...
 
 def memory_budget() -> int: ...
 def narrow(cells: NDArray[Any], out: _Bytes) -> bool: ...
@@ -107,6 +113,10 @@ def from_packed(
     generation: int,
 ) -> Handle: ...
 def random(board: Board, resources: Resources, density: float, seed: int) -> Handle: ...
+def soup(name: str, symmetry: str, rule: str) -> Handle: ...
+def census(
+    soups: int, first: int, seed: str, symmetry: str, rule: str, per_soup: str | None
+) -> dict[str, Any]: ...
 def unpickle(file: bytes) -> Handle: ...
 def candy(scores: NDArray[np.int64]) -> tuple[int, int, str]: ...
 def bulbs(n: int, presses: int) -> int: ...

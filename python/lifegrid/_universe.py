@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _arguments, _native
 from ._arguments import FURTHEST, LIFE, LONGEST_SIDE, Area, Path, Size, Whole, whole
 from ._arrays import UINT8, Bytes, as_boards, as_bytes, check_room, refuse_masked
+from ._census import Census, from_counts
 from ._findings import Difference, Period
 from ._reports import LifegridWarning, Progress
 
@@ -150,6 +151,15 @@ class Universe:
         resources = _arguments.resources(memory, work_dir)
         handle = _native.random(board, resources, density, whole("seed", seed))
         return cls._wrap(handle)
+
+    @classmethod
+    def soup(cls, name: str, *, symmetry: str = "C1", rule: str = LIFE) -> Universe:
+        """The soup that `lifegrid.census` gives this name, on the unbounded plane.
+
+        >>> Universe.soup("example17").bounding_box
+        (0, 0, 16, 16)
+        """
+        return cls._wrap(_native.soup(name, symmetry, rule))
 
     @classmethod
     def load(
@@ -413,6 +423,26 @@ class Universe:
         """
         found = self._handle.period(whole("generations", generations, 1))
         return None if found is None else Period(**found)
+
+    def lifespan(self, generations: Whole = 1_000_000) -> int | None:
+        """The first generation from which there are only objects that never meet again.
+
+        It is None if the cells keep growing, or have not settled after so many `generations`.
+
+        >>> Universe([[0, 1, 1], [1, 1, 0], [0, 1, 0]], topology="unbounded").lifespan()
+        1103
+        """
+        return self._handle.lifespan(whole("generations", generations, 1))
+
+    def census(self, generations: Whole = 1_000_000) -> Census:
+        """The objects that a copy leaves when it has settled, or has shown that it keeps growing.
+
+        It raises `ValueError` if that takes more than so many `generations`.
+
+        >>> dict(Universe([[1, 1, 1, 1, 1]], topology="unbounded").census())
+        {'xp2_7': 4}
+        """
+        return from_counts(self._handle.census(whole("generations", generations, 1)))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         """The board, or the bounding box on the unbounded plane, as `uint8`."""

@@ -36,6 +36,7 @@ pub fn wording(remedy: Remedy) -> String {
         Remedy::GiveSize => "give a board with size=".into(),
         Remedy::GiveSizeAndTopology => "pass both size= and topology=".into(),
         Remedy::EnlargeBoard { width, height } => format!("size=({width}, {height}) would hold it"),
+        Remedy::SearchLonger => "pass more generations=".into(),
         Remedy::UseTiles => "pass engine='tiles'".into(),
         Remedy::UseHashLife => "pass engine='hashlife'".into(),
         Remedy::NameFormat => format!("name it with format= ({})", format_names()),

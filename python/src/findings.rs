@@ -1,6 +1,6 @@
 //! What `diff` and `period` find, as dictionaries with the fields of Python's dataclasses.
 
-use lifegrid::{Difference, Period};
+use lifegrid::{Difference, Identity};
 use pyo3::prelude::*;
 
 type Point = (i64, i64);
@@ -36,15 +36,19 @@ pub struct Repeat {
     displacement: Point,
     speed: Option<String>,
     start: u64,
+    apgcode: Option<String>,
+    name: Option<&'static str>,
 }
 
-impl From<Period> for Repeat {
-    fn from(period: Period) -> Self {
-        Self {
+impl Repeat {
+    pub fn of(Identity { fate, apgcode, name, .. }: Identity) -> Option<Self> {
+        fate.period().map(|period| Self {
             generations: period.generations(),
             displacement: period.displacement(),
             speed: period.speed(),
             start: period.start(),
-        }
+            apgcode,
+            name,
+        })
     }
 }

@@ -4,6 +4,7 @@
 //! dtypes and the documentation are in the Python half, and the types are in `_native.pyi`.
 
 mod batch;
+mod census;
 mod error;
 mod findings;
 mod job;
@@ -22,6 +23,8 @@ mod _native {
     #[pymodule_export]
     use crate::batch::{history, populations, step};
     #[pymodule_export]
+    use crate::census::{census, soup};
+    #[pymodule_export]
     use crate::narrowing::{has_negative, narrow};
     #[pymodule_export]
     use crate::options::{Board, Resources, memory_budget};
@@ -32,6 +35,8 @@ mod _native {
     #[pymodule_export]
     use crate::universe::Handle;
 
+    #[pymodule_export]
+    const SEED: &str = lifegrid::Search::SEED;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -19,6 +19,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use crate::census::Counts;
 use crate::error::{exception, wording};
 use crate::findings::{Comparison, Repeat};
 use crate::job::{self, Straggler};
@@ -287,12 +288,28 @@ impl Handle {
     }
 
     fn period(&self, py: Python<'_>, generations: u64) -> PyResult<Option<Repeat>> {
-        // A cancelled control stays cancelled, so the search needs a simulation of its own.
+        self.search(py, move |copy| copy.identify(generations).map(Repeat::of))
+    }
+
+    fn lifespan(&self, py: Python<'_>, generations: u64) -> PyResult<Option<u64>> {
+        self.search(py, move |copy| Ok(copy.lifespan(generations)?.generation()))
+    }
+
+    fn census(&self, py: Python<'_>, generations: u64) -> PyResult<Counts> {
+        self.search(py, move |copy| copy.census(generations).map(Counts::from))
+    }
+}
+
+impl Handle {
+    /// A cancelled control stays cancelled, so a `search` needs a simulation of its own.
+    fn search<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        search: impl FnOnce(&Simulation) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
         let copy = self.with(py, |simulation, _| simulation.universe()?.try_clone())?;
         let copy = Simulation::new(copy);
-        let control = copy.control();
-        let search = move || Ok(copy.fate(generations)?.period().map(Repeat::from));
-        job::run_watched(py, &control, Straggler::Leave, |_| Ok(()), search)
+        job::run_watched(py, &copy.control(), Straggler::Leave, |_| Ok(()), move || search(&copy))
     }
 }
 

@@ -26,7 +26,7 @@ def run_example(page: str, heading: str) -> dict[str, Any]:
 
 
 @pytest.mark.parametrize(
-    "name", ["", "step", "history", "populations", "Universe", "candy", "bulbs"]
+    "name", ["", "step", "history", "populations", "Universe", "census", "candy", "bulbs"]
 )
 def test_docstrings(name: str) -> None:
     owner = getattr(lifegrid, name) if name else lifegrid
@@ -58,6 +58,12 @@ def test_final_density() -> None:
     assert 0.02 < final[7].mean() < 0.06
     assert final[-1].mean() < 0.001
     assert Path("density.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_commonest_objects() -> None:
+    matplotlib.use("agg")
+    assert run_example("docs/census.md", "In Python")["found"].tallies[0].name == "block"
+    assert Path("census.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_damage_spreading() -> None:

@@ -1,7 +1,9 @@
 //! What a universe turns into, found by stepping copies of it.
 
+pub(crate) mod census;
 pub(crate) mod cycle;
 mod fate;
 
+pub use self::census::{Census, Lifespan, Symmetry, Tally};
 pub(crate) use self::fate::gcd;
-pub use self::fate::{Fate, Period};
+pub use self::fate::{Fate, Identity, Period};

@@ -1,7 +1,7 @@
 //! The flags for the rule and the board.
 
 use clap::Args;
-use lifegrid::{BoardOptions, Result, Shape, Size, Topology};
+use lifegrid::{BoardOptions, Result, Rule, Shape, Size, Topology};
 
 use super::failure::{Failure, Outcome};
 use super::messages::{describe, warn};
@@ -34,6 +34,16 @@ impl BoardFlags {
 
     pub fn soup(&self) -> Outcome<(BoardOptions, Shape)> {
         soup(self.rule.as_deref(), self.topology.as_deref(), self.size)
+    }
+
+    /// The rule for the soups of a census.
+    pub fn unbounded_rule(&self) -> Outcome<Rule> {
+        let options = self.options()?;
+        if options.size().is_some() {
+            let problem = "these soups are on the unbounded plane, so give --rule without a board";
+            return Err(Failure::Usage(problem.into()));
+        }
+        Ok(options.rule().cloned().unwrap_or_default())
     }
 
     /// Whether `--rule` is given, and sets no board.

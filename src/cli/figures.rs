@@ -61,3 +61,9 @@ pub(super) fn scaled(mut amount: f64) -> String {
     let decimals = usize::from(amount < 99.95) + usize::from(amount < 9.995);
     format!("{amount:.decimals$} {prefix}")
 }
+
+/// `1 soup` or `1,000 soups`.
+pub(super) fn counted(count: impl Into<u128>, noun: &str) -> String {
+    let count = count.into();
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}

@@ -1,17 +1,20 @@
 //! `lifegrid info`.
 
 use clap::Args;
-use lifegrid::{Fate, Format, Period, Rect, Result, Simulation, Topology, Universe};
+use lifegrid::{
+    Fate, Format, Identity, Lifespan, Period, Rect, Result, Simulation, Topology, Universe,
+};
 use serde::Serialize;
 
 use super::failure::Outcome;
-use super::figures::{self, UniverseJson, grouped};
+use super::figures::{self, UniverseJson, counted, grouped};
 use super::input::Input;
 use super::messages::{print, print_json, warn};
 use super::progress::phases::{self, Phase, Subject};
 use super::{progress, unused, values};
 
 const SEARCHED_GENERATIONS: u64 = 10_000;
+pub(super) const SETTLING_GENERATIONS: u64 = 1_000_000;
 /// The input, and the copies that the search for a period steps.
 const SEARCHED_UNIVERSES: u64 = 4;
 
@@ -19,14 +22,20 @@ const SEARCHED_UNIVERSES: u64 = 4;
 #[derive(Args)]
 #[command(after_help = "Examples:
   lifegrid info final.lgrid --json
-  lifegrid info data/glider.rle --period")]
+  lifegrid info data/glider.rle --period
+  lifegrid info data/acorn.rle --lifespan")]
+#[command(group = clap::ArgGroup::new("search").args(["period", "lifespan"]).multiple(true))]
 pub(super) struct Info {
-    /// Find the period of an oscillator or spaceship, and its speed
+    /// Find the period of an oscillator or spaceship, its speed and its apgcode
     #[arg(long)]
     period: bool,
 
-    /// How many generations to search for it [default: 10000]
-    #[arg(short, long, value_name = "N", value_parser = values::positive_count, requires = "period")]
+    /// Find the generation in which it settles into still lifes, oscillators and spaceships
+    #[arg(long)]
+    lifespan: bool,
+
+    /// How many generations to search [default: 10000, or 1000000 for a lifespan]
+    #[arg(short, long, value_name = "N", value_parser = values::positive_count, requires = "search")]
     generations: Option<u64>,
 
     /// Print one JSON object
@@ -46,6 +55,14 @@ struct InfoJson {
     name: Option<String>,
     #[serde(flatten)]
     period: Option<PeriodJson>,
+    #[serde(flatten)]
+    lifespan: Option<LifespanJson>,
+}
+
+#[derive(Serialize)]
+struct LifespanJson {
+    lifespan: Option<u64>,
+    grows: bool,
 }
 
 #[derive(Serialize)]
@@ -54,6 +71,8 @@ struct PeriodJson {
     displacement: Option<(i64, i64)>,
     speed: Option<String>,
     repeats_from: Option<u64>,
+    apgcode: Option<String>,
+    common_name: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -74,51 +93,65 @@ impl Info {
 
     fn describe(&self) -> Outcome {
         let subject = Subject::Named(self.input.name());
-        let universes = if self.period { SEARCHED_UNIVERSES } else { 1 };
+        let universes = if self.period || self.lifespan { SEARCHED_UNIVERSES } else { 1 };
         let (universe, format) = self.input.load_among(universes, None)?;
         unused::check_invert(self.input.invert, format);
         if self.json {
             let mut json = phases::during(Phase::Counting, subject, || to_json(&universe, format));
             universe.check_file()?;
-            if self.period {
-                json.period = Some(period_to_json(self.search(universe)?));
-            }
+            let (identity, lifespan) = self.search(universe)?;
+            json.period = identity.map(period_to_json);
+            json.lifespan =
+                lifespan.map(|it| LifespanJson { lifespan: it.generation(), grows: it.grows() });
             return Ok(print_json(&json)?);
         }
         let text = phases::during(Phase::Counting, subject, || to_text(&universe, format));
         universe.check_file()?;
         print(text)?;
-        if self.period {
-            let now = universe.generation();
-            let fate = self.search(universe)?;
-            print(self.fate_to_text(fate, now))?;
+        let now = universe.generation();
+        let (identity, lifespan) = self.search(universe)?;
+        identity.into_iter().try_for_each(|it| print(self.identity_to_text(it, now)))?;
+        Ok(lifespan.into_iter().try_for_each(|it| print(self.lifespan_to_text(it)))?)
+    }
+
+    fn search(&self, universe: Universe) -> Result<(Option<Identity>, Option<Lifespan>)> {
+        if !self.period && !self.lifespan {
+            return Ok((None, None));
         }
-        Ok(())
-    }
-
-    fn limit(&self) -> u64 {
-        self.generations.unwrap_or(SEARCHED_GENERATIONS)
-    }
-
-    fn search(&self, universe: Universe) -> Result<Fate> {
         let now = universe.generation();
         let is_confined = touches_dead_edge(&universe);
         let simulation = Simulation::new(universe);
-        let search = || simulation.fate(self.limit());
-        let fate = phases::during(Phase::Stepping, Subject::Unseen, || match self.input.quiet {
-            true => search(),
-            false => progress::follow(&simulation, self.limit(), search),
-        });
-        let fate = fate.map_err(|error| error.in_file(self.input.name()))?;
-        if is_confined && fate.period().is_none_or(|period| period.start() > now) {
-            warn("the cells touch the edge of their board; --topology unbounded gives them room");
+        let identity = self
+            .period
+            .then(|| self.follow(&simulation, SEARCHED_GENERATIONS, Simulation::identify));
+        let lifespan = self
+            .lifespan
+            .then(|| self.follow(&simulation, SETTLING_GENERATIONS, Simulation::lifespan));
+        let (identity, lifespan) = (identity.transpose()?, lifespan.transpose()?);
+        let start = identity.as_ref().and_then(|it| it.fate.period()).map(Period::start);
+        if is_confined && start.or(lifespan.and_then(Lifespan::generation)) != Some(now) {
+            warn_of_confinement();
         }
-        Ok(fate)
+        Ok((identity, lifespan))
+    }
+
+    /// Runs a `search` through the generations that were asked for, or else its `usual` ones.
+    fn follow<T>(
+        &self,
+        simulation: &Simulation,
+        usual: u64,
+        search: fn(&Simulation, u64) -> Result<T>,
+    ) -> Result<T> {
+        let limit = self.generations.unwrap_or(usual);
+        let found = phases::during(Phase::Stepping, Subject::Unseen, || {
+            progress::follow(simulation, limit, self.input.quiet, || search(simulation, limit))
+        });
+        found.map_err(|error| error.in_file(self.input.name()))
     }
 
     /// `now` is the generation of the input.
-    fn fate_to_text(&self, fate: Fate, now: u64) -> String {
-        let period = match fate {
+    fn identity_to_text(&self, identity: Identity, now: u64) -> String {
+        let period = match identity.fate {
             Fate::Repeats(period) => period,
             Fate::Dies(generation) if generation == now => {
                 return table([("period", Some("none: no cell is alive".into()))]);
@@ -128,7 +161,7 @@ impl Info {
                 return table([("period", Some(text))]);
             }
             _ => {
-                let limit = grouped(self.limit());
+                let limit = grouped(self.generations.unwrap_or(SEARCHED_GENERATIONS));
                 let text = format!("none found by {limit} generations; -g searches further");
                 return table([("period", Some(text))]);
             }
@@ -147,11 +180,34 @@ impl Info {
             ("period", Some(text)),
             ("displacement", Some(format!("({dx}, {dy})"))),
             ("speed", period.speed()),
+            ("apgcode", identity.apgcode),
+            ("common name", identity.name.map(String::from)),
         ])
+    }
+
+    fn lifespan_to_text(&self, lifespan: Lifespan) -> String {
+        let text = match lifespan {
+            Lifespan::Settles(generation) => grouped(generation),
+            Lifespan::GrowsSteadily { cells, period } => format!(
+                "none: it keeps growing, by {} every {}",
+                counted(cells, "cell"),
+                counted(period, "generation")
+            ),
+            Lifespan::Grows => "none: it keeps growing".into(),
+            _ => {
+                let limit = grouped(self.generations.unwrap_or(SETTLING_GENERATIONS));
+                format!("none found by {limit} generations; -g searches further")
+            }
+        };
+        table([("lifespan", Some(text))])
     }
 }
 
-fn touches_dead_edge(universe: &Universe) -> bool {
+pub(super) fn warn_of_confinement() {
+    warn("the cells touch the edge of their board; --topology unbounded gives them room");
+}
+
+pub(super) fn touches_dead_edge(universe: &Universe) -> bool {
     let plane = universe.shape().filter(|shape| shape.topology() == Topology::Plane);
     let Some((plane, live)) = plane.zip(universe.bounding_box()) else { return false };
     let touches = |start: i64, length: u64, side: u64| start == 0 || start as u64 + length == side;
@@ -159,13 +215,15 @@ fn touches_dead_edge(universe: &Universe) -> bool {
         || touches(live.y, live.height, plane.size().height())
 }
 
-fn period_to_json(fate: Fate) -> PeriodJson {
-    let period = fate.period();
+fn period_to_json(identity: Identity) -> PeriodJson {
+    let period = identity.fate.period();
     PeriodJson {
         period: period.map(Period::generations),
         displacement: period.map(Period::displacement),
         speed: period.and_then(Period::speed),
         repeats_from: period.map(Period::start),
+        apgcode: identity.apgcode,
+        common_name: identity.name,
     }
 }
 
@@ -182,6 +240,7 @@ fn to_json(universe: &Universe, format: Format) -> InfoJson {
         format: format.to_string(),
         name: universe.name().map(str::to_owned),
         period: None,
+        lifespan: None,
     }
 }
 

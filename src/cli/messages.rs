@@ -95,6 +95,7 @@ pub(super) fn wording(remedy: Remedy) -> String {
         Remedy::GiveSize => "give a board with --size".into(),
         Remedy::GiveSizeAndTopology => "give both with --size and --topology".into(),
         Remedy::EnlargeBoard { width, height } => format!("--size {width}x{height} would hold it"),
+        Remedy::SearchLonger => "-g allows more".into(),
         Remedy::UseTiles => "use --engine tiles".into(),
         Remedy::UseHashLife => "use --engine hashlife".into(),
         Remedy::NameFormat => format!("name it with --from ({})", format_names()),

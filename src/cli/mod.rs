@@ -4,6 +4,7 @@ mod bench;
 mod board;
 mod bulbs;
 mod candy;
+mod census;
 mod cluster;
 mod completions;
 mod convert;
@@ -58,6 +59,7 @@ enum Command {
     Sweep(sweep::SweepCommand),
     Convert(convert::Convert),
     Info(info::Info),
+    Census(census::CensusCommand),
     Diff(diff::Diff),
     Show(show::Show),
     Bench(bench::Bench),
@@ -75,6 +77,7 @@ impl Command {
             Self::Sweep(command) => command.execute(),
             Self::Convert(command) => command.execute(),
             Self::Info(command) => command.execute(),
+            Self::Census(command) => command.execute(),
             Self::Diff(command) => command.execute(),
             Self::Show(command) => command.execute(),
             Self::Bench(command) => command.execute(),

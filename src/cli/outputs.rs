@@ -153,6 +153,8 @@ impl Outputs {
 
     /// Checks that `universe`, which was read as `input_format`, can be written.
     pub fn prepare(&mut self, universe: &Universe, input_format: Format, invert: bool) -> Outcome {
+        // Few patterns have an apgcode, and none keeps its place or phase in one.
+        let input_format = if input_format == Format::Apgcode { Format::Rle } else { input_format };
         self.input_format = input_format;
         self.invert = invert && !input_format.is_matrix();
         let formats = || self.files.iter().map(|file| (file, file.format.unwrap_or(input_format)));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use lifegrid::{Format, Ranks, Universe, parse_count};
+use lifegrid::{Format, Ranks, Symmetry, Universe, parse_count};
 
 use super::board::BoardFlags;
 use super::failure::Outcome;
@@ -16,7 +16,9 @@ use super::{cluster, values};
 
 /// Make a random soup
 #[derive(Args)]
-#[command(after_help = "Example:\n  lifegrid random --size 65536 --topology torus -o soup.lgrid")]
+#[command(after_help = "Examples:
+  lifegrid random --size 65536 --topology torus -o soup.lgrid
+  lifegrid random --soup example17 -o soup.rle")]
 pub(super) struct Random {
     /// A file to write, or - for standard output (RLE unless --to says otherwise); may be repeated
     #[arg(short, long = "output", value_name = "FILE", required = true)]
@@ -32,6 +34,14 @@ pub(super) struct Random {
     /// One seed gives one soup, on every machine and in every release
     #[arg(long, default_value = "1", value_parser = parse_count)]
     seed: u64,
+
+    /// Make the soup that a census gives this name, on the unbounded plane
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["density", "seed", "size", "topology", "mpi"])]
+    soup: Option<String>,
+
+    /// The symmetry of that census
+    #[arg(long, default_value = "C1", requires = "soup")]
+    symmetry: Symmetry,
 
     /// Spread the board over the ranks of an MPI job
     #[arg(long)]
@@ -50,7 +60,19 @@ pub(super) struct Random {
 
 impl Random {
     pub fn execute(self) -> Outcome {
-        cluster::with_ranks(self.mpi, |ranks| self.execute_on(ranks))
+        match &self.soup {
+            Some(name) => self.save_named(name),
+            None => cluster::with_ranks(self.mpi, |ranks| self.execute_on(ranks)),
+        }
+    }
+
+    fn save_named(&self, name: &str) -> Outcome {
+        let mut soup = self.symmetry.soup(name)?;
+        soup.set_rule(self.board.unbounded_rule()?);
+        let ranks = Ranks::default();
+        let mut outputs = Outputs::open(&self.outputs, &self.format, &[], &self.resources, &ranks)?;
+        outputs.prepare(&soup, Format::Rle, false)?;
+        outputs.save(&soup, Detail::Brief.unless(self.quiet))
     }
 
     fn execute_on(&self, ranks: &Ranks) -> Outcome {

@@ -8,7 +8,7 @@ use clap::Args;
 use lifegrid::{Engine, Format, Gpu, Ranks, Rule, Size, Sweep, parse_count};
 
 use super::failure::Outcome;
-use super::figures::grouped;
+use super::figures::{counted, grouped};
 use super::messages::{describe, say, warn};
 use super::progress::Meter;
 use super::resources::Resources;
@@ -128,12 +128,8 @@ impl SweepCommand {
             meter.show(done as f64 / boards as f64, began.elapsed(), message);
         })?;
         if !self.quiet {
-            let noun = if boards == 1 { "board" } else { "boards" };
-            say(format_args!(
-                "{} {noun} in {:.3} s.",
-                grouped(boards),
-                began.elapsed().as_secs_f64()
-            ));
+            let seconds = began.elapsed().as_secs_f64();
+            say(format_args!("{} in {seconds:.3} s.", counted(boards, "board")));
         }
         Ok(())
     }

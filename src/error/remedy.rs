@@ -24,6 +24,8 @@ pub enum Remedy {
         /// Cells in a column.
         height: u64,
     },
+    /// Allow more generations.
+    SearchLonger,
     /// Step with the tiles engine.
     UseTiles,
     /// Say which format the input has.
@@ -129,6 +131,7 @@ impl Display for Remedy {
             Self::EnlargeBoard { width, height } => {
                 return write!(out, "a {width}x{height} board would hold it");
             }
+            Self::SearchLonger => "allow more generations",
             Self::UseTiles => "use the tiles engine",
             Self::UseHashLife => "use the hashlife engine",
             Self::NameFormat => "name its format",

@@ -10,6 +10,7 @@ use crate::format::{
     self, Alive, Contents, Facts, Format, Placement, RegularFile, Source, TableStyle, lgrid,
 };
 use crate::geometry::{Shape, Size, Topology};
+use crate::object::apgcode::is_code;
 use crate::rule::Rule;
 use crate::system::{Activity, Ranks, Stamp};
 use crate::universe::{BoardOptions, Provenance, Universe};
@@ -143,7 +144,8 @@ impl Loader {
         Self { mapped, ..self }
     }
 
-    /// Reads a file. The universe then does not depend on it, with one exception.
+    /// Reads a file, or an apgcode such as `xq4_153` if no file has that name. The universe then does
+    /// not depend on the file, with one exception.
     ///
     /// A `.lgrid` board that [exceeds the budget](Universe::exceeds_memory) stays mapped and open
     /// until it first changes. Meanwhile the file may be renamed, removed or replaced by
@@ -156,6 +158,10 @@ impl Loader {
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Universe> {
         let path = path.as_ref();
         let load = || {
+            let name = path.as_os_str().as_encoded_bytes();
+            if is_code(name) && path.extension().is_none() && !path.exists() {
+                return self.read(name);
+            }
             let file = open(path, &self.workspace.ranks)?;
             if self.workspace.ranks.is_cluster() {
                 return self.read_band(&file);

@@ -148,6 +148,10 @@ impl Output {
         }
         // What was written takes room that the kept file may need.
         drop(self);
+        if let Some(target) = target.as_deref().filter(|_| format == Format::Apgcode) {
+            let paths = kept_paths(&target.with_extension("lgrid"));
+            return Err(Self::save_to_any(paths, target, universe, Format::Lgrid, None, error));
+        }
         if !error.is_lack_of_disk() && !error.is_about_size() || error.kept_file().is_some() {
             return Err(error);
         }

@@ -105,6 +105,8 @@ fn restoring(omission: Omission, format: Format, universe: &Universe) -> Option<
         }
         // Raw bytes need a size, which always makes a board.
         Omission::Unbounded | Omission::Position if format == Format::Raw => None,
+        // An apgcode may have another phase and orientation too.
+        Omission::Position if format == Format::Apgcode => None,
         Omission::Topology | Omission::Unbounded => {
             Some(Setting::Topology(BoardOptions::topology_for(universe.shape())))
         }

@@ -11,6 +11,7 @@ use super::value::Alive;
 use super::{Format, plaintext, rle, table};
 use crate::error::{Error, Remedy, Result};
 use crate::geometry::Size;
+use crate::object::apgcode::is_code;
 
 /// The binary format of a file that begins with `start`, which is a whole window or all of it.
 /// `label` is the format that the caller or the extension names.
@@ -154,6 +155,7 @@ pub(super) fn by_content(
             Some(Format::Rle)
         }
         _ if lines().any(is_life) => Some(Format::Life),
+        _ if is_code(text::unquote(first)) && data().count() == 1 => Some(Format::Apgcode),
         _ if netpbm_kind(first).is_some() => netpbm_kind(first),
         // Only the name can say that two columns of numbers are coordinates.
         _ if extension == Some(Format::Coords) => extension,

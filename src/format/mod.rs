@@ -3,6 +3,7 @@
 //! A reader returns cells and the [`Facts`] that its file states. It knows only the options that say
 //! how to read, and the loader applies the rest. A writer takes a universe and a stream.
 
+mod apgcode;
 mod array;
 mod bmp;
 mod codec;
@@ -113,6 +114,8 @@ formats! {
     Bmp => bmp::CODEC,
     /// A byte a cell, row by row, with no header. Reading it needs [a size](crate::Loader::size).
     Raw => array::raw::CODEC,
+    /// Catagolue's name for a still life, an oscillator or a spaceship, such as `xq4_153`.
+    Apgcode => apgcode::CODEC,
 }
 
 impl Format {

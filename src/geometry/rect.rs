@@ -53,6 +53,31 @@ impl Rect {
         self.union(other) == self
     }
 
+    #[inline]
+    pub(crate) fn has(self, x: i64, y: i64) -> bool {
+        (x.wrapping_sub(self.x) as u64) < self.width
+            && (y.wrapping_sub(self.y) as u64) < self.height
+    }
+
+    #[inline]
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        (self.x < other.right())
+            & (other.x < self.right())
+            & (self.y < other.bottom())
+            & (other.y < self.bottom())
+    }
+
+    /// The same rectangle with a `margin` on every side.
+    #[inline]
+    pub(crate) fn grown(self, margin: u64) -> Self {
+        Self {
+            x: self.x - margin as i64,
+            y: self.y - margin as i64,
+            width: self.width + 2 * margin,
+            height: self.height + 2 * margin,
+        }
+    }
+
     /// The smallest rectangle around both.
     #[must_use]
     #[inline]

@@ -6,7 +6,7 @@
 //!
 //! - [`rows`] of a large board go through a [`Ring`] for many generations, or [`DirectRows`] for one.
 //! - A [`folded`] board is small or narrow, and a [`Stack`] is many of them.
-//! - A [`window`] of 64×64 cells serves tiles and HashLife.
+//! - A [`window`] of 64×64 cells serves tiles and HashLife, and taller ones serve the census.
 //!
 //! Each wraps its work in a [`Job`], which a [`Backend`] runs with its own vector type. A GPU has
 //! kernels of its own, in [`ptx`].
@@ -34,6 +34,7 @@ pub(crate) use self::simd::backend::Job;
 pub(crate) use self::simd::prefetch::Prefetch;
 pub(crate) use self::simd::vector::Vector;
 pub(crate) use self::window::leaf::LeafKernel;
+pub(crate) use self::window::regions::Regions;
 pub(crate) use self::window::tile::{
     MIDDLE, Places, Stepped, Surroundings, TileKernel, Tiling, reach,
 };

@@ -222,3 +222,17 @@ fn a_job_saves_beside_its_output_and_continues() {
     sandbox.assert_same("expected.csv", "actual.csv");
     assert_eq!(sandbox.files().len(), 5);
 }
+
+#[test]
+fn ranks_share_the_soups_of_a_census() {
+    let sandbox = Sandbox::new();
+    for soups in [2, 200] {
+        let alone = sandbox.json(&format!("census --soups {soups} -o one.csv --per-soup a.csv"));
+        let line = format!("census --soups {soups} -o all.csv --per-soup b.csv --json");
+        let shared: serde_json::Value =
+            serde_json::from_slice(&run(&sandbox, 3, &line).stdout).unwrap();
+        sandbox.assert_same("one.csv", "all.csv");
+        sandbox.assert_same("a.csv", "b.csv");
+        assert_eq!(alone["longest_lived"], shared["longest_lived"]);
+    }
+}

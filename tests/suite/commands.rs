@@ -155,9 +155,19 @@ fn a_build_without_mpi_says_how_to_get_it() {
 #[test]
 fn each_help_has_an_example_and_completions_work() {
     let sandbox = Sandbox::new();
-    for command in
-        ["", "run", "random", "convert", "info", "show", "bench", "candy", "bulbs", "completions"]
-    {
+    for command in [
+        "",
+        "run",
+        "random",
+        "convert",
+        "info",
+        "census",
+        "show",
+        "bench",
+        "candy",
+        "bulbs",
+        "completions",
+    ] {
         assert!(sandbox.run(&format!("{command} --help")).contains("Example"), "{command}");
     }
     sandbox.write("script", sandbox.run("completions bash") + "COMP_WORDS=(lifegrid run --stop); COMP_CWORD=2; _lifegrid lifegrid --stop run; echo $COMPREPLY");

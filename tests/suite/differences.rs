@@ -3,7 +3,7 @@
 use lifegrid::{Format, Omission};
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, cells, drawn, stderr};
+use crate::support::{Sandbox, cells, drawn, general_formats, stderr};
 
 /// The exit status and the standard output.
 fn diff(sandbox: &Sandbox, line: &str) -> (i32, String) {
@@ -25,7 +25,7 @@ fn a_conversion_to_any_format_is_the_same_or_has_only_moved() {
     sandbox.run("random --size 71x40 --topology unbounded -o pattern.lgrid");
     for source in ["board.lgrid", "pattern.lgrid"] {
         // Raw bytes need a size, which would apply to both files.
-        for format in Format::ALL.iter().filter(|&&format| format != Format::Raw) {
+        for format in general_formats().filter(|&&format| format != Format::Raw) {
             sandbox.run(&format!("convert {source} copy.{format}"));
             let has_moved = format.omissions(&sandbox.load(source)) == [Omission::Position];
             for line in [format!("{source} copy.{format}"), format!("copy.{format} {source}")] {

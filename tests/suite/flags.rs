@@ -2,7 +2,7 @@
 
 use lifegrid::{Format, Omission, Rect, Universe};
 
-use crate::support::{Sandbox, assert_success, cells, stderr};
+use crate::support::{Sandbox, assert_success, cells, general_formats, stderr};
 
 fn with_patterns() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -273,7 +273,7 @@ fn the_advised_flags_bring_back_every_board_from_every_format() {
         sandbox.run(&format!("random {soup} -o soup.lgrid"));
         let mut saved = sandbox.load("soup.lgrid");
         saved.step(1).unwrap();
-        for format in Format::ALL {
+        for format in general_formats() {
             let file = format!("saved.{format}");
             let message = said(&sandbox, &format!("run soup.lgrid -g 1 -o {file} --json"));
             if *format == Format::Raw {
@@ -300,7 +300,7 @@ fn the_advised_flags_read_streams_inverted_files_and_snapshots() {
     let sandbox = Sandbox::new();
     sandbox.run("random --rule HighLife:K12*,10 -o soup.lgrid");
     let saved = sandbox.load("soup.lgrid");
-    for format in Format::ALL {
+    for format in general_formats() {
         let output = sandbox.output(&format!("convert soup.lgrid - --to {format}"), "");
         sandbox.write("stream", &output.stdout);
         assert_runs_on(&sandbox, "- < stream", &stderr(&output), &saved);

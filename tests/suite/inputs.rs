@@ -4,7 +4,7 @@ use std::fs::{self, File};
 
 use lifegrid::{Engine, Format, Loader, Picture, Result, Simulation, Universe, Workspace};
 
-use crate::support::{Sandbox, assert_failure, assert_success};
+use crate::support::{Sandbox, assert_failure, assert_success, general_formats};
 
 /// The ways to spoil `soup.lgrid`, as commands. `other.lgrid` has the same length and time.
 const DAMAGE: [&str; 4] = [
@@ -104,7 +104,7 @@ fn nothing_is_made_from_a_mapped_file_that_has_changed() {
             assert_success(&sandbox.shell(damage));
             soup
         };
-        let writes = Format::ALL.iter().map(|&format| damaged().write(format, std::io::sink()));
+        let writes = general_formats().map(|&format| damaged().write(format, std::io::sink()));
         for result in uses.iter().map(|use_it| use_it(damaged())).chain(writes) {
             assert!(result.unwrap_err().to_string().contains("soup.lgrid: the file was"));
         }

@@ -5,6 +5,7 @@
 mod api;
 mod arrays;
 mod cases;
+mod census;
 mod checkpoints;
 #[cfg(feature = "mpi")]
 mod cluster;
@@ -39,6 +40,7 @@ mod python;
 mod reading;
 mod runs;
 mod safety;
+mod searches;
 mod signals;
 mod sparse;
 mod spellings;

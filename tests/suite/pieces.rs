@@ -4,7 +4,7 @@ use std::io::Read;
 
 use lifegrid::{Error, Format, Loader, Universe, Workspace, rayon};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, general_formats};
 
 /// A small budget makes small pieces, so that a megabyte has many.
 const BUDGET: u64 = 24 << 20;
@@ -69,7 +69,7 @@ const LINED: [Format; 7] = [
 
 #[test]
 fn every_format_comes_back_whole_and_has_the_same_bytes_on_any_threads() {
-    for &format in Format::ALL.iter().filter(|&&format| format != Format::Bmp) {
+    for &format in general_formats().filter(|&&format| format != Format::Bmp) {
         let board = sample(format);
         let [bytes, again] = [1, 3].map(|it| on_threads(it, || bytes_of(&board, format)));
         assert!(bytes == again && bytes.len() > 700 << 10, "{format}");

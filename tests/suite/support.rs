@@ -23,6 +23,11 @@ pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The formats in which any board can be written.
+pub fn general_formats() -> impl Iterator<Item = &'static lifegrid::Format> {
+    lifegrid::Format::ALL.iter().filter(|&&format| format != lifegrid::Format::Apgcode)
+}
+
 pub fn cells(universe: &Universe) -> Vec<(i64, i64)> {
     let mut cells = Vec::new();
     universe.for_each_live_cell(|x, y| cells.push((x, y)));

@@ -177,6 +177,10 @@ impl Walker {
     }
 
     /// Its simulation, if it has one.
+    pub fn simulation(&self) -> Option<&Simulation> {
+        if let Held::Simulation { simulation, .. } = &self.cells { Some(simulation) } else { None }
+    }
+
     pub fn into_simulation(self) -> Option<Simulation> {
         if let Held::Simulation { simulation, .. } = self.cells { Some(*simulation) } else { None }
     }

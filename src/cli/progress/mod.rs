@@ -32,8 +32,12 @@ pub(super) fn add_to<'a>(run: Run<'a>, shape: Option<Shape>) -> Run<'a> {
 pub(super) fn follow<T>(
     simulation: &Simulation,
     generations: u64,
+    quiet: bool,
     search: impl FnOnce() -> T,
 ) -> T {
+    if quiet {
+        return search();
+    }
     let control = simulation.control();
     let first = simulation.generation() as f64;
     let (is_searching, ended) = channel::<()>();

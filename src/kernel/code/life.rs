@@ -121,6 +121,30 @@ pub(in crate::kernel) fn step_fields<V: Vector, const N: usize, const FIELDS: us
     step_pair(&mut cells[count - 2..], above, [last, after]);
 }
 
+/// Steps a window of any even number of vectors, and gives each pair of results to `put`, with the
+/// same pair of some other `rows`.
+#[inline(always)]
+pub(in crate::kernel) fn step_pairs<V: Vector, T>(
+    cells: &[[V; 2]],
+    mut rows: impl DoubleEndedIterator<Item = T>,
+    mut put: impl FnMut([V; 2], T),
+) {
+    let (&[mut own, ref rest @ ..], Some(last_rows)) = (cells, rows.next_back()) else {
+        return;
+    };
+    let first = lane_sum(own[0]);
+    let last = lane_sum(cells[cells.len() - 1][1]);
+    let mut above = [Sum { ones: last.ones.lanes_up(), twos: last.twos.lanes_up() }, first];
+    for (&below, rows) in rest.iter().zip(rows) {
+        let sums = [lane_sum(own[1]), lane_sum(below[0])];
+        put(next([above[0], above[1], sums[0], sums[1]], own), rows);
+        above = sums;
+        own = below;
+    }
+    let after = Sum { ones: first.ones.lanes_down(), twos: first.twos.lanes_down() };
+    put(next([above[0], above[1], last, after], own), last_rows);
+}
+
 #[inline(always)]
 fn fields_up<V: Vector, const FIELDS: usize>(rows: V) -> V {
     let bits = 64 / FIELDS as u32;

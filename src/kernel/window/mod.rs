@@ -3,6 +3,7 @@
 
 pub(super) mod leaf;
 mod narrow;
+pub(super) mod regions;
 pub(super) mod tile;
 
 use super::Backend;

@@ -243,20 +243,21 @@ fn gather<V: Vector, const N: usize>(around: &Surroundings<'_>, window: &mut Win
 }
 
 #[inline(always)]
-pub(in crate::kernel) fn step_in_memory<V: Vector, const N: usize>(
+pub(in crate::kernel) fn step_in_memory<V: Vector>(
     routine: &Routine,
-    cells: &mut [V; N],
+    cells: &mut [V],
     vectors: &[Cell<V>],
     scratch: &mut Scratch,
 ) {
-    let output = N + 2;
+    let count = cells.len();
+    let output = count + 2;
     let vectors = &vectors[..2 * output];
-    vectors[0].set(cells[N - 1].lanes_up());
+    vectors[0].set(cells[count - 1].lanes_up());
     for (vector, cells) in vectors[1..].iter().zip(&*cells) {
         vector.set(*cells);
     }
-    vectors[N + 1].set(cells[0].lanes_down());
-    let rows = Row::at_starts(vectors, &[output, output, 0, 0, 0, 0], N + 2);
+    vectors[count + 1].set(cells[0].lanes_down());
+    let rows = Row::at_starts(vectors, &[output, output, 0, 0, 0, 0], output);
     routine.step_all([rows].into_iter(), scratch, ());
     for (vector, cells) in vectors[output + 1..].iter().zip(cells) {
         *cells = vector.get();

@@ -1,10 +1,11 @@
 //! One soup of a sweep, in a run of its own.
 
 use super::Sweep;
+use crate::analysis::census::Catalog;
 use crate::engine::Simulation;
 use crate::error::Result;
 use crate::rule::Rule;
-use crate::run::{Event, Observer, Sample, Sampling};
+use crate::run::{Event, Observer, Run, Sample, Sampling};
 use crate::universe::Universe;
 
 pub(super) struct Row {
@@ -32,8 +33,13 @@ impl<'a> Soup<'a> {
         Self { sweep, rule, density, seed, at_once }
     }
 
-    /// Gives each row to `write`, and `None` whenever it is time to show those so far.
-    pub fn step(self, mut write: impl FnMut(Option<Row>) -> Result<()> + Send) -> Result<()> {
+    /// Gives each row to `write`, and `None` whenever it is time to show those so far. With a
+    /// `catalog`, it stops once it has settled into objects.
+    pub fn step(
+        self,
+        catalog: Option<&Catalog>,
+        mut write: impl FnMut(Option<Row>) -> Result<()> + Send,
+    ) -> Result<()> {
         let Self { sweep, rule, density, seed, at_once } = self;
         let mut run = sweep.run();
         let workspace = sweep.workspace.clone().shared_among(at_once as u64 * run.copies());
@@ -47,11 +53,21 @@ impl<'a> Soup<'a> {
         soup.set_rule(rule.clone());
         let threads = rayon::current_num_threads() / at_once;
         let mut simulation = Simulation::new(soup).engine(sweep.engine).threads(threads);
+        let mut period = None;
+        if let Some(catalog) = catalog.filter(|_| sweep.generations > 0) {
+            let limits = simulation.limits(sweep.generations);
+            let (lifespan, own_period) = simulation.lifespan_and_period(limits, catalog)?;
+            let stop = lifespan.generation().and_then(|it| it.checked_add(own_period));
+            if let Some(stop) = stop.filter(|&stop| stop <= sweep.generations) {
+                run = Run::new(stop);
+                period = Some(own_period.max(1));
+            }
+        }
         if let Some(every) = sweep.every {
             run = run.observer(Recorder { every, last: None, write: &mut write });
         }
         let report = run.execute(&mut simulation)?;
-        let period = report.stop().period();
+        let period = period.or(report.stop().period());
         write(Some(Row {
             generation: report.generation(),
             population: simulation.population(),

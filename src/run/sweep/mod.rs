@@ -8,18 +8,19 @@ mod writer;
 
 use std::fmt::Write;
 use std::ops::RangeInclusive;
-use std::sync::mpsc::{SyncSender, sync_channel};
 
 use rayon::prelude::*;
 
 use self::board::{Row, Soup};
-use self::writer::Part;
+use self::writer::{Part, Writer};
 use super::Run;
 use super::growing_csv::GrowingCsv;
+use super::jobs::{Outbox, collect};
+use crate::analysis::census::Catalog;
 use crate::cells as boards;
 use crate::cells::Workspace;
 use crate::engine::{Batch, Control, Engine};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::file::Output;
 use crate::geometry::{Shape, Size, Topology};
 use crate::rule::Rule;
@@ -113,7 +114,9 @@ impl Sweep {
     }
 
     /// Stops each board as [`Run::stop_when_stable`] does, and adds the column `period`. That is
-    /// empty except in the last row of a board that has stopped so.
+    /// empty except in the last row of a board that has stopped so. On the unbounded plane, spaceships
+    /// that escape do not keep a soup going: it stops one period of all its objects after its
+    /// [lifespan](crate::Simulation::lifespan).
     pub fn stop_when_stable(self) -> Self {
         Self { stop_when_stable: true, ..self }
     }
@@ -142,19 +145,12 @@ impl Sweep {
     pub fn execute(&self, output: Output, progress: impl FnMut(u128) + Send) -> Result<()> {
         self.check(&output)?;
         let period = if self.stop_when_stable { ",period" } else { "" };
-        let mut csv = GrowingCsv::start(output, Control::new(), false, |rows| {
+        let csv = GrowingCsv::start(output, Control::new(), false, |rows| {
             writeln!(rows, "rule,density,seed,generation,population{period}")
         })?;
-        let (sender, receiver) = sync_channel(256);
-        std::thread::scope(|scope| {
-            let write = || writer::write(receiver, &mut csv, progress);
-            let writer = std::thread::Builder::new().spawn_scoped(scope, write);
-            let writer = writer.map_err(|error| Error::io("cannot start a thread", error))?;
-            let stepped = self.step_all(sender);
-            let written = writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            written.and(stepped)
-        })?;
-        csv.finish()
+        let mut writer = Writer::new(csv, progress);
+        collect(&mut writer, |outbox| self.step_all(outbox))?;
+        writer.csv.finish()
     }
 
     /// Refuses at once what would fail for some of the boards.
@@ -184,13 +180,16 @@ impl Sweep {
             && !self.is_unbounded
     }
 
-    fn step_all(&self, sender: SyncSender<Part>) -> Result<()> {
+    fn step_all(&self, outbox: &Outbox<Part>) -> Result<()> {
         let threads = rayon::current_num_threads();
         let each = self.workspace.clone().shared_among(threads as u64 * self.run().copies());
         let round = if each.holds(self.size) { (MOST_ROWS / self.rows()).max(1) } else { 1 };
         let job_size = if self.is_batched() { BATCH.min(round as usize) } else { 1 };
         let mut first_job = 0;
         for rule in &self.rules {
+            let catalog = (self.is_unbounded && self.stop_when_stable)
+                .then(|| Catalog::new(rule, Control::new(), each.budget()));
+            let rule = (rule, catalog.as_ref());
             let seeds = || self.seeds.iter().cloned().flatten();
             let mut soups =
                 self.densities.iter().flat_map(|&density| seeds().map(move |seed| (density, seed)));
@@ -198,7 +197,7 @@ impl Sweep {
             {
                 let jobs = soups.len().div_ceil(job_size);
                 let at_once = jobs.min(threads);
-                let step = |(job, soups)| self.step_job(job, rule, soups, at_once, &sender);
+                let step = |(job, soups)| self.step_job(job, rule, soups, at_once, outbox);
                 (first_job..).zip(soups.chunks(job_size)).par_bridge().try_for_each(step)?;
                 first_job += jobs as u64;
             }
@@ -210,21 +209,19 @@ impl Sweep {
     fn step_job(
         &self,
         job: u64,
-        rule: &Rule,
+        (rule, catalog): (&Rule, Option<&Catalog>),
         soups: &[(f64, u64)],
         at_once: usize,
-        sender: &SyncSender<Part>,
+        outbox: &Outbox<Part>,
     ) -> Result<()> {
-        // The writer has an error of its own if it has gone.
-        let gone = |_| Error::new(ErrorKind::Cancelled, "the rows cannot be written");
-        let send = |rows, boards| sender.send(Part { job, rows, boards }).map_err(gone);
+        let send = |rows, boards| outbox.send(job, Part { rows, boards }, boards > 0);
         let mut rows = String::new();
         if let &[soup @ (density, seed)] = soups {
-            let stepped = Soup::new(self, rule, soup, at_once).step(|row| {
+            let stepped = Soup::new(self, rule, soup, at_once).step(catalog, |row| {
                 let is_pause = row.is_none();
                 row.into_iter().for_each(|row| self.format(rule, soup, row, &mut rows));
                 if self.rows() > MOST_ROWS / 2 && (is_pause || rows.len() > PART_BYTES) {
-                    send(std::mem::take(&mut rows), None)?;
+                    send(std::mem::take(&mut rows), 0)?;
                 }
                 Ok(())
             });
@@ -233,7 +230,7 @@ impl Sweep {
         } else {
             self.step_batch(rule, soups, &mut rows)?;
         }
-        send(rows, Some(soups.len()))
+        send(rows, soups.len())
     }
 
     fn step_batch(&self, rule: &Rule, soups: &[(f64, u64)], rows: &mut String) -> Result<()> {

@@ -1,56 +1,43 @@
-//! Writing a sweep's rows in order, as the jobs that make them finish in any order.
-
-use std::collections::BTreeMap;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+//! Writing a sweep's rows as they come.
 
 use crate::error::Result;
 use crate::run::growing_csv::GrowingCsv;
-
-/// The rows so far are shown, and progress is reported, this often.
-const TICK: Duration = Duration::from_millis(200);
+use crate::run::jobs::Collector;
 
 /// Some or all of the rows of one job.
 pub(super) struct Part {
-    /// Jobs are numbered from 0 in the order of their rows.
-    pub job: u64,
     /// Whole lines.
     pub rows: String,
-    /// How many boards the job had, if this is its last part.
-    pub boards: Option<usize>,
+    /// How many boards are done with them.
+    pub boards: usize,
 }
 
-/// Writes all `parts`. Only a job whose turn it is may come in more than one.
-pub(super) fn write(
-    parts: Receiver<Part>,
-    csv: &mut GrowingCsv,
-    mut progress: impl FnMut(u128),
-) -> Result<()> {
-    let mut waiting = BTreeMap::new();
-    let mut next_job = 0;
-    let mut done = 0;
-    let mut last_tick = Instant::now();
-    let mut has_rows = false;
-    loop {
-        match parts.recv_timeout(TICK) {
-            Ok(part) => drop(waiting.insert(part.job, part)),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) if has_rows => return csv.show(),
-            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+pub(super) struct Writer<F> {
+    pub csv: GrowingCsv,
+    progress: F,
+    boards: u128,
+    has_rows: bool,
+}
+
+impl<F> Writer<F> {
+    pub fn new(csv: GrowingCsv, progress: F) -> Self {
+        Self { csv, progress, boards: 0, has_rows: false }
+    }
+}
+
+impl<F: FnMut(u128) + Send> Collector<Part> for Writer<F> {
+    fn take(&mut self, Part { rows, boards }: Part) -> Result<()> {
+        self.has_rows |= !rows.is_empty();
+        self.boards += boards as u128;
+        // The rows are one write, so that a signal does not cut one in two.
+        self.csv.write(|out| out.write_all(rows.as_bytes()))
+    }
+
+    fn tick(&mut self) -> Result<()> {
+        if self.has_rows {
+            self.csv.show()?;
         }
-        while let Some(Part { rows, boards, .. }) = waiting.remove(&next_job) {
-            // The rows are one write, so that a signal does not cut one in two.
-            csv.write(|out| out.write_all(rows.as_bytes()))?;
-            has_rows |= !rows.is_empty();
-            next_job += u64::from(boards.is_some());
-            done += boards.unwrap_or(0) as u128;
-        }
-        if last_tick.elapsed() >= TICK {
-            if has_rows {
-                csv.show()?;
-            }
-            progress(done);
-            last_tick = Instant::now();
-        }
+        (self.progress)(self.boards);
+        Ok(())
     }
 }
