@@ -65,23 +65,35 @@ pub(super) struct CensusCommand {
     soups: Option<u64>,
 
     /// The number of the first soup
-    #[arg(long, value_name = "N", default_value = "0", value_parser = parse_count, requires = "soups", help_heading = "Soups")]
+    #[arg(long, value_name = "N", default_value = "0", value_parser = parse_count, requires = "soups", conflicts_with = "path", help_heading = "Soups")]
     first: u64,
 
     /// What each soup's name starts with
-    #[arg(long, value_name = "TEXT", default_value = Search::SEED, requires = "soups", help_heading = "Soups")]
+    #[arg(long, value_name = "TEXT", default_value = Search::SEED, requires = "soups", conflicts_with = "path", help_heading = "Soups")]
     seed: String,
 
     /// C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4
-    #[arg(long, default_value = "C1", requires = "soups", help_heading = "Soups")]
+    #[arg(
+        long,
+        default_value = "C1",
+        requires = "soups",
+        conflicts_with = "path",
+        help_heading = "Soups"
+    )]
     symmetry: Symmetry,
 
     /// A CSV of the objects of each soup
-    #[arg(long, value_name = "FILE.csv", requires = "soups", help_heading = "Soups")]
+    #[arg(
+        long,
+        value_name = "FILE.csv",
+        requires = "soups",
+        conflicts_with = "path",
+        help_heading = "Soups"
+    )]
     per_soup: Option<PathBuf>,
 
     /// Share the soups among the ranks of an MPI job
-    #[arg(long, requires = "soups", help_heading = "Soups")]
+    #[arg(long, requires = "soups", conflicts_with = "path", help_heading = "Soups")]
     mpi: bool,
 
     #[command(flatten)]

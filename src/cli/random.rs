@@ -40,7 +40,7 @@ pub(super) struct Random {
     soup: Option<String>,
 
     /// The symmetry of that census
-    #[arg(long, default_value = "C1", requires = "soup")]
+    #[arg(long, default_value = "C1", requires = "soup", conflicts_with_all = ["size", "topology"])]
     symmetry: Symmetry,
 
     /// Spread the board over the ranks of an MPI job

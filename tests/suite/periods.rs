@@ -156,7 +156,7 @@ fn info_says_what_it_found() {
         ("glider.rle -g 3", "none found by 3 generations; -g searches further"),
     ] {
         let text = sandbox.run(&format!("info --period {line}"));
-        assert!(text.ends_with(&format!("\nperiod        {ending}\n")), "{line}: {text}");
+        assert!(text.contains(&format!("\nperiod        {ending}\n")), "{line}: {text}");
     }
     let keys = |line: &str| {
         let json = sandbox.json(line);

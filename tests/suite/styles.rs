@@ -103,5 +103,5 @@ fn a_large_model_is_read_within_the_budget() {
     sandbox.run("random --size 800 -o model.csv");
     sandbox.run("run model.csv -g 0 -o copy --like model.csv --threads 2");
     sandbox.assert_same("copy", "model.csv");
-    sandbox.refuses("convert copy - --like model.csv --memory 1M", 1, &["model.csv", "memory"]);
+    sandbox.refuses("convert copy - --like model.csv --memory 1M", 1, &["model.csv", "512 KiB"]);
 }

@@ -12,10 +12,13 @@ use crate::geometry::Rect;
 use crate::object::Pattern;
 use crate::universe::Universe;
 
-/// The span of the survey that tells what grows from what it has left behind.
-const SPAN: u64 = 256;
-/// Catagolue looks for linear growth with periods below this, through three times as many generations.
-const LONGEST_PERIOD: usize = 4800;
+/// The spans of the surveys that tell what grows from what it has left behind. The second is tried if
+/// the first has cut off a part that a source of linear growth needs.
+const SPANS: [u64; 2] = [256, 2048];
+/// By itself, such a source is given this long to get over the loss of its trail.
+const WARM_UP: usize = 1200;
+/// Catagolue takes a pattern to have this age when it starts to measure its growth.
+const ASSUMED_AGE: f64 = 4800.0;
 /// Other growth is sampled over about a million generations, or until so many cells have been stepped.
 const SAMPLES: u64 = 1000;
 const SAMPLE_GENERATIONS: u64 = 1024;
@@ -24,7 +27,7 @@ const MOST_WORK: f64 = 2e10;
 const MOST_TRIED: usize = 3;
 const UNNAMED: &str = "PATHOLOGICAL";
 /// No more clusters than this are tried one by one for linear growth.
-const MOST_ENGINES: usize = 64;
+const MOST_SOURCES: usize = 64;
 
 pub(super) enum Growth {
     /// It gains so many cells in each period.
@@ -71,9 +74,6 @@ pub(super) fn count(
         ash.count(&[kind(by_power(1.0 + exponent.unwrap_or_default().max(1.1)))]);
         return Ok(ash);
     }
-    if let Verdict::Settled(found) = surveyor.survey(state, SPAN, Attitude::Lenient)? {
-        ash = found;
-    }
     let alone = |pattern: &Pattern| -> Result<Simulation> {
         let mut universe = Universe::from_cells(&pattern.to_pairs())?;
         universe.set_rule(state.rule().clone());
@@ -81,48 +81,56 @@ pub(super) fn count(
         alone.replace_control(state.control());
         Ok(alone)
     };
-    let mut restless = std::mem::take(&mut ash.restless);
-    let all: Pattern = restless.iter().flat_map(Pattern::cells).copied().collect();
-    let mut engines: Vec<Kind> = Vec::new();
-    if matches!(growth, Some(Growth::Linear { .. })) && restless.len() <= MOST_ENGINES {
-        for pattern in &restless {
-            engines.extend(name_linear(alone(pattern)?, most_cells)?.as_deref().map(kind));
+    let (spans, period) = match growth {
+        Some(Growth::Linear { period, .. }) => (&SPANS[..], Some(period as usize)),
+        _ => (&SPANS[..1], None),
+    };
+    let mut sources: Vec<Kind> = Vec::new();
+    for &span in spans {
+        if let Verdict::Settled(found) = surveyor.survey(state, span, Attitude::Lenient)? {
+            ash = found;
+        }
+        let Some(period) = period else { break };
+        for pattern in ash.restless.iter().filter(|_| ash.restless.len() <= MOST_SOURCES) {
+            sources.extend(name_linear(alone(pattern)?, period, most_cells)?.as_deref().map(kind));
+        }
+        if !sources.is_empty() {
+            break;
         }
     }
-    if engines.is_empty() && !matches!(growth, Some(Growth::Irregular)) {
-        engines.extend(name_linear(alone(&all)?, most_cells)?.as_deref().map(kind));
-    }
-    if engines.is_empty() {
+    let mut restless = std::mem::take(&mut ash.restless);
+    if let Some(all) = restless.iter().map(Pattern::bounds).reduce(Rect::union)
+        && sources.is_empty()
+    {
         // What has got furthest is what grows, and is rid of the turmoil that it has left behind.
-        let all = all.bounds();
         let distance = |it: Rect| {
             (it.x - all.x).abs_diff(all.right() - it.right())
                 + (it.y - all.y).abs_diff(all.bottom() - it.bottom())
         };
-        restless
-            .sort_by_cached_key(|it| (Reverse(distance(it.bounds())), it.cells().first().copied()));
-        let mut names =
-            restless.iter().take(MOST_TRIED).map(|it| name_irregular(alone(it)?, most_cells));
+        restless.sort_by_cached_key(|it| (Reverse(distance(it.bounds())), it.cells()[0]));
+        let names = restless.iter().take(MOST_TRIED);
+        let mut names = names.map(|it| name_irregular(alone(it)?, most_cells));
         let name = names.find(|name| !matches!(name, Ok(UNNAMED))).transpose()?;
-        engines.push(kind(name.unwrap_or(UNNAMED)));
+        sources.push(kind(name.unwrap_or(UNNAMED)));
     }
-    ash.count(&engines);
+    ash.count(&sources);
     Ok(ash)
 }
 
-/// `yl`, the period of the gains, the period of their sums over that, and three moments of them.
-fn name_linear(mut engine: Simulation, most_cells: u128) -> Result<Option<String>> {
-    let mut populations = vec![engine.population() as i64];
-    while populations.len() < 3 * LONGEST_PERIOD {
-        engine.step_counting(480, |_, population| populations.push(population as i64))?;
-        if engine.population() > most_cells {
+/// `yl`, the period of the gains, which is at most the `longest`, the period of their sums over that,
+/// and three moments of them.
+fn name_linear(mut source: Simulation, longest: usize, most_cells: u128) -> Result<Option<String>> {
+    let mut populations = Vec::new();
+    while populations.len() < WARM_UP + 3 * longest {
+        source.step_counting(240, |_, population| populations.push(population as i64))?;
+        if source.population() > most_cells {
             return Ok(None);
         }
     }
+    let populations = &populations[WARM_UP..];
     let gain = |at: usize, period: usize| populations[at + period] - populations[at];
-    let repeats =
-        |period, lag| (0..LONGEST_PERIOD).all(|at| gain(at, period) == gain(at + lag, period));
-    let Some(period) = (1..LONGEST_PERIOD).find(|&it| repeats(it, it)) else { return Ok(None) };
+    let repeats = |period, lag| (0..longest).all(|at| gain(at, period) == gain(at + lag, period));
+    let Some(period) = (1..=longest).find(|&it| repeats(it, it)) else { return Ok(None) };
     let lag = (1..period).find(|&lag| repeats(period, lag)).unwrap_or(period);
     // Catagolue's sums have 32 bits.
     let [first, second, third] = [1, 2, 3].map(|power| {
@@ -153,7 +161,7 @@ fn name_irregular(pattern: Simulation, most_cells: u128) -> Result<&'static str>
         mean(&mut ages().zip(&sums).map(|(age, it)| (age - middle) * it.1))
             / mean(&mut ages().map(|age| (age - middle).powi(2)))
     };
-    Ok(if slope(0.0) < 1.15 { UNNAMED } else { by_power(slope(LONGEST_PERIOD as f64)) })
+    Ok(if slope(0.0) < 1.15 { UNNAMED } else { by_power(slope(ASSUMED_AGE)) })
 }
 
 fn by_power(power: f64) -> &'static str {

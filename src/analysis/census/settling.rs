@@ -20,8 +20,10 @@ const BLIND_AGE: u64 = 1 << 14;
 const BLIND_WORK: u128 = 1 << 26;
 /// What has grown steadily up to this age, and has had the time to cross its first extent this often, is
 /// taken to go on.
-const GROWN_AGE: u64 = 1 << 15;
+const GROWN_AGE: u64 = 1 << 14;
 const CROSSINGS: u64 = 8;
+/// Methuselahs grow irregularly too, but hardly any up to this age.
+const OVERGROWN_AGE: u64 = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
@@ -79,7 +81,9 @@ pub(super) fn settle(
     let outcome = loop {
         let length =
             (stage.age / if stage.age < BLIND_AGE / 2 { 4 } else { 2 }).max(SHORTEST_STAGE);
-        let length = if stage.age < limit { length.min(limit - stage.age) } else { length };
+        // What has settled by the limit shows it only in the populations after that.
+        let is_over = stage.age >= limit;
+        let length = if is_over { length / 4 } else { length.min(limit - stage.age) };
         let length = length.max(SHORTEST_STAGE);
         let share = if state.population() > MANY_CELLS && !is_unbounded { 8 } else { 1 };
         let recorded = (length / share).clamp(SHORTEST_STAGE, LONGEST_RECORD);
@@ -98,8 +102,8 @@ pub(super) fn settle(
             break Outcome::Settled(ash);
         }
         state.forget_copy();
-        let is_last =
-            stage.age >= limit.saturating_add(if period.is_some() { limits.grace } else { 0 });
+        let has_grace = period.is_some() && stage.age < limit.saturating_add(limits.grace);
+        let is_last = is_over && !has_grace;
         if is_unbounded && state.population() > limits.population {
             break Outcome::Grows(Growth::Explosive { exponent: growth::exponent(&sizes) });
         }
@@ -110,7 +114,7 @@ pub(super) fn settle(
             break Outcome::Grows(linear);
         }
         if is_last {
-            let has_grown = is_growing && stage.age >= GROWN_AGE;
+            let has_grown = is_growing && stage.age >= OVERGROWN_AGE;
             break if has_grown { Outcome::Grows(Growth::Irregular) } else { Outcome::Unknown };
         }
     };

@@ -33,7 +33,12 @@ fn reads(layout: &dyn Layout, (x, y): (i64, i64)) -> impl PartialEq + std::fmt::
         spans.push((x, y, words.to_vec()));
         Ok(())
     };
-    layout.visit_spans(&mut add_span).unwrap();
+    // Layouts may cut their spans differently.
+    let mut add_words = |x, y, words: &[u64]| {
+        let mut live = (x..).step_by(64).zip(words).filter(|(_, word)| **word != 0);
+        live.try_for_each(|(x, &word)| add_span(x, y, &[word]))
+    };
+    layout.visit_spans(&mut add_words).unwrap();
     for area in [Rect::EVERYWHERE, Rect { x: x - 30, y: y - 30, width: 70, height: 33 }] {
         layout.visit_blocks(area, &mut |x, y, block| add_span(x, y, block)).unwrap();
     }
