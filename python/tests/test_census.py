@@ -48,7 +48,7 @@ def test_ranges_add_up_and_pickle() -> None:
     def search(soups: int, first: int) -> Census:
         return lifegrid.census(soups, first=first, symmetry="D2_x", rule="HighLife")
 
-    both = pickle.loads(pickle.dumps(search(12, 8) + search(8, 0)))  # noqa: S301 (our own)
+    both = pickle.loads(pickle.dumps(search(12, 8) + search(8, 0)))
     whole = search(20, 0)
     assert (both.tallies, both.soups, both.longest_lived) == (
         whole.tallies,

@@ -143,6 +143,11 @@ impl CensusCommand {
             let problem = "only one of the census, --json and --per-soup can go to standard output";
             return Err(Failure::Usage(problem.into()));
         }
+        if self.output.as_ref().is_some_and(|path| outputs::is_same_file(path, &self.input.path)) {
+            return Err(Failure::Usage(
+                "the census would replace its own input; give -o another name".into(),
+            ));
+        }
         let mut census = Census::default();
         ranks.agree(self.add.iter().try_for_each(|path| census.add(Census::load(path)?)))?;
         let open =
@@ -208,7 +213,8 @@ impl CensusCommand {
             .symmetry(self.symmetry)
             .rule(self.input.board.unbounded_rule()?)
             .control(control.clone())
-            .workspace(self.input.resources.start(self.mpi.then_some(ranks), None)?);
+            .ranks(ranks.clone());
+        self.input.resources.start(self.mpi.then_some(ranks), None)?;
         per_soup.iter().for_each(signals::mind_backup);
         signals::wind_up_with(move || {
             control.cancel();

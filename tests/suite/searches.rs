@@ -132,7 +132,8 @@ fn ranges_add_up_from_files_as_people_save_them() {
     for (text, cause) in [
         ("apgcode;count\nxs4_33;5\n", "between commas"),
         ("apgcode,count\nxs4_33,1.2E+07\n", "line 2"),
-        ("apgcode,count\n=1+1,5\n", "formula"),
+        ("apgcode,count\nxs4_33,5\n \nTotal,5\n", "`Total` is not an apgcode"),
+        ("apgcode,name,count\nxs4_33,=1+1,5\n", "formula"),
         ("apgcode,count\nxs4_33,18446744073709551615\nxp2_7,1\n", "2^64"),
     ] {
         sandbox.write("bad.csv", text);
@@ -215,4 +216,11 @@ fn a_sweep_stops_a_soup_one_period_after_its_lifespan() {
         );
     }
     assert!(rows.contains(",4\n"), "no glider has escaped: {rows}");
+}
+
+#[test]
+fn no_soup_ends_a_search_whatever_the_memory() {
+    let sandbox = Sandbox::new();
+    let line = "census --soups 3 --first 596 --symmetry D2_+1 --rule B3678/S34678";
+    assert_eq!(sandbox.run(&format!("{line} --memory 1M --threads 16")), sandbox.run(line));
 }

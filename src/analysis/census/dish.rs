@@ -18,7 +18,7 @@ use super::survey::{Ash, Surveyor};
 use super::symmetry::Symmetry;
 use super::track::Track;
 use crate::engine::Simulation;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::geometry::{Bitmap, Rect, bits};
 use crate::kernel::Backend;
 use crate::object::Pattern;
@@ -40,10 +40,13 @@ const MOST_CELLS: u64 = 1 << 18;
 
 /// The longest that a soup is followed is about as long as in apgsearch.
 pub(crate) const SOUP_LIMITS: Limits =
-    Limits { generations: 1 << 17, grace: 0, population: 1 << 18 };
+    Limits { generations: 1 << 17, grace: 0, population: 1 << 18, work: 4e6 };
 
+/// The memory that one soup may take. It is fixed, since a soup that needs more is not counted.
+pub(crate) const SOUP_BUDGET: u64 = 1 << 29;
 /// Those for a soup that is handed on, before it starts again.
-const BRIEF_LIMITS: Limits = Limits { generations: 1 << 10, grace: 1 << 14, population: 1 << 14 };
+const BRIEF_LIMITS: Limits =
+    Limits { generations: 1 << 10, grace: 1 << 14, population: 1 << 14, ..SOUP_LIMITS };
 
 /// How a soup has ended.
 #[derive(Clone, Copy)]
@@ -263,10 +266,19 @@ impl<'a> Dish<'a> {
             );
         }
         let soup = self.simulation(Universe::from_cells(&cells)?);
-        let Ending { outcome, age, .. } = settle(&soup, BRIEF_LIMITS, &self.surveyor)?;
-        let (ash, end) = match outcome {
-            Outcome::Settled(ash) => (ash, SoupEnd::Settled(self.generation + age)),
-            Outcome::Grows(_) | Outcome::Unknown => self.start_again(symmetry.soup(name)?)?,
+        let ending = match settle(&soup, BRIEF_LIMITS, &self.surveyor) {
+            Ok(Ending { outcome: Outcome::Settled(ash), age, .. }) => {
+                Ok((ash, SoupEnd::Settled(self.generation + age)))
+            }
+            _ => self.start_again(symmetry.soup(name)?),
+        };
+        let (ash, end) = match ending {
+            // One soup must not end a search.
+            Err(error) if error.kind() == ErrorKind::TooLarge => {
+                objects.push(self.catalog.kind(growth::UNNAMED, None));
+                return Ok(SoupEnd::Grows);
+            }
+            ending => ending?,
         };
         for (cluster, _) in ash.places.iter().filter(|(cluster, _)| cluster.phases.moves()) {
             cluster.phases.patterns.iter().try_for_each(|phase| self.learn(phase, cluster))?;

@@ -25,7 +25,7 @@ const SAMPLE_GENERATIONS: u64 = 1024;
 const MOST_WORK: f64 = 2e10;
 /// So many of the outermost clusters are tried for that, one by one.
 const MOST_TRIED: usize = 3;
-const UNNAMED: &str = "PATHOLOGICAL";
+pub(super) const UNNAMED: &str = "PATHOLOGICAL";
 /// No more clusters than this are tried one by one for linear growth.
 const MOST_SOURCES: usize = 64;
 
@@ -71,7 +71,7 @@ pub(super) fn count(
     let mut ash = Ash::default();
     if let Some(Growth::Explosive { exponent }) = growth {
         // It has no ash to speak of, and is too large to look for any.
-        ash.count(&[kind(by_power(1.0 + exponent.unwrap_or_default().max(1.1)))]);
+        ash.count(&[kind(by_power(1.0 + exponent.unwrap_or(1.5).max(0.65)))]);
         return Ok(ash);
     }
     let alone = |pattern: &Pattern| -> Result<Simulation> {
@@ -97,6 +97,9 @@ pub(super) fn count(
         if !sources.is_empty() {
             break;
         }
+    }
+    if let Some(period) = period.filter(|_| sources.is_empty()) {
+        sources.extend(name_linear(state.fork()?, period, most_cells)?.as_deref().map(kind));
     }
     let mut restless = std::mem::take(&mut ash.restless);
     if let Some(all) = restless.iter().map(Pattern::bounds).reduce(Rect::union)

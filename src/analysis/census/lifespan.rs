@@ -89,9 +89,10 @@ impl Simulation {
         };
         let remains = Remains::new(&ash, age);
         let lifespan = self.first_as(&remains, &populations)?;
-        let generation = self.generation().checked_add(lifespan);
-        let generation = generation.filter(|_| lifespan <= limits.generations);
-        Ok((generation.map_or(Lifespan::Unknown, Lifespan::Settles), remains.period()))
+        if lifespan > limits.generations {
+            return Ok((Lifespan::Unknown, 0));
+        }
+        Ok((Lifespan::Settles(self.generation_after(lifespan)?), remains.period()))
     }
 
     /// The age from which it is its `remains`. The last `populations` before those are known.

@@ -17,7 +17,7 @@ mod tally;
 mod track;
 
 pub(crate) use self::catalog::{Catalog, Kind};
-pub(crate) use self::dish::{Dish, SOUP_LIMITS, SoupEnd};
+pub(crate) use self::dish::{Dish, SOUP_BUDGET, SOUP_LIMITS, SoupEnd};
 pub use self::lifespan::Lifespan;
 pub(crate) use self::settling::Limits;
 use self::settling::{Ending, Outcome, settle};
@@ -64,7 +64,10 @@ impl Simulation {
                 growth::count(state, Some(growth), limits.population, &surveyor)?
             }
             Outcome::Unknown => {
-                let cause = format!("it does not settle within {generations} generations");
+                let cause = format!(
+                    "it does not settle by generation {}",
+                    self.generation().saturating_add(generations)
+                );
                 return Err(Error::invalid(cause).with_remedy(Remedy::SearchLonger));
             }
         };
@@ -97,6 +100,11 @@ impl Simulation {
 
     pub(crate) fn limits(&self, generations: u64) -> Limits {
         let population = self.population().saturating_mul(EXPLODED_GROWTH).max(EXPLODED_CELLS);
-        Limits { generations, grace: generations.saturating_add(1024), population }
+        Limits {
+            generations,
+            grace: generations.saturating_add(1024),
+            population,
+            work: f64::INFINITY,
+        }
     }
 }

@@ -7,6 +7,7 @@ use super::sheet::SHORT_SPAN;
 use super::survey::{Ash, Attitude, Surveyor, Verdict};
 use crate::engine::Simulation;
 use crate::error::Result;
+use crate::geometry::{Shape, Topology};
 
 const SHORTEST_STAGE: u64 = 128;
 /// Populations are recorded for this many generations at the end of a stage. That shows periods of up to
@@ -32,6 +33,8 @@ pub(crate) struct Limits {
     pub grace: u64,
     /// A pattern on the unbounded plane with more live cells has exploded.
     pub population: u128,
+    /// One that is still growing is given up once its populations add up to this many times its first.
+    pub work: f64,
 }
 
 impl Limits {
@@ -78,6 +81,7 @@ pub(super) fn settle(
     let mut stage = Stage { surveyor, age: 0, span: SHORT_SPAN, next_blind: BLIND_AGE };
     // The age and the mean population at the end of each stage.
     let mut sizes = Vec::new();
+    let mut work = 0.0;
     let outcome = loop {
         let length =
             (stage.age / if stage.age < BLIND_AGE / 2 { 4 } else { 2 }).max(SHORTEST_STAGE);
@@ -94,7 +98,9 @@ pub(super) fn settle(
         state.step_counting(recorded, |_, population| populations.push(population as u64))?;
         stage.age += length;
         let record = &populations[populations.len() - recorded as usize..];
-        sizes.push((stage.age, record.iter().map(|&it| it as f64).sum::<f64>() / recorded as f64));
+        let size = record.iter().map(|&it| it as f64).sum::<f64>() / recorded as f64;
+        sizes.push((stage.age, size));
+        work += size * length as f64;
 
         let period = period_of(record);
         let is_growing = is_unbounded && growth::exponent(&sizes).is_some();
@@ -112,6 +118,15 @@ pub(super) fn settle(
             && let Some(linear) = growth::linear(record)
         {
             break Outcome::Grows(linear);
+        }
+        if is_growing && work > limits.work * first as f64 {
+            let exponent = growth::exponent(&sizes);
+            let is_large = state.population() > limits.population / 8;
+            break Outcome::Grows(if is_large {
+                Growth::Explosive { exponent }
+            } else {
+                Growth::Irregular
+            });
         }
         if is_last {
             let has_grown = is_growing && stage.age >= OVERGROWN_AGE;
@@ -143,13 +158,18 @@ impl Stage<'_> {
         }
         let attitude = if is_blind { Attitude::Doubtful } else { Attitude::Hopeful };
         let longest = self.age / 4;
-        let lap = state.shape().map(|it| it.size.width().max(it.size.height()));
+        // Around a torus, a spaceship that only comes near something is part of one long oscillator. On
+        // the unbounded plane, two that keep their distance may need a longer span to show it.
+        let may_never_meet = match state.shape() {
+            Some(Shape { size, topology: Topology::Torus }) => {
+                longest / 4 >= size.width().max(size.height())
+            }
+            Some(_) => false,
+            None => (BLIND_AGE..4 * BLIND_AGE).contains(&self.age),
+        };
         match self.surveyor.survey(state, SHORT_SPAN, attitude)? {
             Verdict::Settled(ash) => return Ok(Some(ash)),
-            // Around a torus, a spaceship that only comes near is part of one long oscillator.
-            Verdict::Meeting if lap.is_none_or(|lap| longest < 4 * lap) && self.age < BLIND_AGE => {
-                return Ok(None);
-            }
+            Verdict::Meeting if !may_never_meet => return Ok(None),
             Verdict::Meeting | Verdict::Restless => {}
         }
         let affordable = (BLIND_WORK / state.population().max(1)) as u64;

@@ -90,8 +90,9 @@ impl Ash {
     ) -> Result<bool> {
         let walls = plan.space.walls();
         let is_free = |&(cluster, corner): &(&Arc<Cluster>, _)| {
+            let margin = if cluster.phases.moves() { plan.span } else { 0 };
             walls.is_none_or(|walls| {
-                !cluster.phases.moves() && walls.contains(cluster.track.bounds.moved(corner))
+                walls.contains(cluster.track.bounds.moved(corner).grown(margin))
             })
         };
         match known.filter(is_free) {

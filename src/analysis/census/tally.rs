@@ -7,9 +7,11 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
 
+use super::growth::UNNAMED;
 use crate::error::{Error, Result, quote};
 use crate::file::open;
 use crate::format::read_whole;
+use crate::object::apgcode::is_code;
 use crate::system::Ranks;
 
 const COLUMNS: [&str; 5] = ["apgcode", "name", "count", "share", "first_soup"];
@@ -102,6 +104,7 @@ impl Census {
     pub(crate) fn parse(text: &[u8]) -> Result<Self> {
         let mut rows = csv::ReaderBuilder::new()
             .trim(csv::Trim::All)
+            .flexible(true)
             .from_reader(DecodeReaderBytes::new(text));
         let header = rows.headers().map_err(Error::invalid)?;
         let columns =
@@ -114,20 +117,22 @@ impl Census {
         for row in rows.records() {
             let row = row.map_err(Error::invalid)?;
             let text = |column: Option<usize>| {
-                let text = column.map(|column| &row[column]).filter(|text| !text.is_empty());
+                let text =
+                    column.and_then(|column| row.get(column)).filter(|text| !text.is_empty());
                 text.map(|text| check_text(text).map(|()| text.to_owned())).transpose()
             };
             let mut add = || {
-                let count = row[count].parse().map_err(|_| {
-                    Error::invalid(format!(
-                        "the count {} is not a whole number",
-                        quote(&row[count])
-                    ))
+                let [apgcode, count] = [apgcode, count].map(|it| row.get(it).unwrap_or_default());
+                let is_plain =
+                    apgcode.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it));
+                if !(is_plain && is_code(apgcode.as_bytes()) || apgcode == UNNAMED) {
+                    return Err(Error::invalid(format!("{} is not an apgcode", quote(apgcode))));
+                }
+                let count = count.parse().map_err(|_| {
+                    Error::invalid(format!("the count {} is not a whole number", quote(count)))
                 })?;
-                let apgcode =
-                    text(Some(apgcode))?.ok_or_else(|| Error::invalid("it has no apgcode"))?;
                 census.add_tally(Tally {
-                    apgcode,
+                    apgcode: apgcode.into(),
                     name: text(name)?,
                     count,
                     first_soup: text(first_soup)?,

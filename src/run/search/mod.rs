@@ -12,13 +12,13 @@ pub use self::findings::SearchReport;
 use self::round::Round;
 use super::growing_csv::GrowingCsv;
 use crate::analysis::Symmetry;
-use crate::analysis::census::{Catalog, check_text};
-use crate::cells::Workspace;
+use crate::analysis::census::{Catalog, SOUP_BUDGET, check_text};
 use crate::engine::Control;
 use crate::error::{Error, Result};
 use crate::file::Output;
 use crate::kernel::{Backend, Kernel};
 use crate::rule::Rule;
+use crate::system::Ranks;
 
 /// A round has this many soups for each thread. The rows that wait for a slow soup are those of one.
 const ROUND_SOUPS: u64 = 1 << 17;
@@ -48,7 +48,7 @@ pub struct Search {
     rule: Rule,
     backend: Backend,
     control: Control,
-    workspace: Workspace,
+    ranks: Ranks,
 }
 
 impl Search {
@@ -65,7 +65,7 @@ impl Search {
             rule: Rule::default(),
             backend: Backend::default(),
             control: Control::new(),
-            workspace: Workspace::new(),
+            ranks: Ranks::default(),
         }
     }
 
@@ -99,9 +99,9 @@ impl Search {
         Self { control, ..self }
     }
 
-    /// Sets the memory budget, and the ranks that share the soups.
-    pub fn workspace(self, workspace: Workspace) -> Self {
-        Self { workspace, ..self }
+    /// Shares the soups among these ranks, which must all execute the same search.
+    pub fn ranks(self, ranks: Ranks) -> Self {
+        Self { ranks, ..self }
     }
 
     /// Runs the soups. It fails if the rule explodes, so that most of the first 16 do. A `per_soup`
@@ -112,7 +112,7 @@ impl Search {
         per_soup: Option<Output>,
         mut progress: impl FnMut(u64) + Send,
     ) -> Result<SearchReport> {
-        let ranks = &self.workspace.ranks;
+        let ranks = &self.ranks;
         check_text(&self.seed).map_err(|error| error.with_context("in the seed"))?;
         if self.rule.fills_emptiness() {
             let cause = format!("{} has B0, which would fill the unbounded plane", self.rule);
@@ -126,8 +126,7 @@ impl Search {
             ranks.agree(per_soup.filter(|_| ranks.is_leader()).map(start_rows).transpose())?;
 
         let threads = rayon::current_num_threads() as u64;
-        let catalog =
-            Catalog::new(&self.rule, self.control.clone(), self.workspace.budget() / threads);
+        let catalog = Catalog::new(&self.rule, self.control.clone(), SOUP_BUDGET);
         Kernel::new(self.rule.table(), self.backend).expect(SOUP_UPDATES * self.soups as f64);
         let dishes = Mutex::default();
         let most = ROUND_SOUPS * ranks.max(threads);

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::{Search, SearchReport};
-use crate::analysis::census::{Catalog, Dish, Kind, SOUP_LIMITS, SoupEnd, io_error};
+use crate::analysis::census::{Catalog, Dish, Kind, SOUP_BUDGET, SOUP_LIMITS, SoupEnd, io_error};
 use crate::engine::{Control, Simulation};
 use crate::error::{Error, ErrorKind, Result};
 use crate::run::growing_csv::GrowingCsv;
@@ -137,8 +137,8 @@ impl Round<'_, '_> {
 
     /// Works out as many exact lifespans as it takes. A cancelled search needs them too.
     fn find_longest_lived(&self, lives: Vec<(u64, u64)>, report: &mut SearchReport) -> Result<()> {
-        let Search { rule, symmetry, backend, workspace, .. } = self.search;
-        let catalog = Catalog::new(rule, Control::new(), workspace.budget());
+        let Search { rule, symmetry, backend, .. } = self.search;
+        let catalog = Catalog::new(rule, Control::new(), SOUP_BUDGET);
         let lifespan = |(by, soup): (u64, u64)| {
             let name = self.search.name(soup);
             let mut soup = symmetry.soup(&name)?;
