@@ -148,8 +148,15 @@ impl CensusCommand {
                 "the census would replace its own input; give -o another name".into(),
             ));
         }
+        if self.soups.is_none()
+            && !self.add.is_empty()
+            && self.input.board.options()?.rule().is_some()
+        {
+            return Err(Failure::Usage("--rule is for an input or for --soups".into()));
+        }
         let mut census = Census::default();
-        ranks.agree(self.add.iter().try_for_each(|path| census.add(Census::load(path)?)))?;
+        let mut earlier = self.add.iter().filter(|_| ranks.is_leader());
+        ranks.agree(earlier.try_for_each(|path| census.add(Census::load(path)?)))?;
         let open =
             |path: &Option<PathBuf>| path.as_ref().map(|path| open_csv(path, ranks)).transpose();
         let output = open(&self.output)?;

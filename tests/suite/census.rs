@@ -312,7 +312,8 @@ fn the_command_writes_a_csv_or_json_and_says_what_it_cannot_count() {
     sandbox.refuses("census acorn.rle --size 30 --topology klein-bottle", 2, &["plane or a torus"]);
     sandbox.refuses("census acorn.rle --size 30 --rule B03/S23", 2, &["B0"]);
     sandbox.refuses("census acorn.rle --soups 5", 2, &["--soups"]);
-    sandbox.refuses("census acorn.rle --seed a", 2, &["--soups"]);
+    sandbox.refuses("census acorn.rle --seed a", 2, &["--seed"]);
+    sandbox.refuses("census --add two.csv --rule HighLife", 2, &["--rule"]);
     sandbox.refuses("census two.rle -o ./two.rle", 2, &["its own input"]);
     sandbox.refuses("census", 2, &["INPUT"]);
     assert_eq!(sandbox.text("two.csv"), rows);
