@@ -113,7 +113,8 @@ impl Transport for Mpi {
         let mut length = bytes.len() as u64;
         root.broadcast_into(&mut length);
         bytes.resize(length as usize, 0);
-        root.broadcast_into(&mut bytes[..]);
+        // There is then no call for an empty buffer, whose address Open MPI takes for `MPI_IN_PLACE`.
+        bytes.chunks_mut(LONGEST_MESSAGE).for_each(|piece| root.broadcast_into(piece));
         bytes
     }
 

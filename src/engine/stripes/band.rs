@@ -36,10 +36,14 @@ impl BandPasses {
         let chosen = choose_plan(board, depth as u64, context)?;
         let limits = constraints(board, depth as u64, context);
         let plan = Plan { slab: chosen.slab, ..Plan::new(&limits, depth, chosen.stripes) };
+        // Otherwise only a busy machine would test rows that are handed over within a band.
+        #[cfg(test)]
+        let plan = Plan { slab: 4, always_shares: true, ..plan };
 
         let height = board.size().height() as i64;
         let edge = depth as i64;
-        let inner = divide(edge..edge.max(height - edge), plan.stripes);
+        let inner =
+            divide(edge..edge.max(height - edge), plan.stripes.max(1 + usize::from(cfg!(test))));
         let mut boundaries: Vec<_> = [0].into_iter().chain(inner).chain([height]).collect();
         boundaries.dedup();
 

@@ -47,8 +47,20 @@ struct State<'a> {
     idle: Vec<&'a mut Stripe>,
 }
 
-/// Runs the `chosen` ones of the stripes that together make up `words`.
+/// Runs the `chosen` ones of the stripes that together make up `words`. They still do afterwards,
+/// whatever rows they have passed on, so that the others can be run next.
 pub(super) fn run_stripes(
+    stripes: &mut [Stripe],
+    pass: &Pass<'_>,
+    words: &mut [u64],
+    chosen: impl Fn(usize) -> bool,
+) {
+    let rows: Vec<_> = stripes.iter().map(|stripe| stripe.rows.clone()).collect();
+    run_crew(stripes, pass, words, chosen);
+    stripes.iter_mut().zip(rows).for_each(|(stripe, rows)| stripe.rows = rows);
+}
+
+fn run_crew(
     stripes: &mut [Stripe],
     pass: &Pass<'_>,
     mut words: &mut [u64],
