@@ -13,7 +13,10 @@ fn mpirun(sandbox: &Sandbox, ranks: usize, line: &str) -> Command {
         "--allow-run-as-root --oversubscribe --timeout 100 --mca btl self,vader --mca oob_tcp_if_include lo -n {ranks}"
     );
     let mut command = sandbox.program("mpirun", &options);
+    // Jobs that start and end together would otherwise race to make and remove one directory.
+    let own_directory = sandbox.path("").with_extension("mpi");
     command
+        .env("OMPI_MCA_orte_top_session_dir", own_directory)
         .arg(BINARY)
         .args(line.split_whitespace())
         .arg("--mpi")
