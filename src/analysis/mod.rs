@@ -5,5 +5,5 @@ pub(crate) mod cycle;
 mod fate;
 
 pub use self::census::{Census, Lifespan, Symmetry, Tally};
-pub(crate) use self::fate::gcd;
 pub use self::fate::{Fate, Identity, Period};
+pub(crate) use self::fate::{gcd, lcm};

@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use clap::Args;
 use lifegrid::{
-    Census, Control, Format, Output, Ranks, Result, Search, SearchReport, Simulation, Symmetry,
-    Tally, parse_count, printable,
+    Census, Control, Output, Ranks, Result, Search, SearchReport, Simulation, Symmetry, Tally,
+    parse_count, printable,
 };
 use serde::Serialize;
 
@@ -317,11 +317,7 @@ impl CensusCommand {
 }
 
 fn open_csv(path: &Path, ranks: &Ranks) -> Result<Output> {
-    if let Some(format) =
-        Format::from_path(path).filter(|it| ![Format::Csv, Format::Text].contains(it))
-    {
-        warn(format_args!("{}: census writes CSV, not {format}", path.display()));
-    }
+    outputs::check_csv_name(path, "census");
     outputs::open(path, ranks)
 }
 

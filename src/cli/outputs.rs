@@ -53,6 +53,14 @@ pub(super) fn open(path: &Path, ranks: &Ranks) -> Result<Output> {
     Ok(output)
 }
 
+/// Warns if the `path` to which a `command` writes CSV is named as another format.
+pub(super) fn check_csv_name(path: &Path, command: &str) {
+    let named = Format::from_path(path).filter(|it| ![Format::Csv, Format::Text].contains(it));
+    if let Some(format) = named {
+        warn(format_args!("{}: {command} writes CSV, not {format}", path.display()));
+    }
+}
+
 impl Outputs {
     /// `alive` are the signs that the input has for live cells.
     pub fn open(

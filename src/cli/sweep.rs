@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use lifegrid::{Engine, Format, Gpu, Ranks, Rule, Size, Sweep, parse_count};
+use lifegrid::{Engine, Gpu, Ranks, Rule, Size, Sweep, parse_count};
 
 use super::failure::Outcome;
 use super::figures::{counted, grouped};
@@ -83,11 +83,7 @@ fn rule(text: &str) -> Result<Rule, String> {
 impl SweepCommand {
     pub fn execute(self) -> Outcome {
         let (options, shape) = board::soup(None, self.topology.as_deref(), self.size)?;
-        if let Some(format) =
-            Format::from_path(&self.output).filter(|it| ![Format::Csv, Format::Text].contains(it))
-        {
-            warn(format_args!("{}: sweep writes CSV, not {format}", self.output.display()));
-        }
+        outputs::check_csv_name(&self.output, "sweep");
         let board = Some(shape).filter(|_| !options.is_unbounded());
         let declined = !self.rules.iter().all(|rule| self.engine.accepts(board, rule));
         if self.engine == Engine::Gpu && !declined {

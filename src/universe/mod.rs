@@ -348,13 +348,8 @@ impl Universe {
         }
     }
 
-    fn has_cell(&self, x: i64, y: i64) -> bool {
-        let frame = self.frame();
-        (frame.x..frame.right()).contains(&x) && (frame.y..frame.bottom()).contains(&y)
-    }
-
     fn check_cell(&self, x: i64, y: i64) -> Result<()> {
-        if self.has_cell(x, y) {
+        if self.frame().has(x, y) {
             return Ok(());
         }
         let frame = self.describe_frame();
@@ -363,7 +358,7 @@ impl Universe {
 
     /// Whether a cell is alive. Those outside the board are not.
     pub fn get(&self, x: i64, y: i64) -> bool {
-        self.has_cell(x, y) && self.cells.word_at(x, y) & 1 == 1
+        self.frame().has(x, y) && self.cells.word_at(x, y) & 1 == 1
     }
 
     /// Brings a cell to life or kills it. It must be on the board.

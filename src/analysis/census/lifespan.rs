@@ -8,7 +8,7 @@ use super::catalog::Catalog;
 use super::growth::Growth;
 use super::settling::{Ending, Limits, Outcome, settle};
 use super::survey::Ash;
-use crate::analysis::{Fate, gcd};
+use crate::analysis::{Fate, lcm};
 use crate::engine::Simulation;
 use crate::error::Result;
 
@@ -144,7 +144,7 @@ impl<'a> Remains<'a> {
 
     fn period(&self) -> u64 {
         let periods = self.populations.iter().map(|it| it.len() as u64);
-        periods.reduce(|all, period| all.saturating_mul(period / gcd(period, all))).unwrap_or(0)
+        periods.reduce(lcm).unwrap_or(0)
     }
 
     fn since(&self, age: u64) -> i64 {

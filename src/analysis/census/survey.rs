@@ -13,7 +13,7 @@ use super::catalog::{Catalog, Cluster, Corner, Kind};
 use super::clusters::Reach;
 use super::sheet::{SHORT_SPAN, Sheet, patches};
 use super::track::Track;
-use crate::analysis::gcd;
+use crate::analysis::lcm;
 use crate::cells::{Cells, PasteMode};
 use crate::engine::{Engine, Simulation};
 use crate::error::{Error, Result};
@@ -304,8 +304,7 @@ fn may_meet(ash: &Ash, plan: &Plan<'_>) -> bool {
         fleet.tracks.push(track);
         fleet.whole = fleet.whole.union(track);
         if cluster.phases.moves() {
-            let period = cluster.phases.period();
-            fleet.period = fleet.period.saturating_mul(period / gcd(period, fleet.period));
+            fleet.period = lcm(fleet.period, cluster.phases.period());
         }
     }
     let mut fleets: Vec<_> = fleets.into_values().collect();

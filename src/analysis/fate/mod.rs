@@ -12,7 +12,7 @@ use std::collections::HashSet;
 pub use self::identity::Identity;
 use self::identity::Specimen;
 pub use self::period::Period;
-pub(crate) use self::period::gcd;
+pub(crate) use self::period::{gcd, lcm};
 use super::cycle::{Finder, Key, Repeat, Snapshots, Walker, spacing_for};
 use crate::cells::Motion;
 use crate::engine::Simulation;

@@ -50,6 +50,11 @@ pub(crate) fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
+/// The period of two things together, or `u64::MAX` if that is less.
+pub(crate) fn lcm(a: u64, b: u64) -> u64 {
+    a.saturating_mul(b / gcd(b, a))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

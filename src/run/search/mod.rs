@@ -131,7 +131,7 @@ impl Search {
         let dishes = Mutex::default();
         let most = ROUND_SOUPS * ranks.max(threads);
         let mut report = SearchReport::default();
-        while report.soups < self.soups {
+        'rounds: while report.soups < self.soups {
             let start = self.first + report.soups;
             let share = (end - start).div_ceil(ranks.count() as u64).min(most);
             let soups_of = |rank: usize| {
@@ -161,9 +161,7 @@ impl Search {
                     csv.iter_mut().try_for_each(|csv| csv.write(|out| out.write_all(&rows))),
                 )?;
                 if !is_whole {
-                    return ranks
-                        .agree(csv.iter_mut().try_for_each(GrowingCsv::finish))
-                        .map(|()| report);
+                    break 'rounds;
                 }
             }
         }
