@@ -24,6 +24,8 @@
 //! | --- | --- |
 //! | read a file with options | [`Loader`], and [`Workspace`] for the memory budget |
 //! | pass your own arrays | [`Universe::from_words`], [`Universe::from_bytes`], [`Universe::from_cells`] |
+//! | use more states or a longer range | [`Rule`], [`Universe::state`], [`Universe::from_states`] |
+//! | update cells at random | [`Randomness`] |
 //! | crop, turn, paste or compare | [`Universe::cropped`], [`Universe::turned`], [`Universe::paste`], [`Universe::diff`] |
 //! | find a period and a speed | [`Simulation::fate`] |
 //! | find an apgcode, or when a pattern settles | [`Simulation::identify`], [`Simulation::lifespan`] |
@@ -84,7 +86,7 @@ pub use kernel::{Backend, KernelKind};
 /// The crate of the thread pool that [`Run::pool`] takes.
 pub use rayon;
 pub use render::{Color, Picture, Style};
-pub use rule::Rule;
+pub use rule::{Randomness, Rule};
 pub use run::{
     Animation, Checkpoint, Event, Observer, Progress, Report, Run, Sample, Sampling, Search,
     SearchReport, Snapshots, Start, Statistics, Status, Stop, Sweep,

@@ -57,6 +57,9 @@ impl Cells {
 
     /// Visits every row of the [`matrix`](Self::matrix) in reading order, long ones in parts.
     pub fn row_parts(&self, mut visit: impl FnMut(RowPart<'_>) -> Result<()>) -> Result<()> {
+        if let Self::Planes(planes) = self {
+            return Err(planes.refusal());
+        }
         let size = self.matrix_size()?;
         if let Some(board) = self.as_board() {
             return board

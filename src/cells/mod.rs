@@ -10,6 +10,7 @@ mod hash;
 mod layout;
 mod make;
 mod matrix;
+mod states;
 mod workspace;
 
 pub(crate) use self::compare::offset::Motion;
@@ -21,14 +22,18 @@ use self::hash::polynomial;
 use self::layout::SpanVisitor;
 pub(crate) use self::layout::band::Band;
 pub(crate) use self::layout::packed::{Board, clear_padding, row_ends};
+use self::layout::planes::Planes;
+pub(crate) use self::layout::planes::plane_count;
 pub(crate) use self::layout::sparse::SparseBlocks;
 pub(crate) use self::layout::storage::HEADER_ROOM;
 use self::layout::tree::Tree;
 pub(crate) use self::layout::{BlockVisitor, Layout, tree};
 pub(crate) use self::make::canvas::Canvas;
 pub(crate) use self::make::growing::GrowingBoard;
-pub(crate) use self::make::soup::{Soup, mix};
+pub(crate) use self::make::soup::{GOLDEN_GAMMA, Soup, mix};
+pub(crate) use self::make::state_canvas::StateCanvas;
 pub(crate) use self::matrix::RowPart;
+pub(crate) use self::states::{no_such_state, pack_states, unpack_states};
 pub use self::workspace::Workspace;
 use crate::error::Result;
 use crate::geometry::{Block, Rect, Shape};
@@ -48,6 +53,8 @@ pub(crate) enum Cells {
     Blocks(SparseBlocks),
     Tree(Tree),
     Band(Band),
+    /// Cells of more than two states.
+    Planes(Planes),
 }
 
 macro_rules! layouts {
@@ -74,7 +81,7 @@ macro_rules! layouts {
     };
 }
 
-layouts!(Rows(Board), Blocks(SparseBlocks), Tree(Tree), Band(Band));
+layouts!(Rows(Board), Blocks(SparseBlocks), Tree(Tree), Band(Band), Planes(Planes));
 
 macro_rules! as_in_layout {
     ($(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
@@ -130,6 +137,9 @@ impl Cells {
 
     /// A hash of the live cells that is the same in every layout, and quick in each.
     pub fn identity(&self) -> u64 {
+        if self.states() > 2 {
+            return Planes::combine(self.planes().iter().map(Self::identity));
+        }
         if self.shape().is_some() || self.population() <= MOST_FINGERPRINTED {
             return self.fingerprint();
         }
@@ -188,8 +198,12 @@ impl Cells {
         tops.windows(2).map(|it| Rect { y: it[0], height: it[1].abs_diff(it[0]), ..area }).collect()
     }
 
-    /// Whether the same cells are alive, in two universes of one size.
+    /// Whether each cell has the same state, in two universes of one size.
     pub fn equals(&self, other: &Self) -> bool {
+        if self.states() > 2 || other.states() > 2 {
+            let dead = Self::dead(self.shape());
+            return self.paired_planes(other, &dead).all(|(own, other)| own.equals(other));
+        }
         if let (Some(board), Some(other)) = (self.as_board(), other.as_board()) {
             return board.has_same_words(other);
         }

@@ -79,6 +79,11 @@ impl Workspace {
         self
     }
 
+    /// That of each plane of cells with so many `states`.
+    pub(crate) fn for_planes(&self, states: u16) -> Self {
+        self.clone().shared_among(super::plane_count(states) as u64)
+    }
+
     fn sharers(&self) -> u64 {
         self.sharers.unwrap_or(1)
     }

@@ -18,7 +18,7 @@ pub(super) struct BoardFlags {
     #[arg(long, value_parser = values::topology)]
     topology: Option<String>,
 
-    /// Rule, such as B3/S23, HighLife or B2-a/S12. A suffix such as :T300,200 also sets the board
+    /// Rule, such as B3/S23, HighLife, B2-a/S12, 345/2/4 or Bugs. A suffix such as :T300,200 also sets the board
     #[arg(long, value_parser = values::rule)]
     rule: Option<String>,
 }

@@ -57,6 +57,7 @@ struct DiffJson {
     differences: u128,
     only_in_a: u128,
     only_in_b: u128,
+    in_other_states: u128,
     first_places: Vec<(i64, i64)>,
     displacement: Option<(i64, i64)>,
     same_size: bool,
@@ -149,6 +150,7 @@ impl Diff {
                 differences: difference.count(),
                 only_in_a: difference.only_in_first(),
                 only_in_b: difference.only_in_second(),
+                in_other_states: difference.in_other_states(),
                 first_places: difference.first_places(),
                 displacement: difference.displacement(),
                 same_size: first.size() == second.size(),
@@ -179,9 +181,13 @@ fn describe_cells(difference: &Difference<'_>, [first, second]: &[String; 2]) ->
     }
     let places = difference.first_places();
     let listed: Vec<_> = places.iter().map(|(x, y)| format!("({x}, {y})")).collect();
+    let others = match difference.in_other_states() {
+        0 => String::new(),
+        count => format!(", {} in other states", grouped(count)),
+    };
     let mut lines = vec![
         format!(
-            "{} {}: {} alive only in {first}, {} only in {second}.",
+            "{} {}: {} alive only in {first}, {} only in {second}{others}.",
             grouped(count),
             if count == 1 { "cell differs" } else { "cells differ" },
             grouped(difference.only_in_first()),

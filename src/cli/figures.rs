@@ -1,6 +1,6 @@
 //! Facts and figures, for scripts and for people.
 
-use lifegrid::{Rule, Shape, Size};
+use lifegrid::{Engine, Rule, Shape, Size};
 use serde::Serialize;
 
 /// The JSON keys that `run` and `info` share.
@@ -35,6 +35,18 @@ pub(super) fn board(shape: Option<Shape>) -> String {
         Some(shape) => format!("{} {}", shape.size(), shape.topology()),
         None => "unbounded plane".into(),
     }
+}
+
+/// What an `engine` cannot step, if it declines a `rule` on this board.
+pub(super) fn declined(engine: Engine, shape: Option<Shape>, rule: &Rule) -> String {
+    let cause = if !engine.accepts(shape, &Rule::default()) {
+        format!("the {}", board(shape))
+    } else if rule.is_deterministic() {
+        rule.to_string()
+    } else {
+        "random updates".into()
+    };
+    format!("--engine {engine} cannot step {cause}")
 }
 
 pub(super) fn area(size: Size) -> f64 {

@@ -20,6 +20,7 @@ mod omissions;
 mod outputs;
 mod progress;
 mod random;
+mod randomness;
 mod resources;
 mod run;
 mod show;

@@ -162,7 +162,8 @@ impl Outputs {
     /// Checks that `universe`, which was read as `input_format`, can be written.
     pub fn prepare(&mut self, universe: &Universe, input_format: Format, invert: bool) -> Outcome {
         // Few patterns have an apgcode, and none keeps its place or phase in one.
-        let input_format = if input_format == Format::Apgcode { Format::Rle } else { input_format };
+        let is_unfit = input_format == Format::Apgcode || !input_format.is_writable();
+        let input_format = if is_unfit { Format::Rle } else { input_format };
         self.input_format = input_format;
         self.invert = invert && !input_format.is_matrix();
         let formats = || self.files.iter().map(|file| (file, file.format.unwrap_or(input_format)));
@@ -171,6 +172,9 @@ impl Outputs {
                 "--invert is for images, arrays and tables, and neither the input nor an output is one"
                     .into(),
             ));
+        }
+        if self.invert && universe.rule().states() > 2 {
+            return Err(Failure::Usage("--invert is only for rules of two states".into()));
         }
         Output::check_space(formats().map(|(file, format)| (&file.output, format)), universe)?;
         for (file, format) in formats() {

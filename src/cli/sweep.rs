@@ -11,6 +11,7 @@ use super::failure::Outcome;
 use super::figures::{counted, grouped};
 use super::messages::{describe, say, warn};
 use super::progress::Meter;
+use super::randomness::RandomnessFlags;
 use super::resources::Resources;
 use super::values;
 use super::{board, figures, outputs, signals};
@@ -65,6 +66,9 @@ pub(super) struct SweepCommand {
     quiet: bool,
 
     #[command(flatten)]
+    randomness: RandomnessFlags,
+
+    #[command(flatten)]
     resources: Resources,
 }
 
@@ -73,7 +77,7 @@ fn rule(text: &str) -> Result<Rule, String> {
         Err(_) if text.contains(':') => {
             Err("give the board with --topology, and the rule without it".into())
         }
-        Err(error) if text.contains(',') => {
+        Err(error) if text.split(',').all(|part| part.parse::<Rule>().is_ok()) => {
             Err(format!("{}; for several rules, repeat --rule", describe(&error)))
         }
         parsed => parsed.map_err(|error| describe(&error)),
@@ -85,13 +89,17 @@ impl SweepCommand {
         let (options, shape) = board::soup(None, self.topology.as_deref(), self.size)?;
         outputs::check_csv_name(&self.output, "sweep");
         let board = Some(shape).filter(|_| !options.is_unbounded());
-        let declined = !self.rules.iter().all(|rule| self.engine.accepts(board, rule));
-        if self.engine == Engine::Gpu && !declined {
+        let randomness = self.randomness.with_seed(0)?;
+        let rules: Vec<_> =
+            self.rules.into_iter().map(|it| it.with_randomness(randomness)).collect();
+        let declined = rules.iter().find(|rule| !self.engine.accepts(board, rule));
+        let declined = declined.map(|rule| figures::declined(self.engine, board, rule));
+        if self.engine == Engine::Gpu && declined.is_none() {
             Gpu::open()?;
         }
         let output = outputs::open(&self.output, &Ranks::default())?;
         let mut sweep = Sweep::new(shape.size(), shape.topology(), self.generations)
-            .rules(self.rules)
+            .rules(rules)
             .densities(self.densities)
             .seeds(self.seeds)
             .engine(self.engine)
@@ -99,12 +107,8 @@ impl SweepCommand {
         if board.is_none() {
             sweep = sweep.unbounded();
         }
-        if declined {
-            let board = figures::board(board);
-            warn(format_args!(
-                "--engine {} cannot step the {board}, so auto runs instead",
-                self.engine
-            ));
+        if let Some(declined) = declined {
+            warn(format_args!("{declined}, so auto runs instead"));
         }
         if let Some(every) = self.every {
             sweep = sweep.every(every);

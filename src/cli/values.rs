@@ -35,6 +35,10 @@ pub(super) fn density(text: &str) -> Parsed<f64> {
     }
 }
 
+pub(super) fn chance(text: &str) -> Parsed<f64> {
+    density(text).map_err(|_| "a chance must be one number from 0 to 1".into())
+}
+
 /// One number, or those from `first..last` with both ends.
 pub(super) fn range(text: &str) -> Parsed<RangeInclusive<u64>> {
     let count = |text| parse_count(text).map_err(|error| describe(&error));

@@ -74,8 +74,8 @@ impl Stepper for Cluster {
         Engine::Stripes
     }
 
-    fn accepts(&self, cells: &Cells, _: &Rule) -> bool {
-        matches!(cells, Cells::Band(_))
+    fn accepts(&self, cells: &Cells, rule: &Rule) -> bool {
+        rule.is_plain() && matches!(cells, Cells::Band(_))
     }
 
     fn advance(
@@ -139,10 +139,12 @@ pub(super) fn region(cells: &Cells, area: Rect, workspace: &Workspace) -> Result
     let mut region = ranks.agree(cells.cropped(area, workspace))?;
     if ranks.is_cluster() {
         // No cell is on two ranks, so adding the words joins the parts.
-        ranks.agree(region.pack(workspace))?.fill(|_, words| {
-            ranks.sum(words);
-            Ok(())
-        })?;
+        for plane in region.planes_mut() {
+            ranks.agree(plane.pack(workspace))?.fill(|_, words| {
+                ranks.sum(words);
+                Ok(())
+            })?;
+        }
     }
     Ok(region)
 }

@@ -17,6 +17,8 @@ pub(super) struct Context {
     /// That rule on that back end, once an engine has asked for it.
     kernel: Arc<OnceLock<Kernel>>,
     pub threads: usize,
+    /// That of the cells, on which random updates depend.
+    pub generation: u64,
     pub workspace: Workspace,
     pub control: Control,
     /// Whether the caller reads the cells between calls, which copies any working form each time.
@@ -34,6 +36,7 @@ impl Context {
             backend,
             kernel: Arc::default(),
             threads: 1,
+            generation: 0,
             workspace,
             control,
             is_watched: false,
@@ -45,6 +48,7 @@ impl Context {
         Self { threads: 1, ..self.clone() }
     }
 
+    /// The rule's range must be 1.
     #[inline]
     pub fn kernel(&self) -> &Kernel {
         self.kernel.get_or_init(|| Kernel::new(self.rule.table(), self.backend))
@@ -76,6 +80,11 @@ impl Context {
     pub fn take_gpu_failure(&self) -> Option<String> {
         let (text, is_taken) = &*self.gpu_failure;
         text.get().filter(|_| !is_taken.swap(true, Relaxed)).cloned()
+    }
+
+    pub fn set_rule(&mut self, rule: Rule) {
+        self.rule = rule;
+        self.kernel = Arc::default();
     }
 
     pub fn set_backend(&mut self, backend: Backend) {

@@ -77,10 +77,10 @@ impl Executor {
 
     /// Fails if the universe cannot be stepped with these options.
     pub fn check(&self, universe: &Universe) -> Result<()> {
-        match universe.shape() {
-            None => universe.rule.check_unbounded(),
-            Some(shape) => cluster::check(shape, self.requested, universe.ranks()),
-        }
+        universe.rule.check_shape(universe.shape())?;
+        universe
+            .shape()
+            .map_or(Ok(()), |shape| cluster::check(shape, self.requested, universe.ranks()))
     }
 
     /// Steps to the generation `target`, or until the first advance that ends after `deadline`.
@@ -96,6 +96,7 @@ impl Executor {
             return Ok(());
         }
         self.check(universe)?;
+        universe.drop_spare_planes()?;
         if self.is_outdated {
             self.chooser.hand_over(&mut universe.cells)?;
             self.chooser = self.chooser.fork(self.usable(), &universe.cells, &universe.rule);
@@ -120,6 +121,7 @@ impl Executor {
             let outlook = self.outlook(before, recorder.as_ref().map(|recorder| recorder.every));
             let until_count = |it: &Recorder<'_>| it.every - (before - it.first) % it.every;
             let until_count = recorder.as_ref().map(until_count);
+            self.context.generation = before;
             let done = self.chooser.advance(
                 &mut universe.cells,
                 target - before,

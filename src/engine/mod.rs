@@ -13,6 +13,7 @@ mod executor;
 mod folded_copy;
 mod gpu;
 mod hashlife;
+mod planes;
 mod reference;
 mod simulation;
 mod stepper;
@@ -45,6 +46,7 @@ fn steppers() -> Vec<Box<dyn Stepper>> {
     vec![
         Box::<cluster::Cluster>::default(),
         Box::<stripes::Stripes>::default(),
+        Box::<planes::PlaneStripes>::default(),
         Box::<tiles::Tiles>::default(),
         Box::<hashlife::HashLife>::default(),
         Box::<gpu::GpuStepper>::default(),
@@ -59,7 +61,8 @@ pub enum Engine {
     /// Stripes, tiles or HashLife, whichever is fastest as the run goes on.
     #[default]
     Auto,
-    /// Every cell, on vectors and in parallel, many generations a pass.
+    /// Every cell, on vectors and in parallel, many generations a pass. Only this and the reference
+    /// step rules with more states, a longer range or random updates.
     Stripes,
     /// Only the small tiles in which something is changing. Twisted and shifted boards, and those
     /// thinner than 6 cells, run on stripes instead.

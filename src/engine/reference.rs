@@ -2,10 +2,10 @@
 
 use super::stepper::Stepper;
 use super::{Context, Engine, bounding};
-use crate::cells::{Board, Cells, Layout};
+use crate::cells::{Board, Cells, Layout, StateCanvas};
 use crate::error::Result;
-use crate::geometry::bits;
-use crate::rule::Rule;
+use crate::geometry::{Rect, Topology, bits};
+use crate::rule::{Lottery, Rule, Transition};
 
 pub(super) struct Reference;
 
@@ -15,7 +15,7 @@ impl Stepper for Reference {
     }
 
     fn accepts(&self, cells: &Cells, _: &Rule) -> bool {
-        !matches!(cells, Cells::Band(_))
+        cells.as_band().is_none()
     }
 
     fn advance(
@@ -25,6 +25,17 @@ impl Stepper for Reference {
         mut counts: Option<&mut Vec<u64>>,
         context: &Context,
     ) -> Result<u64> {
+        if !context.rule.is_plain() {
+            let advance = |cells: &mut Cells, _, counts: Option<&mut Vec<u64>>| {
+                *cells = step_states(cells, context)?;
+                counts.into_iter().for_each(|counts| counts.push(cells.population() as u64));
+                Ok(1)
+            };
+            return match cells.shape() {
+                Some(_) => advance(cells, generations, counts),
+                None => bounding::advance_in_parts(cells, generations, counts, context, advance),
+            };
+        }
         let mut advance = |board: &mut Board, _| {
             *board = step(board, context)?;
             if let Some(counts) = &mut counts {
@@ -39,7 +50,7 @@ impl Stepper for Reference {
     }
 }
 
-/// The next generation of `board`.
+/// The next generation of `board` under a [plain](Rule::is_plain) rule.
 pub(super) fn step(board: &Board, context: &Context) -> Result<Board> {
     let shape = board.shape();
     let stride = shape.size.stride();
@@ -68,4 +79,70 @@ pub(super) fn step(board: &Board, context: &Context) -> Result<Board> {
     })?;
     board.check()?;
     Ok(next)
+}
+
+/// The next generation of a board under any rule.
+fn step_states(cells: &Cells, context: &Context) -> Result<Cells> {
+    let Context { rule, workspace, generation, .. } = context;
+    let shape = cells.shape().expect("it is a board");
+    let Rect { width, height, .. } = shape.size.rect();
+    let range = i64::from(rule.range());
+    let is_live = |x: i64, y: i64| {
+        let place = match shape.topology {
+            Topology::Plane => Some((x, y)),
+            Topology::Torus => Some((x.rem_euclid(width as i64), y.rem_euclid(height as i64))),
+            _ => shape.resolve(x, y),
+        };
+        place.is_some_and(|(x, y)| cells.state(x, y) == 1)
+    };
+    // For each row of a neighbourhood, the live cells before each of its columns from -range on.
+    let running_counts = |y: i64| -> Vec<u64> {
+        let mut count = 0;
+        let after = (-range..width as i64 + range).map(|x| {
+            count += u64::from(is_live(x, y));
+            count
+        });
+        std::iter::once(0).chain(after).collect()
+    };
+    let mut rows: std::collections::VecDeque<_> = (-range - 1..range).map(running_counts).collect();
+    let keeping = rule.randomness().and_then(|it| it.keeping(*generation));
+    let flipping = rule.randomness().and_then(|it| it.flipping(*generation));
+
+    let mut next = StateCanvas::new(Some(shape), rule.states(), workspace)?;
+    for y in 0..height as i64 {
+        context.control.check()?;
+        rows.pop_front();
+        rows.push_back(running_counts(y + range));
+        for x in 0..width as i64 {
+            let count = |dy: i64, left: i64, right: i64| {
+                let row = &rows[(dy + range) as usize][x as usize..];
+                row[(range + right + 1) as usize] - row[(range + left) as usize]
+            };
+            let state = cells.state(x, y);
+            let is_alive = match rule.transition() {
+                Transition::Table(table) => {
+                    let bits = (0..9).map(|at| count(at / 3 - 1, at % 3 - 1, at % 3 - 1));
+                    table.get(bits.fold(0, |cells, bit| cells << 1 | bit as usize))
+                }
+                Transition::Larger(larger) => {
+                    let of_row =
+                        |dy| count(dy, -i64::from(larger.reach(dy)), larger.reach(dy).into());
+                    larger.next(state == 1, (-range..=range).map(of_row).sum::<u64>() as u32)
+                }
+            };
+            let word = y as u64 * shape.size.stride() as u64 + x as u64 / 64;
+            let picks =
+                |lottery: Option<Lottery>| lottery.is_some_and(|it| it.picks(word, x as u32 % 64));
+            let updated = match state {
+                _ if picks(keeping) => state,
+                0 | 1 if is_alive => 1,
+                0 => 0,
+                _ => ((u16::from(state) + 1) % rule.states()) as u8,
+            };
+            next.draw_run(x, y, 1, if picks(flipping) { u8::from(updated == 0) } else { updated })?;
+        }
+        cells.release_pages();
+    }
+    cells.check()?;
+    next.finish()
 }

@@ -134,6 +134,17 @@ impl Simulation {
         &self.universe.rule
     }
 
+    /// Changes the rule from this generation on, as [`Universe::set_rule`] does. An engine must first
+    /// give back any cells that it has rearranged, which can fail.
+    pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.executor.chooser.hand_over(&mut self.universe.cells)?;
+        self.copy.take();
+        self.executor.context.set_rule(rule.clone());
+        self.executor.is_outdated = true;
+        self.universe.rule = rule;
+        Ok(())
+    }
+
     /// The universe as it is now. If an engine has rearranged its cells, this copies them.
     pub fn universe(&mut self) -> Result<&Universe> {
         self.read()

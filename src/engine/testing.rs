@@ -6,7 +6,7 @@ use proptest::sample::select;
 use super::Context;
 use crate::cells::Workspace;
 use crate::geometry::{Edges, Shape, Size, Topology};
-use crate::kernel::Kernel;
+use crate::kernel::{Backend, Kernel};
 use crate::rule::Rule;
 
 /// One for every back end, and every kind of code that it can run.
@@ -16,13 +16,17 @@ pub fn contexts(rule: &Rule) -> Vec<Context> {
         context.set_kernel(kernel);
         context
     };
+    if rule.range() > 1 {
+        let context = |backend| Context::new(rule.clone(), backend, Workspace::new());
+        return Backend::testable().into_iter().map(context).collect();
+    }
     Kernel::testable(rule.table()).into_iter().map(context).collect()
 }
 
 impl Context {
     /// Says which of those it is.
     pub fn label(&self) -> String {
-        format!("{} on {}, {:?}", self.rule, self.backend, self.kernel_kind())
+        format!("{:?} on {}, {:?}", self.rule, self.backend, self.kernel_kind())
     }
 }
 

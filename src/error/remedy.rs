@@ -119,6 +119,10 @@ pub enum Remedy {
     OmitCellSize,
     /// Draw a smaller region.
     ShrinkRegion,
+    /// Use a rule that has all the states of the cells.
+    ChooseRule,
+    /// Write a format that holds more than two states.
+    KeepStates,
 }
 
 impl Display for Remedy {
@@ -165,6 +169,8 @@ impl Display for Remedy {
                 return write!(out, "use a cell size of at least {pixels}");
             }
             Self::OmitCellSize => "give no cell size",
+            Self::ChooseRule => "give a rule with that many states",
+            Self::KeepStates => "write it as rle, lgrid, npy, raw, pgm, csv, txt or json",
             Self::ShrinkRegion => "draw a smaller region",
             Self::ReplaceCheckpoint => "remove it, or give the checkpoint another name",
             Self::AdoptCheckpoint => "name it as the checkpoint to continue from it all the same",

@@ -72,7 +72,7 @@ impl Format {
         let is_joined = universe.topology().is_some_and(|topology| topology != Topology::Plane);
         let is_moved = || universe.bounding_box().is_some_and(|live| (live.x, live.y) != (0, 0));
         let facts = [
-            (Omission::Rule, !keeps_rule && !universe.rule.table().is_life()),
+            (Omission::Rule, !keeps_rule && !universe.rule.is_life()),
             (Omission::Size, has_board && !self.is_matrix() || self == Self::Raw),
             (Omission::Topology, is_joined),
             (Omission::Unbounded, !has_board && self.is_matrix()),
@@ -96,9 +96,9 @@ impl Format {
     pub fn golly_warnings(self, universe: &Universe) -> Vec<Warning> {
         let warnings = match self {
             Self::Rle => {
-                [b0_rule(universe, self), long_side(universe).or_else(|| far_cells(universe))]
+                [b0_rule(universe, self), odd_side(universe).or_else(|| far_cells(universe))]
             }
-            Self::Macrocell => [b0_rule(universe, self), long_side(universe)],
+            Self::Macrocell => [b0_rule(universe, self), odd_side(universe)],
             Self::Life => [None, far_cells(universe)],
             Self::Cells => [None, long_rows(universe)],
             _ => [None, None],
@@ -113,8 +113,9 @@ fn b0_rule(universe: &Universe, format: Format) -> Option<Warning> {
     if !rule.fills_emptiness() {
         return None;
     }
-    let stays_full = rule.table().get(0b111_111_111);
-    let difference = if stays_full {
+    let difference = if rule.states() > 2 || rule.range() > 1 {
+        "Golly refuses this file, or runs it differently"
+    } else if rule.table().get(0b111_111_111) {
         "Golly takes live cells for dead and dead for live, so it will run this file differently"
     } else if format == Format::Macrocell {
         "Golly's HashLife refuses to open this file"
@@ -124,7 +125,14 @@ fn b0_rule(universe: &Universe, format: Format) -> Option<Warning> {
     Some(Warning::new(WarningKind::Ambiguous, format!("under the B0 rule {rule}, {difference}")))
 }
 
-fn long_side(universe: &Universe) -> Option<Warning> {
+fn odd_side(universe: &Universe) -> Option<Warning> {
+    let least = 2 * u64::from(universe.rule.range());
+    if let Some(size) =
+        universe.size().filter(|size| least > 2 && size.width().min(size.height()) < least)
+    {
+        let cause = format!("Golly will enlarge the {size} board to at least {least} cells a side");
+        return Some(Warning::new(WarningKind::Ambiguous, cause));
+    }
     let size = universe.size().filter(|size| size.width().max(size.height()) > GOLLY_SIDE)?;
     let cause = format!("Golly will shrink the {size} board to at most {GOLLY_SIDE} cells a side");
     Some(Warning::new(WarningKind::Ambiguous, cause))

@@ -223,6 +223,7 @@ impl Loader {
             file,
             length,
             named: self.format.is_some(),
+            rule: self.rule.as_ref(),
             alive: alive.as_ref(),
             is_inverted: self.invert,
             size: self.size,
@@ -275,6 +276,9 @@ impl Loader {
     ) -> Result<Universe> {
         self.review(format, &cells, &mut facts)?;
         if self.invert && format.is_matrix() {
+            // A drawing of two states can still be inverted.
+            let refusal = |_| Error::unsupported("only cells of two states can be inverted");
+            cells.fit_to(2, &self.workspace).map_err(refusal)?;
             cells.invert(&self.workspace)?;
         }
         // A matrix of a pattern is its own board only if the options ask for one.
@@ -302,13 +306,14 @@ impl Loader {
         }
         let Facts { generation, notes, warnings, origin, .. } = facts;
         let provenance = Provenance { format: Some(format.name()), warnings, origin };
-        Ok(Universe {
+        let mut universe = Universe {
             rule,
             generation,
             notes,
             provenance,
             ..Universe::new(cells, &self.workspace)
-        })
+        };
+        universe.drop_spare_planes().map(|()| universe)
     }
 
     /// Drops the warnings whose advice the options have taken, and checks that the signs did something.

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::sink::Sink;
-use crate::cells::{Band, Cells, Workspace};
+use crate::cells::{Band, Workspace};
 use crate::error::{Error, Remedy, Result};
 use crate::format::{Compression, Format, TableStyle, lgrid};
 use crate::system::{
@@ -221,7 +221,8 @@ impl Output {
         origin: Option<&str>,
     ) -> Result<()> {
         let save = || {
-            if let Cells::Band(band) = &universe.cells {
+            universe.check_states()?;
+            if let Some(band) = universe.cells.as_band() {
                 Self::reserve([(self, format)], universe)?;
                 self.save_band(universe, band, origin)
             } else if format != Format::Lgrid {
@@ -362,8 +363,9 @@ impl Debug for Output {
     }
 }
 
-/// Refuses what a cluster cannot write. A `path` of `None` is standard output.
+/// Refuses what these `ranks` cannot write. A `path` of `None` is standard output.
 pub(crate) fn check_format(path: Option<&Path>, format: Format, ranks: &Ranks) -> Result<()> {
+    format.check_writable()?;
     if format == Format::Lgrid && path.is_some_and(|path| Compression::from_path(path).is_none()) {
         return Ok(());
     }

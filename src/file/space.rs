@@ -40,7 +40,7 @@ fn needs<'a>(
     universe: &Universe,
 ) -> Result<Vec<Need<'a>>> {
     // A board that is stepped on disk becomes one `.lgrid` by renaming, which takes no space.
-    let mut can_rename = universe.exceeds_memory();
+    let mut can_rename = universe.exceeds_memory() && universe.states() == 2;
     let mut needs = Vec::new();
     for (output, format) in outputs {
         let beside = |target| universe.workspace.works_in(directory_of(target));

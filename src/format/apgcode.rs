@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::codec::{Codec, Contents, Facts, Kind, Source, unknown_length};
+use super::codec::{Codec, Contents, Facts, Kind, Source};
 use super::drawing::Drawing;
 use super::preamble::is_comment;
 use super::scanner::Scanner;
@@ -14,10 +14,11 @@ use crate::universe::Universe;
 pub(super) const CODEC: Codec = Codec {
     names: &["apgcode"],
     kind: Kind::Pattern,
+    holds_states: false,
     signature: None,
     read,
     write,
-    least_length: unknown_length,
+    least_length: |universe| universe.rule.check_plain("an apgcode").map(|()| 0),
 };
 
 /// The period is looked for through about this many cells of all generations.

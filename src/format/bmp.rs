@@ -18,6 +18,7 @@ use crate::universe::Universe;
 pub(super) const CODEC: Codec = Codec {
     names: &["bmp"],
     kind: Kind::Matrix,
+    holds_states: false,
     // Text may start with the two letters, but not with the length of a header after them.
     signature: Some(|start| start.starts_with(b"BM") && start.get(15..18) == Some(&[0; 3])),
     read,

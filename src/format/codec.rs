@@ -11,6 +11,7 @@ use super::value::Alive;
 use crate::cells::{Board, Cells, Layout, Workspace};
 use crate::error::{Result, Warning, WarningKind};
 use crate::geometry::Size;
+use crate::rule::Rule;
 use crate::universe::{Notes, Universe};
 
 /// One format's names, reader and writer.
@@ -18,6 +19,8 @@ pub(super) struct Codec {
     /// These are also its extensions. The first is the one that it prints as.
     pub names: &'static [&'static str],
     pub kind: Kind,
+    /// Whether its writer keeps more than two states. No other is given any.
+    pub holds_states: bool,
     /// For a binary format, whether a file that starts with these bytes has it. The reader of any
     /// other file gets UTF-8 with `\n` line ends.
     pub signature: Option<fn(&[u8]) -> bool>,
@@ -60,6 +63,8 @@ pub(crate) struct Source<'a> {
     pub length: Option<u64>,
     /// Whether the format was named and not detected, which settles a doubt about it.
     pub named: bool,
+    /// The caller's rule, or else any that a comment above a matrix gives.
+    pub rule: Option<&'a Rule>,
     /// The caller's signs for a live cell.
     pub alive: Option<&'a Alive>,
     /// Whether the loader will swap live and dead, which settles a doubt about dark pixels.
@@ -75,6 +80,11 @@ pub(crate) struct Source<'a> {
 }
 
 impl Source<'_> {
+    /// How many states the values of a matrix stand for. Signs for a live cell leave two.
+    pub(super) fn states(&self) -> u16 {
+        self.rule.filter(|_| self.alive.is_none()).map_or(2, Rule::states)
+    }
+
     /// The most memory that a part of a file may take if it must be held whole.
     pub(super) fn buffer_limit(&self) -> u64 {
         self.workspace.budget().max(1 << 26) / 4

@@ -46,19 +46,32 @@ impl RuleComment {
         })
     }
 
+    /// The part of it that is meant as a rule, with any suffix.
+    fn stated(&self) -> Option<&str> {
+        // A slash marks a rule even if it is one that cannot run, which the loader then reports.
+        let first_word = self
+            .text
+            .split_whitespace()
+            .next()
+            .filter(|word| word.contains('/') || word.contains(",C"));
+        let rule = if self.text.parse::<Rule>().is_ok() { Some(&*self.text) } else { first_word };
+        rule.map(|rule| rule.trim_end_matches([',', '.', ';']))
+    }
+
+    pub fn rule(&self) -> Option<Rule> {
+        self.stated()?.split(':').next()?.parse().ok()
+    }
+
     pub fn add_to(self, facts: &mut Facts) {
         if facts.rule.is_some() {
             return;
         }
-        let Self { text, line } = self;
-        // A slash marks a rule even if it is one that cannot run, which the loader then reports.
-        let first_word = text.split_whitespace().next().filter(|word| word.contains('/'));
-        let rule = if text.parse::<Rule>().is_ok() { Some(&*text) } else { first_word };
-        if let Some(rule) = rule {
-            let text = rule.trim_end_matches([',', '.', ';']).into();
-            facts.rule = Some(StatedRule { text, place: Some(format!("line {line}")) });
+        let Self { ref text, line } = self;
+        if let Some(rule) = self.stated() {
+            facts.rule =
+                Some(StatedRule { text: rule.into(), place: Some(format!("line {line}")) });
         } else {
-            let cause = format!("line {line}: {} is no rule that is known", quote(&text));
+            let cause = format!("line {line}: {} is no rule that is known", quote(text));
             facts.warn(WarningKind::Ignored, format_args!("{cause}, and is not used"));
         }
     }

@@ -22,6 +22,7 @@ use crate::universe::{Note, Universe};
 pub(super) const LIFE: Codec = Codec {
     names: &["lif", "life", "life106", "life105"],
     kind: Kind::Pattern,
+    holds_states: false,
     signature: None,
     read,
     write: write_life,

@@ -8,7 +8,7 @@ use super::preamble::Numbers;
 use super::scanner::WINDOW;
 use super::text::{self, lines};
 use super::value::Alive;
-use super::{Format, plaintext, rle, table};
+use super::{Format, mcell, plaintext, rle, table};
 use crate::error::{Error, Remedy, Result};
 use crate::geometry::Size;
 use crate::object::apgcode::is_code;
@@ -26,7 +26,7 @@ pub(super) fn binary(
         (_, Some(Format::Raw)) => Ok(label),
         (Some(found), Some(named)) if !named.is_binary() => Err(is_not(found, named)),
         (Some(found), named) => Ok(named.or(Some(found))),
-        (None, None) if is_raw(start, label, source.size) => Ok(Some(Format::Raw)),
+        (None, None) if is_raw(start, label, source) => Ok(Some(Format::Raw)),
         (None, _) => {
             // The reader of a format with a signature says best that it is damaged. Netpbm may be text.
             let is_damaged = |format: &Format| {
@@ -43,18 +43,19 @@ fn is_not(found: Format, named: Format) -> Error {
 }
 
 /// Raw cells are no text, and have their extension or the length of the caller's board.
-fn is_raw(start: &[u8], extension: Option<Format>, size: Option<Size>) -> bool {
+fn is_raw(start: &[u8], extension: Option<Format>, source: &Source<'_>) -> bool {
+    // Many states can be any bytes.
+    if extension == Some(Format::Raw) && source.states() > 9 {
+        return true;
+    }
     let fits = |size: Size| size.cells().min(WINDOW as u128) == start.len().min(WINDOW) as u128;
-    (extension == Some(Format::Raw) || size.is_some_and(fits))
+    (extension == Some(Format::Raw) || source.size.is_some_and(fits))
         && text::is_binary(start)
         && foreign(start).is_none()
 }
 
 /// The error for a file of another program, with what to do about it.
 fn foreign(start: &[u8]) -> Option<Error> {
-    if start.starts_with(b"#MCell") {
-        return Some(Error::invalid("it is an MCell file; save it as RLE in Golly"));
-    }
     // Text can start with a short signature by chance, and so can bytes that are all cells or ages.
     let has_other_bytes = || start.iter().any(|byte| !matches!(byte, 0..32 | 255));
     let kind = infer::get(start)
@@ -146,6 +147,7 @@ pub(super) fn by_content(
     let is_drawn = alive.is_some() && !start.contains(&b'$') && !first.contains(&b'!');
     match first {
         _ if start.contains(&0) => None,
+        _ if lines().take(3).any(mcell::is_start) => Some(Format::Mcell),
         _ if lines().take(3).any(|line| starts(line, b"[M2]")) => Some(Format::Macrocell),
         _ if lines().any(rle::is_header)
             && !data().any(|line| {

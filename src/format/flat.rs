@@ -19,10 +19,12 @@ pub(super) fn fold(cells: Cells, source: &Source<'_>) -> Result<Cells> {
         return Ok(cells);
     };
     let width = size.width() as i64;
-    let mut canvas = Canvas::new(Some(Shape::plane(size)), source.workspace)?;
-    cells.live_words(|x, y, word| {
-        let mut places = bits::ones(word).map(|bit| x + y + i64::from(bit));
-        places.try_for_each(|place| canvas.or_word(place % width, place / width, 1))
-    })?;
-    canvas.finish()
+    cells.map_planes(source.workspace, |plane, share| {
+        let mut canvas = Canvas::new(Some(Shape::plane(size)), share)?;
+        plane.live_words(|x, y, word| {
+            let mut places = bits::ones(word).map(|bit| x + y + i64::from(bit));
+            places.try_for_each(|place| canvas.or_word(place % width, place / width, 1))
+        })?;
+        canvas.finish()
+    })
 }

@@ -82,7 +82,9 @@ fn read_text(
     };
     let rule = RuleComment::find(start, first_line);
 
-    let mut contents = (format.codec().read)(input, source)?;
+    let mentioned = rule.as_ref().filter(|_| format.is_matrix()).and_then(RuleComment::rule);
+    let source = Source { rule: source.rule.or(mentioned.as_ref()), ..*source };
+    let mut contents = (format.codec().read)(input, &source)?;
     let facts = &mut contents.facts;
     facts.warnings.extend(outside_markup);
     if let Some(rule) = rule {

@@ -18,6 +18,7 @@ use crate::universe::Universe;
 pub(super) const CODEC: Codec = Codec {
     names: &["json"],
     kind: Kind::Matrix,
+    holds_states: true,
     signature: None,
     read,
     write,
@@ -78,7 +79,7 @@ impl Rows for Grid<'_> {
 
 pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let board = GrowingBoard::new(source.workspace);
-    let mut grid = Grid { source, board, palette: Palette::new(source.alive) };
+    let mut grid = Grid { source, board, palette: Palette::new(source) };
     let mut facts = Facts::default();
     let (mut parser, prefix) = Parser::open(input, Skipped::default())?;
     let is_array_of_arrays = prefix.is_empty() && parser.is_json_array()?;
@@ -108,7 +109,7 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
     if let Err(error) = declared_size(&prefix).check_grid(&cells) {
         facts.warn(WarningKind::Ambiguous, format_args!("in its declaration, {error}"));
     }
-    Ok(Contents { cells, facts })
+    Ok(Contents { cells: grid.palette.with_states(cells, source.workspace)?, facts })
 }
 
 /// Fails if two columns of 0 and 1 have no row twice, and are named or written as a list of cells is.

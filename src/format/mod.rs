@@ -21,6 +21,7 @@ pub(crate) mod lgrid;
 mod literal;
 mod macrocell;
 mod markup;
+mod mcell;
 mod netpbm;
 mod pairs;
 mod palette;
@@ -35,6 +36,7 @@ mod scanner;
 pub(crate) mod scores;
 mod sorter;
 mod spans;
+mod state_log;
 mod table;
 mod text;
 mod value;
@@ -54,12 +56,13 @@ pub use self::table::TableStyle;
 pub(crate) use self::value::Alive;
 use crate::cells::Layout;
 use crate::error::{Error, Remedy, Result, bytes, quote};
+use crate::rule::Rule;
 use crate::universe::Universe;
 
 /// Declares [`Format`] with the [`Codec`] of each variant, so that there is one list.
 macro_rules! formats {
     ($($(#[$doc:meta])* $variant:ident => $codec:path,)*) => {
-        /// A kind of file. Each can be read and written.
+        /// A kind of file. Each can be read, and all but [`Mcell`](Self::Mcell) written.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Format {
@@ -116,6 +119,8 @@ formats! {
     Raw => array::raw::CODEC,
     /// Catagolue's name for a still life, an oscillator or a spaceship, such as `xq4_153`.
     Apgcode => apgcode::CODEC,
+    /// MCell's patterns, under the rules that Golly reads them with.
+    Mcell => mcell::CODEC,
 }
 
 impl Format {
@@ -135,6 +140,29 @@ impl Format {
     /// generation.
     pub fn is_matrix(self) -> bool {
         self.codec().kind == Kind::Matrix
+    }
+
+    /// Whether a file can be written in it.
+    pub fn is_writable(self) -> bool {
+        self != Self::Mcell
+    }
+
+    pub(crate) fn check_writable(self) -> Result<()> {
+        if self.is_writable() { Ok(()) } else { Err(mcell::unwritable()) }
+    }
+
+    /// Whether it keeps cells of more than two states. Saving such cells in any other fails.
+    pub fn holds_states(self) -> bool {
+        self.codec().holds_states
+    }
+
+    /// Fails if it cannot hold the states of a `rule`.
+    pub(crate) fn check_rule(self, rule: &Rule) -> Result<()> {
+        if rule.states() > 2 && !self.holds_states() {
+            let cause = format!("{self} holds two states, but {rule} has {}", rule.states());
+            return Err(Error::unsupported(cause).with_remedy(Remedy::KeepStates));
+        }
+        Ok(())
     }
 
     /// Whether a file is a table, which can be written in any [`TableStyle`].
@@ -160,6 +188,8 @@ impl Format {
     /// Nearly the length of the file, and no more, or 0 if only writing it would tell. It fails
     /// if no disk could hold the file.
     pub(crate) fn least_length(self, universe: &Universe) -> Result<u128> {
+        self.check_rule(&universe.rule)?;
+        universe.check_states()?;
         let length = (self.codec().least_length)(universe)?;
         match universe.cells.as_tree() {
             Some(tree) if self.expands_trees() && tree.is_vast() => {

@@ -8,14 +8,15 @@ use super::raster::{self, Raster, Samples};
 use super::scanner::Scanner;
 use super::sorter::Sorter;
 use super::text::{is_blank, trim};
-use crate::cells::{Board, GrowingBoard, Workspace};
+use crate::cells::{Board, Cells, GrowingBoard, StateCanvas, Workspace, no_such_state};
 use crate::error::{Error, Result, WarningKind, quote};
-use crate::geometry::Size;
+use crate::geometry::{Shape, Size};
 use crate::universe::{Note, Notes, Universe};
 
 pub(super) const BITMAP: Codec = Codec {
     names: &["pbm"],
     kind: Kind::Matrix,
+    holds_states: false,
     signature: Some(|start| has_magic(start, b'4')),
     read,
     write: write_bitmap,
@@ -25,7 +26,8 @@ pub(super) const BITMAP: Codec = Codec {
 pub(super) const GREYMAP: Codec = Codec {
     names: &["pgm"],
     signature: Some(|start| has_magic(start, b'5')),
-    write: |universe, out| write_samples::<1>(universe, "P5", out),
+    holds_states: true,
+    write: write_greymap,
     least_length: matrix_length::<8>,
     ..BITMAP
 };
@@ -41,6 +43,7 @@ pub(super) const PIXMAP: Codec = Codec {
 pub(super) const ARBITRARY_MAP: Codec = Codec {
     names: &["pam"],
     signature: Some(|start| has_magic(start, b'7')),
+    holds_states: false,
     write: write_arbitrary_map,
     ..GREYMAP
 };
@@ -72,6 +75,12 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let mut colours = Colours::new(source.alive, brightest, brightest)?;
     let is_bitmap = matches!(kind, b'1' | b'4');
     let is_plain = kind <= b'3';
+    if matches!(kind, b'2' | b'5') && source.states() > 2 {
+        let cells = fields.states(size, (is_plain, brightest), source)?;
+        let mut facts = Facts { notes: fields.notes, ..Facts::default() };
+        return check_end(fields.input, size, is_plain, &mut facts)
+            .map(|()| Contents { cells, facts });
+    }
     let board = if is_plain && is_bitmap {
         fields.plain_bitmap(size, bit_states(&mut colours), source.workspace)?
     } else if is_plain {
@@ -257,7 +266,7 @@ impl Fields<'_, '_> {
         let mut board = GrowingBoard::new(workspace);
         while board.height() < size.height() {
             match self.skip_comments()? {
-                None => return Err(self.cut_short(&board, size)),
+                None => return Err(self.cut_short(board.height(), size)),
                 Some(b'0' | b'1') => {}
                 Some(_) => return Err(self.input.unexpected("0 or 1")),
             }
@@ -280,8 +289,49 @@ impl Fields<'_, '_> {
         board.finish()
     }
 
-    fn cut_short(&self, board: &GrowingBoard, size: Size) -> Error {
-        let row = board.height() + 1;
+    /// The greys of a greymap as states. The white of a usual image is a live cell, unless it is a state.
+    fn states(
+        &mut self,
+        size: Size,
+        (is_plain, brightest): (bool, u16),
+        source: &Source<'_>,
+    ) -> Result<Cells> {
+        let states = source.states();
+        let state = |grey: u64| match grey {
+            _ if grey < u64::from(states) => Ok(grey as u8),
+            255 | 65535 if grey == u64::from(brightest) => Ok(1),
+            _ => Err(no_such_state(grey, states)),
+        };
+        if !is_plain {
+            self.end_header()?;
+            let bytes = if brightest < 256 { 1 } else { 2 };
+            let grey =
+                |sample: &[u8]| sample.iter().fold(0, |grey, &byte| grey << 8 | u64::from(byte));
+            let decode = |samples: &[u8], decoded: &mut Vec<u8>| {
+                samples
+                    .chunks(bytes)
+                    .try_for_each(|sample| state(grey(sample)).map(|it| decoded.push(it)))
+            };
+            let raster = Raster::new(self.input, size, 8 * bytes, source.length)?;
+            return raster.read_states((states, bytes), source.workspace, decode);
+        }
+        let mut canvas = StateCanvas::new(Some(Shape::plane(size)), states, source.workspace)?;
+        for y in 0..size.height() {
+            for x in 0..size.width() {
+                if self.skip_comments()?.is_none() {
+                    return Err(self.cut_short(y, size));
+                }
+                let own =
+                    state(self.number("a pixel")?).map_err(|error| self.input.locate(error))?;
+                canvas.draw_run(x as i64, y as i64, 1, own)?;
+            }
+        }
+        self.skip_comments()?;
+        canvas.finish()
+    }
+
+    fn cut_short(&self, whole_rows: u64, size: Size) -> Error {
+        let row = whole_rows + 1;
         self.input.fault(format_args!("the file is cut short in row {row} of the {size} image"))
     }
 
@@ -300,7 +350,7 @@ impl Fields<'_, '_> {
         let mut sorter = Sorter::new(6);
         while board.height() < size.height() {
             if self.skip_comments()?.is_none() {
-                return Err(self.cut_short(&board, size));
+                return Err(self.cut_short(board.height(), size));
             }
             let pixel = self.number("a pixel")?;
             if pixel > brightest.into() {
@@ -341,6 +391,16 @@ fn write_bitmap(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     let size = write_start(universe, "P4", out)?;
     writeln!(out, "{} {}", size.width(), size.height())?;
     raster::write_bits(universe, out)
+}
+
+/// With more than two states, each grey is a state.
+fn write_greymap(universe: &Universe, out: &mut dyn Write) -> Result<()> {
+    if universe.states() == 2 {
+        return write_samples::<1>(universe, "P5", out);
+    }
+    let size = write_start(universe, "P5", out)?;
+    writeln!(out, "{} {}\n{}", size.width(), size.height(), universe.states() - 1)?;
+    raster::write_bytes(universe, [&[0], &[1]], out)
 }
 
 /// Writes black and white as `N` samples a pixel.

@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 
-use super::codec::Facts;
+use super::codec::{Facts, Source};
+use super::state_log::StateLog;
 use super::value::{Alive, Value};
-use crate::error::{Error, Remedy, Warning, WarningKind, quote};
+use crate::cells::{Cells, Workspace, no_such_state};
+use crate::error::{Error, Remedy, Result, Warning, WarningKind, quote};
 
 /// A value with the way in which the file wrote it.
 struct Spelling {
@@ -24,6 +26,8 @@ pub(super) struct Palette<'a> {
     pub has_blanks: bool,
     /// Whether some number is negative or a fraction.
     has_measures: bool,
+    /// Under a rule of more than two states, whose numbers the values are.
+    log: Option<StateLog>,
 }
 
 /// Why a grid may not mean what it is read as.
@@ -39,9 +43,10 @@ pub(super) struct Doubt {
 }
 
 impl<'a> Palette<'a> {
-    pub fn new(alive: Option<&'a Alive>) -> Self {
+    pub fn new(source: &Source<'a>) -> Self {
         Self {
-            alive,
+            alive: source.alive,
+            log: StateLog::new(source),
             bytes: [None; 256],
             seen: Default::default(),
             has_missing: false,
@@ -50,9 +55,12 @@ impl<'a> Palette<'a> {
         }
     }
 
-    /// Whether a field is a live cell, or `None` if it is no cell.
+    /// Whether the next field is a cell that is not dead, or `None` if it is no cell.
     #[inline]
     pub fn state(&mut self, field: &[u8]) -> Option<bool> {
+        if self.log.as_mut().is_some_and(|log| !log.add(field)) {
+            return None;
+        }
         let &[byte] = field else { return self.look_up(field) };
         if self.bytes[usize::from(byte)].is_none() {
             self.bytes[usize::from(byte)] = self.look_up(field);
@@ -89,8 +97,16 @@ impl<'a> Palette<'a> {
             [byte] => Some(byte),
             _ => None,
         };
-        let dead = byte(0)?;
+        let dead = byte(0).filter(|_| self.log.is_none())?;
         Some(([dead, byte(1).unwrap_or(dead)], byte(1).is_some()))
+    }
+
+    /// The `cells` that were read, each in its state.
+    pub fn with_states(&self, cells: Cells, workspace: &Workspace) -> Result<Cells> {
+        match &self.log {
+            Some(log) => log.apply(&cells, workspace),
+            None => Ok(cells),
+        }
     }
 
     pub fn has_dead(&self) -> bool {
@@ -99,10 +115,11 @@ impl<'a> Palette<'a> {
 
     /// What is doubtful in the cells so far, which are `width` to a row.
     pub fn doubt(&self, width: u64) -> Option<Doubt> {
-        if self.alive.is_some() {
+        let [dead, live] = &self.seen;
+        let are_states = self.log.is_some() && dead.iter().chain(live).all(Spelling::is_number);
+        if self.alive.is_some() || are_states {
             return None;
         }
-        let [dead, live] = &self.seen;
         let may_be_pairs = width == 2 && dead.iter().chain(live).all(Spelling::is_number);
         let (cause, may_be_ages) = match (&dead[..], &live[..]) {
             ([], [first, second]) => {
@@ -160,9 +177,16 @@ impl<'a> Palette<'a> {
     /// The error for a `field` that [`state`](Self::state) has refused. `place` completes its name,
     /// and `has_both` says that the grid is known to have a dead and a live value.
     pub fn refusal(&self, field: &[u8], place: impl Display, has_both: bool) -> Error {
+        if let (Some(log), Value::Number(number)) = (&self.log, Value::of(field)) {
+            return no_such_state(format_args!("{number}{place}"), log.states)
+                .with_remedy(Remedy::NameAlive);
+        }
         let is_missing = Value::of(field) == Value::Missing;
         let fault = if is_missing { "is a missing value, and not" } else { "is not" };
-        let error = Error::invalid(format!("{}{place} {fault} a cell; use 0 and 1", quote(field)));
+        let values =
+            self.log.as_ref().map_or("and 1".into(), |log| format!("to {}", log.states - 1));
+        let error =
+            Error::invalid(format!("{}{place} {fault} a cell; use 0 {values}", quote(field)));
         // Beside cells of both states a word is a slip or a label, and must not become a dead cell.
         let may_be_sign = is_missing || !has_both && self.seen.iter().any(Vec::is_empty);
         if may_be_sign { error.with_remedy(Remedy::NameAlive) } else { error }

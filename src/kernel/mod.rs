@@ -2,17 +2,19 @@
 //!
 //! Each bit of a vector is one cell, so one logic instruction is a gate for all of them. A
 //! [`Kernel`] turns a rule into a [`Routine`] for one [`Stencil`]. That is [`code`], on the vectors of
-//! [`simd`]. Three families of layouts call routines:
+//! [`simd`]. Four families of layouts call routines:
 //!
 //! - [`rows`] of a large board go through a [`Ring`] for many generations, or [`DirectRows`] for one.
 //! - A [`folded`] board is small or narrow, and a [`Stack`] is many of them.
 //! - A [`window`] of 64×64 cells serves tiles and HashLife, and taller ones serve the census.
+//! - Bit [`planes`] serve the rules that have more states, a longer range or random updates.
 //!
 //! Each wraps its work in a [`Job`], which a [`Backend`] runs with its own vector type. A GPU has
 //! kernels of its own, in [`ptx`].
 
 mod code;
 mod folded;
+mod planes;
 pub(crate) mod ptx;
 mod rows;
 mod simd;
@@ -23,6 +25,7 @@ pub use self::code::routine::KernelKind;
 pub(crate) use self::code::routine::Routine;
 use self::code::stencil::{Arrangement, Stencil};
 pub(crate) use self::folded::{Folded, Folding, Selection, Stack, Stacking};
+pub(crate) use self::planes::{Course, Panel, Wavefront};
 pub(crate) use self::rows::direct::{DirectRows, OldRow};
 pub(crate) use self::rows::long_row::{LONG_ROW_STENCIL, step_long_row};
 pub(crate) use self::rows::ring::{Advance, Ring};

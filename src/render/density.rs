@@ -1,7 +1,7 @@
 //! The live cells in each square of a picture.
 
 use super::geometry::Geometry;
-use super::palette::{EMPTY, FAINTEST, FULL};
+use super::palette::{EMPTY, FAINTEST, FULL, shade_of_state};
 use super::zeros;
 use crate::cells::tree::{LEAF_LEVEL, Tree};
 use crate::cells::{BAND_BLOCKS, Cells, Layout};
@@ -31,12 +31,25 @@ pub(super) fn shades(universe: &Universe, geometry: Geometry) -> Result<Vec<u8>>
 fn shades_of_cells(universe: &Universe, geometry: Geometry) -> Result<Vec<u8>> {
     let mut shades = zeros(geometry.columns() * geometry.rows())?;
     in_bands(universe, geometry, &mut shades, |band, shades| {
-        visit_words(&universe.cells, band, |x, y, word| {
-            let row = &mut shades[(y.abs_diff(band.y) * band.width) as usize..];
-            for bit in bits::ones(word) {
-                row[(x + i64::from(bit)).abs_diff(band.x) as usize] = FULL;
+        // The first plane makes a cell's state 1, and each other adds its bit of the age.
+        let weights = [1].into_iter().chain((0..8).map(|bit| 1 << bit));
+        for (plane, weight) in universe.cells.planes().iter().zip(weights) {
+            visit_words(plane, band, |x, y, word| {
+                let row = &mut shades[(y.abs_diff(band.y) * band.width) as usize..];
+                for bit in bits::ones(word) {
+                    row[(x + i64::from(bit)).abs_diff(band.x) as usize] += weight;
+                }
+            })?;
+        }
+        match universe.states() {
+            2 => shades.iter_mut().for_each(|shade| *shade *= FULL),
+            states => {
+                let of_state: [u8; 256] =
+                    std::array::from_fn(|state| shade_of_state(state as u16, states));
+                shades.iter_mut().for_each(|shade| *shade = of_state[usize::from(*shade)]);
             }
-        })
+        }
+        Ok(())
     })?;
     Ok(shades)
 }
@@ -51,7 +64,9 @@ fn count(universe: &Universe, geometry: Geometry) -> Result<Vec<f64>> {
         }
         _ => in_bands(universe, geometry, &mut counts, |region, counts| {
             let mut squares = Squares { region, scale, width, counts };
-            visit_words(&universe.cells, region, |x, y, word| squares.add_word(x, y, word))
+            visit_words(universe.cells.occupied(), region, |x, y, word| {
+                squares.add_word(x, y, word)
+            })
         })?,
     }
     Ok(counts)

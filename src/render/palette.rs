@@ -24,6 +24,20 @@ const LEAST_CONTRAST: f32 = 3.0;
 const LINE_STRENGTHS: [f64; 3] = [0.25, 0.5, 0.9];
 const LEAST_LINE_DISTANCE: u8 = 32;
 
+/// The shade of a cell in one of so many `states`. It fades as it decays, from well below a live one's.
+pub(super) fn shade_of_state(state: u16, states: u16) -> u8 {
+    const YOUNGEST: u16 = 170;
+    match state {
+        0 => EMPTY,
+        1 => FULL,
+        _ => {
+            let faded = (YOUNGEST - u16::from(FAINTEST)) * (state.min(states - 1) - 2)
+                / (states - 3).max(1);
+            (YOUNGEST - faded) as u8
+        }
+    }
+}
+
 /// Red, green and blue for each of the 256 shades.
 pub(super) fn of(style: &Style) -> Vec<u8> {
     let mut colors: Vec<_> = match chosen_ends(style) {

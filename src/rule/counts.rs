@@ -4,7 +4,7 @@ use std::iter::{Peekable, Zip};
 use std::ops::RangeFrom;
 use std::str::Chars;
 
-use super::{CENTRE, Neighbours, Rule, Table, letters};
+use super::{CENTRE, Neighbours, Rule, Table};
 use crate::error::quote;
 
 /// One count in a rule, with the letters that narrow it.
@@ -29,7 +29,7 @@ type Characters<'a> = Peekable<Zip<RangeFrom<usize>, Chars<'a>>>;
 /// The conditions for birth or for survival, by count.
 type Conditions = [Option<Condition>; 9];
 
-pub(super) fn parse(text: &str) -> Result<Rule, String> {
+pub(super) fn parse(text: &str, states: u16) -> Result<Rule, String> {
     let (body, neighbours) = match text.as_bytes().last() {
         Some(b'H' | b'h') => (&text[..text.len() - 1], Neighbours::Hexagonal),
         Some(b'V' | b'v') => (&text[..text.len() - 1], Neighbours::VonNeumann),
@@ -66,10 +66,15 @@ pub(super) fn parse(text: &str) -> Result<Rule, String> {
         let condition = &conditions[(cells & neighbours.mask()).count_ones() as usize];
         condition
             .as_ref()
-            .is_some_and(|condition| condition.admits(letters::of_neighbourhood(cells)))
+            .is_some_and(|it| it.letters.is_empty() || it.admits(neighbours.letter(cells)))
     });
     let suffix = text[body.len()..].to_ascii_uppercase();
-    Ok(Rule::new(table, &format!("B{}/S{}{suffix}", canonical(&birth), canonical(&survival))))
+    let [birth, survival] = [birth, survival].map(|conditions| canonical(&conditions, neighbours));
+    let name = match states {
+        2 => format!("B{birth}/S{survival}{suffix}"),
+        _ => format!("{survival}/{birth}/{states}{suffix}"),
+    };
+    Ok(Rule::of_table(table, states, &name))
 }
 
 /// Quotes a character and gives its position, for an error message.
@@ -93,10 +98,10 @@ fn conditions(rest: &mut Characters<'_>, neighbours: Neighbours) -> Result<Condi
         while let Some(letter) =
             rest.next_if(|&(_, c)| c.is_ascii_alphabetic() && !"BbSs".contains(c))
         {
-            let allowed: String = letters::of_count(count).collect();
-            if neighbours != Neighbours::Moore {
+            let allowed: String = neighbours.letters(count).collect();
+            if neighbours == Neighbours::VonNeumann {
                 return Err(format!(
-                    "{} needs the Moore neighbourhood, not H or V",
+                    "{} names an arrangement, and von Neumann's neighbourhood (V) has no such letters",
                     describe_character(letter)
                 ));
             } else if !allowed.contains(letter.1.to_ascii_lowercase()) {
@@ -125,16 +130,18 @@ fn conditions(rest: &mut Characters<'_>, neighbours: Neighbours) -> Result<Condi
     Ok(conditions)
 }
 
-/// Writes conditions in their shortest form. On a tie, the form without a minus wins.
-fn canonical(conditions: &Conditions) -> String {
+/// Writes conditions in their shortest form. On a tie, the form without a minus wins, as in Golly,
+/// except in a hexagonal rule, which follows Catagolue.
+fn canonical(conditions: &Conditions, neighbours: Neighbours) -> String {
+    let minus = usize::from(neighbours == Neighbours::Moore);
     let notation = |(count, condition): (usize, &Option<Condition>)| {
         let condition = condition.as_ref()?;
         let (within, without): (String, String) =
-            letters::of_count(count).partition(|&c| condition.admits(Some(c)));
+            neighbours.letters(count).partition(|&c| condition.admits(Some(c)));
         match (within.len(), without.len()) {
             (_, 0) => Some(count.to_string()),
             (0, _) => None,
-            (kept, dropped) if kept > dropped + 1 => Some(format!("{count}-{without}")),
+            (kept, dropped) if kept > dropped + minus => Some(format!("{count}-{without}")),
             _ => Some(format!("{count}{within}")),
         }
     };

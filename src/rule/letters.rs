@@ -1,7 +1,13 @@
-//! Alan Hensel's letters, which name the arrangements of neighbours up to rotation and reflection.
+//! Alan Hensel's letters, which name the arrangements of neighbours up to rotation and reflection, and
+//! Paul Callahan's for the hexagonal neighbourhood.
+
+use super::Neighbours;
 
 /// The neighbours clockwise from the north, as bits of a neighbourhood.
 const CLOCKWISE: [usize; 8] = [7, 6, 3, 0, 1, 2, 5, 8];
+
+/// Likewise the six of a hexagonal cell, which lacks the north-east and the south-west.
+const HEXAGONAL_CLOCKWISE: [usize; 6] = [7, 3, 0, 1, 5, 8];
 
 /// One arrangement for each letter with 1 to 4 neighbours: the live ones, numbered clockwise from
 /// 0 in the north. With 5 to 7 neighbours, a letter names the dead ones.
@@ -39,26 +45,54 @@ const ARRANGEMENTS: [(char, &[u32]); 31] = [
     ('z', &[0, 1, 4, 5]),
 ];
 
-/// The letters that may follow `count`, in alphabetical order.
-pub(super) fn of_count(count: usize) -> impl Iterator<Item = char> {
-    ARRANGEMENTS
-        .iter()
-        .filter(move |(_, live)| live.len() == count.min(8 - count))
-        .map(|&(letter, _)| letter)
-}
+/// The same for a hexagonal cell: meta, ortho and para. With 4 neighbours, a letter names the dead ones.
+const HEXAGONAL_ARRANGEMENTS: [(char, &[u32]); 6] = [
+    ('m', &[0, 2]),
+    ('o', &[0, 1]),
+    ('p', &[0, 3]),
+    ('m', &[0, 1, 3]),
+    ('o', &[0, 1, 2]),
+    ('p', &[0, 2, 4]),
+];
 
-/// The letter of a neighbourhood. Those with 0 or 8 neighbours have none.
-pub(super) fn of_neighbourhood(cells: usize) -> Option<char> {
-    let neighbours = (0..8).fold(0u8, |neighbours, place| {
-        neighbours | ((cells >> CLOCKWISE[place] & 1) as u8) << place
-    });
-    let neighbours = if neighbours.count_ones() > 4 { !neighbours } else { neighbours };
-    let mirrored = neighbours.reverse_bits().rotate_left(1);
-    let found = ARRANGEMENTS.iter().find(|(_, live)| {
-        let example = live.iter().fold(0u8, |example, place| example | 1 << place);
-        [0, 2, 4, 6].iter().any(|&turn| [neighbours, mirrored].contains(&example.rotate_left(turn)))
-    });
-    found.map(|&(letter, _)| letter)
+impl Neighbours {
+    fn arrangements(self) -> &'static [(char, &'static [u32])] {
+        match self {
+            Self::Moore => &ARRANGEMENTS,
+            Self::Hexagonal => &HEXAGONAL_ARRANGEMENTS,
+            Self::VonNeumann => &[],
+        }
+    }
+
+    /// The letters that may follow `count`, in alphabetical order.
+    pub(super) fn letters(self, count: usize) -> impl Iterator<Item = char> {
+        let fewer = count.min(self.mask().count_ones() as usize - count);
+        let arrangements = self.arrangements().iter();
+        arrangements.filter(move |(_, live)| live.len() == fewer).map(|&(letter, _)| letter)
+    }
+
+    /// The letter of a neighbourhood, if its count has several arrangements.
+    pub(super) fn letter(self, cells: usize) -> Option<char> {
+        // A square turns by two places at a time.
+        let (ring, step): (&[usize], _) = match self {
+            Self::Hexagonal => (&HEXAGONAL_CLOCKWISE, 1),
+            _ => (&CLOCKWISE, 2),
+        };
+        let places = ring.len();
+        let count = (cells & self.mask()).count_ones() as usize;
+        let named = if 2 * count > places { !cells } else { cells };
+        let has = |place: usize| named >> ring[place % places] & 1 == 1;
+        let matches = |live: &[u32]| {
+            (0..places).step_by(step).any(|turn| {
+                live.iter().all(|&place| has(turn + place as usize))
+                    || live.iter().all(|&place| has(turn + places - place as usize))
+            })
+        };
+        let mut arrangements = self.arrangements().iter();
+        let found =
+            arrangements.find(|(_, live)| live.len() == count.min(places - count) && matches(live));
+        found.map(|&(letter, _)| letter)
+    }
 }
 
 #[cfg(test)]
@@ -69,7 +103,7 @@ mod tests {
     fn every_arrangement_has_a_letter() {
         for cells in (0..512usize).filter(|cells| cells & crate::rule::CENTRE == 0) {
             let lettered = (1..8).contains(&cells.count_ones());
-            assert_eq!(of_neighbourhood(cells).is_some(), lettered, "{cells:09b}");
+            assert_eq!(Neighbours::Moore.letter(cells).is_some(), lettered, "{cells:09b}");
         }
     }
 }

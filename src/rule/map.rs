@@ -18,10 +18,13 @@ pub(super) fn parse(text: &str) -> Result<Rule, String> {
         && !has_table_length(text)
         && has_table_length(table)
     {
-        return match states {
-            2 => parse(&reorder(table).unwrap_or_else(|| table.into())),
-            _ => Err(generations::MULTI_STATE.into()),
-        };
+        let states = generations::check_states(states)?;
+        let plain = parse(&reorder(table).unwrap_or_else(|| table.into()))?;
+        if states == 2 {
+            return Ok(plain);
+        }
+        let name = format!("MAP{}/{states}", table.trim_end_matches('='));
+        return Ok(Rule::of_table(*plain.table(), states, &name));
     }
     let digits = digits(text)?;
     // The cells that make up an entry's number, from its top bit down.
@@ -40,13 +43,13 @@ pub(super) fn parse(text: &str) -> Result<Rule, String> {
         let number = counted.iter().fold(0, |number, bit| number << 1 | cells >> bit & 1);
         entry(&digits, number) == 1
     });
-    Ok(Rule::new(table, &format!("MAP{text}")))
+    Ok(Rule::of_table(table, 2, &format!("MAP{text}")))
 }
 
-/// The name of any table.
-pub(super) fn write(table: &Table) -> String {
+/// The name of any table with so many `states`.
+pub(super) fn write(table: &Table, states: u16) -> String {
     let digits = to_digits(512, |cells| table.get(cells));
-    format!("MAP{digits}")
+    if states == 2 { format!("MAP{digits}") } else { format!("MAP{digits}/{states}") }
 }
 
 /// The two-state rule that does what `rule` does as a part of a multi-state one. They differ only

@@ -1,12 +1,15 @@
-//! Rules: from a string to a table of all 512 neighbourhoods, and from that to a circuit.
+//! Rules: from a string to a table of all 512 neighbourhoods, and from that to a circuit. A rule of
+//! a longer range has counts in place of a table. Either may have more states, and random updates.
 
 mod circuit;
 mod counts;
 mod generations;
+mod larger;
 mod letters;
 mod map;
 mod names;
 mod netlist;
+mod randomness;
 mod synthesis;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -16,8 +19,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 pub(crate) use self::circuit::{Basis, Circuit, Effort, neighbourhood};
+pub(crate) use self::larger::{Larger, Neighbourhood};
 pub(crate) use self::map::from_reading_order;
 pub(crate) use self::netlist::{Gate, INPUTS, Netlist, Signal};
+pub(crate) use self::randomness::Lottery;
+pub use self::randomness::Randomness;
 pub(crate) use self::synthesis::synthesise;
 use crate::error::{Error, Remedy, Result, quote};
 use crate::geometry::{Shape, Turn};
@@ -53,7 +59,7 @@ impl Table {
     }
 
     pub fn is_life(&self) -> bool {
-        *self == LIFE.table
+        self == LIFE.table()
     }
 
     /// The rule with rows and columns swapped.
@@ -92,18 +98,34 @@ impl Neighbours {
     }
 }
 
-/// A two-state rule on the 3×3 neighbourhood. It prints in Golly's canonical form.
+/// Which cells are alive next, from those that are alive now.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Transition {
+    Table(Table),
+    /// Its range is 2 or more.
+    Larger(Arc<Larger>),
+}
+
+/// A rule: Life and its like, Generations, or Larger than Life. It prints in Golly's canonical form.
+///
+/// State 0 is dead and state 1 is alive. Under a rule with more [`states`](Self::states), a live cell
+/// that does not survive decays through all the others before it is dead. Meanwhile it neither counts
+/// as a neighbour nor can be born.
 ///
 /// ```
 /// use lifegrid::Rule;
 ///
 /// assert_eq!("23/36".parse::<Rule>()?.to_string(), "B36/S23");
 /// assert_eq!("Life".parse::<Rule>()?, Rule::default());
+/// assert_eq!("Star Wars".parse::<Rule>()?.states(), 4);
+/// assert_eq!("R5,C0,M1,S34..58,B34..45,NM".parse::<Rule>()?.range(), 5);
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Rule {
-    table: Table,
+    transition: Transition,
+    states: u16,
+    randomness: Option<Randomness>,
     name: Arc<str>,
 }
 
@@ -111,36 +133,138 @@ pub struct Rule {
 static LIFE: PerProcess<Rule> = PerProcess::new(|| {
     let table =
         Table::from_fn(|cells| cells.count_ones() == 3 || (cells & !CENTRE).count_ones() == 3);
-    Rule::new(table, "B3/S23")
+    Rule::of_table(table, 2, "B3/S23")
 });
 
 impl Rule {
-    fn new(table: Table, name: &str) -> Self {
-        Self { table, name: name.into() }
+    fn new(transition: Transition, states: u16, name: &str) -> Self {
+        Self { transition, states, randomness: None, name: name.into() }
     }
 
+    fn of_table(table: Table, states: u16, name: &str) -> Self {
+        Self::new(Transition::Table(table), states, name)
+    }
+
+    /// The number of states, from 2 to 256.
+    pub fn states(&self) -> u16 {
+        self.states
+    }
+
+    /// How far a cell sees, from 1 to 500. Nothing moves further in a generation.
+    pub fn range(&self) -> u32 {
+        match &self.transition {
+            Transition::Table(_) => 1,
+            Transition::Larger(larger) => larger.range,
+        }
+    }
+
+    /// Whether it has no [`Randomness`].
+    pub fn is_deterministic(&self) -> bool {
+        self.randomness.is_none()
+    }
+
+    /// The same rule with random updates, in place of any earlier ones. It needs a board. It prints
+    /// as before, and no file keeps its `randomness`.
+    #[must_use]
+    pub fn with_randomness(self, randomness: Randomness) -> Self {
+        Self { randomness: Some(randomness).filter(|it| it.is_random()), ..self }
+    }
+
+    pub(crate) fn randomness(&self) -> Option<Randomness> {
+        self.randomness
+    }
+
+    /// The same rule for another board, whose seed for any random updates is greater by `more`.
+    pub(crate) fn reseeded(&self, more: u64) -> Self {
+        Self { randomness: self.randomness.map(|it| it.reseeded(more)), ..self.clone() }
+    }
+
+    /// Whether it is B3/S23, apart from any randomness.
+    pub(crate) fn is_life(&self) -> bool {
+        self.states == 2 && self.transition == LIFE.transition
+    }
+
+    /// Whether its table says all: it has two states, a range of 1 and no randomness.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.states == 2 && self.range() == 1 && self.is_deterministic()
+    }
+
+    /// Fails unless it [is plain](Self::is_plain), for a `feature` that knows only tables.
+    pub(crate) fn check_plain(&self, feature: &str) -> Result<()> {
+        self.check_deterministic(feature)?;
+        let fault = match (self.states, self.range()) {
+            (2, 1) => return Ok(()),
+            (2, range) => format!("a range of 1, and {self} has {range}"),
+            (states, _) => format!("two states, and {self} has {states}"),
+        };
+        Err(Error::unsupported(format!("{feature} needs a rule with {fault}")))
+    }
+
+    /// Fails for a `feature` that counts on the same cells having the same future.
+    pub(crate) fn check_deterministic(&self, feature: &str) -> Result<()> {
+        if self.is_deterministic() {
+            return Ok(());
+        }
+        Err(Error::unsupported(format!("{feature} is not possible with random updates")))
+    }
+
+    pub(crate) fn transition(&self) -> &Transition {
+        &self.transition
+    }
+
+    /// The table of a rule whose range is known to be 1.
     pub(crate) fn table(&self) -> &Table {
-        &self.table
+        match &self.transition {
+            Transition::Table(table) => table,
+            Transition::Larger(_) => unreachable!("{self} has no table"),
+        }
     }
 
     /// The rule with rows and columns swapped, for cells that are kept so. Its name is not updated.
     pub(crate) fn transposed(&self) -> Self {
-        Self::new(self.table.transposed(), &self.name)
+        Self { transition: Transition::Table(self.table().transposed()), ..self.clone() }
     }
 
-    /// The rule under which turned cells evolve as they did under this one, as a MAP.
+    /// The rule under which turned cells evolve as they did under this one. A table becomes a MAP.
     pub(crate) fn turned(&self, turn: Turn) -> Self {
-        let table = self.table.permuted(|index| turn.index(index, 3));
-        Self::new(table, &map::write(&table))
+        let Transition::Table(table) = &self.transition else { return self.clone() };
+        let table = table.permuted(|index| turn.index(index, 3));
+        let name = map::write(&table, self.states);
+        Self { randomness: self.randomness, ..Self::of_table(table, self.states, &name) }
     }
 
     /// Whether cells are born with no live neighbours.
     pub(crate) fn fills_emptiness(&self) -> bool {
-        self.table.get(0)
+        match &self.transition {
+            Transition::Table(table) => table.get(0),
+            Transition::Larger(larger) => larger.next(false, 0),
+        }
+    }
+
+    /// Whether its name needs quotes in a CSV.
+    pub(crate) fn has_commas(&self) -> bool {
+        self.name.starts_with('R')
+    }
+
+    /// Fails if it cannot run on a board of this `shape`, or else on the unbounded plane.
+    pub(crate) fn check_shape(&self, shape: Option<Shape>) -> Result<()> {
+        match shape.map(Shape::topology) {
+            None => self.check_unbounded(),
+            Some(topology) if self.range() > 1 && !topology.is_flat() => {
+                Err(Error::unsupported(format!(
+                    "{self} has a range above 1, so it runs on a plane or a torus, and not on a {topology}"
+                )))
+            }
+            Some(_) => Ok(()),
+        }
     }
 
     /// Fails if it cannot run on the unbounded plane.
     pub(crate) fn check_unbounded(&self) -> Result<()> {
+        if !self.is_deterministic() {
+            let error = Error::invalid("random updates need a board, and not the unbounded plane");
+            return Err(error.with_remedy(Remedy::GiveSize));
+        }
         if self.fills_emptiness() {
             let cause = format!("{self} has B0, which would fill the unbounded plane");
             return Err(Error::invalid(cause).with_remedy(Remedy::GiveSize));
@@ -164,7 +288,8 @@ impl Default for Rule {
 impl PartialEq for Rule {
     /// Rules are equal if they do the same, however they are written.
     fn eq(&self, other: &Self) -> bool {
-        self.table == other.table
+        (&self.transition, self.states, self.randomness)
+            == (&other.transition, other.states, other.randomness)
     }
 }
 
@@ -178,7 +303,10 @@ impl Display for Rule {
 
 impl Debug for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "Rule({self})")
+        match self.randomness {
+            Some(randomness) => write!(out, "Rule({self} with {randomness})"),
+            None => write!(out, "Rule({self})"),
+        }
     }
 }
 
@@ -188,20 +316,20 @@ impl FromStr for Rule {
     /// Reads a rule without a suffix.
     fn from_str(text: &str) -> Result<Self> {
         let compact = text.replace(char::is_whitespace, "");
-        let rule = if let Some(notation) = names::look_up(&compact) {
-            counts::parse(notation)
-        } else if let Some(digits) = strip_prefix(&compact, "MAP") {
+        let notation = names::look_up(&compact).unwrap_or(&compact);
+        let rule = if let Some(digits) = strip_prefix(notation, "MAP") {
             map::parse(digits)
-        } else if let Some(number) =
-            strip_prefix(&compact, "W").and_then(|number| number.parse().ok())
-        {
+        } else if let Some(number) = strip_prefix(notation, "W").and_then(|it| it.parse().ok()) {
             wolfram(number)
+        } else if larger::is_notation(notation) {
+            larger::parse(notation)
         } else {
-            let plain = generations::without_states(&compact);
-            counts::parse(plain.as_deref().unwrap_or(&compact)).map_err(|cause| {
-                let other_family = names::unsupported(&compact).filter(|_| plain.is_none());
-                other_family.map_or(cause, String::from)
-            })
+            let (counts, states) = generations::split_counts(notation);
+            generations::check_states(states)
+                .and_then(|states| counts::parse(&counts, states))
+                .map_err(
+                    |cause| if names::is_name(notation) { names::UNKNOWN.into() } else { cause },
+                )
         };
         rule.map_err(|cause| Error::invalid(format!("in the rule {}: {cause}", quote(text.trim()))))
     }
@@ -218,7 +346,7 @@ fn wolfram(number: u64) -> Result<Rule, String> {
         return Err("a Wolfram rule must be an even number from 0 to 254".into());
     }
     let table = Table::from_fn(|cells| cells & CENTRE != 0 || number >> (cells >> 6) & 1 == 1);
-    Ok(Rule::new(table, &format!("W{number}")))
+    Ok(Rule::of_table(table, 2, &format!("W{number}")))
 }
 
 #[cfg(test)]
@@ -229,6 +357,21 @@ mod tests {
 
     const LIFE_MAP: &str =
         "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
+
+    const BUGS: &str = "R5,C0,M1,S34..58,B34..45,NM";
+
+    #[test]
+    fn rules_that_do_the_same_are_equal() {
+        let rule = |text: &str| text.parse::<Rule>().unwrap();
+        assert_eq!(rule("R1,C0,M0,S2..3,B3..3,NM"), Rule::default());
+        assert_eq!(rule("R1,C3,S,B2,NC"), rule("/2/3"));
+        assert_eq!(rule("R1,C0,M1,S1..1,B1..1,NN"), rule("B1/S0V"));
+        assert_eq!(rule("R5,C0,S33-57,B34-45"), rule(BUGS));
+        assert_ne!(rule("23/3/3"), Rule::default());
+        let random = |synchrony| Randomness::new(synchrony, 0.0, 1).unwrap();
+        assert_eq!(Rule::default().with_randomness(random(1.0)), Rule::default());
+        assert_ne!(Rule::default().with_randomness(random(0.9)), Rule::default());
+    }
 
     #[test]
     fn rules_print_in_canonical_form() {
@@ -268,6 +411,20 @@ mod tests {
             ("MAPARYXfw==/2", "MAPARYXfw"),
             ("MAPARYX/2", "MAPARYX/2"),
             (LIFE_MAP, LIFE_MAP),
+            ("b2o/s2m34h", "B2o/S2m34H"),
+            ("B2om/S3-o4ompH", "B2-p/S3-o4H"),
+            ("Brian's Brain", "/2/3"),
+            ("B2/S345/C4", "345/2/4"),
+            ("g4b2s345", "345/2/4"),
+            ("543_2nic_256", "345/2cin/256"),
+            ("B2/S13/G8v", "13/2/8V"),
+            ("MAPARYXfw==/3", "MAPARYXfw/3"),
+            ("Bugs", BUGS),
+            ("5,34,45,34,58", BUGS),
+            ("r5, c2, m1, s34..58, b34..45, nm", BUGS),
+            ("R2,C2,S5,2-3,4,8,B,NM", "R2,C0,S2-5,8,B"),
+            ("R7,C9,S,B3,5-6,NC", "R7,C9,S,B3,5-6,NC"),
+            ("R2,C0,M1,S3-4,7,B3", "R2,C0,S2-3,6,B3"),
         ] {
             assert_eq!(given.parse::<Rule>().unwrap().to_string(), canonical);
         }
@@ -289,21 +446,26 @@ mod tests {
             ("B3/S2z", "`z` at character 6"),
             ("B3/S2x", "`x` at character 6"),
             ("B0c/S", "`c` at character 3"),
-            ("B2a/S2H", "Moore"),
+            ("B2a/S2H", "`a` at character 3 cannot follow 2, which takes mop"),
+            ("B2a/S2V", "von Neumann"),
             ("B2a2/S", "twice"),
             ("B3/B2", "`B` at character 4"),
             ("23", "slash"),
             ("", "slash"),
             ("Lfie", "not a known name"),
-            ("345/2/4", "multi-state"),
-            ("B2/S/C3", "multi-state"),
-            ("23/3/22", "multi-state"),
-            ("MAPARYXfw/3", "multi-state"),
+            ("345/2/1", "from 2 to 256"),
+            ("MAPARYXfw/257", "from 2 to 256"),
             ("23/39/2", "`9` at character 5"),
             ("bs29", "`9` at character 4"),
-            ("g3b2s", "multi-state"),
-            ("WireWorld", "multi-state"),
-            ("R5,C0,M1,S34..58,B34..45,NM", "larger-range"),
+            ("WireWorld", "rule tables"),
+            ("R501,C0,S1,B1", "from 1 to 500"),
+            ("R2,C0,S26,B3", "only 25"),
+            ("R2,C0,S3-2,B3", "`3-2`"),
+            ("R2,C0,M2,S2..3,B3..3,NM", "its M"),
+            ("R2,C0,B3", "lacks its S"),
+            ("R2,C0,S2,B3,NH", "the hexagonal neighbourhood (NH)"),
+            ("R2,C0,S2,B3,N@891891", "the custom neighbourhood"),
+            ("R2,C0,S2,B3,NQ", "`NQ` is no neighbourhood"),
             ("MAPARY", "3 digits"),
             ("MAPAR?Xfw", "`?` at character 6"),
             ("W111", "even"),

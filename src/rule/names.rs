@@ -1,8 +1,11 @@
-//! Rules known by name, and the families that lifegrid does not run.
+//! Rules known by name.
 
-use super::generations::MULTI_STATE;
+use super::strip_prefix;
 
-const NAMES: [(&str, &str); 27] = [
+pub(super) const UNKNOWN: &str = "it is not a known name, and rule tables such as WireWorld do not \
+    run; write any other rule as in B3/S23, 345/2/4 or R5,C0,M1,S34..58,B34..45,NM";
+
+const NAMES: &[(&str, &str)] = &[
     ("life", "B3/S23"),
     ("conway", "B3/S23"),
     ("conwaylife", "B3/S23"),
@@ -30,6 +33,28 @@ const NAMES: [(&str, &str); 27] = [
     ("seeds", "B2/S"),
     ("serviettes", "B234/S"),
     ("tlife", "B3/S2-i34q"),
+    ("banners", "2367/3457/5"),
+    ("bloomerang", "234/34678/24"),
+    ("briansbrain", "/2/3"),
+    ("caterpillars", "124567/378/4"),
+    ("cooties", "23/2/8"),
+    ("fireworks", "2/13/21"),
+    ("frogs", "12/34/3"),
+    ("lava", "12345/45678/8"),
+    ("lines", "012345/458/3"),
+    ("starwars", "345/2/4"),
+    ("sticks", "3456/2/6"),
+    ("transers", "345/26/5"),
+    ("xtasy", "1456/2356/16"),
+    ("bosco", "R5,C0,M1,S34..58,B34..45,NM"),
+    ("boscosrule", "R5,C0,M1,S34..58,B34..45,NM"),
+    ("bugs", "R5,C0,M1,S34..58,B34..45,NM"),
+    ("bugsmovie", "R10,C0,M1,S123..212,B123..170,NM"),
+    ("globe", "R8,C0,M0,S163..223,B74..252,NM"),
+    ("majority", "R4,C0,M1,S41..81,B41..81,NM"),
+    ("majorly", "R7,C0,M1,S113..225,B113..225,NM"),
+    ("modernart", "R10,C255,M1,S2..3,B3..3,NM"),
+    ("waffle", "R7,C0,M1,S100..200,B75..170,NM"),
 ];
 
 /// The notation for a name, whatever its case and punctuation.
@@ -38,25 +63,12 @@ pub(super) fn look_up(name: &str) -> Option<&'static str> {
     NAMES.iter().find(|(known, _)| *known == plain).map(|(_, notation)| *notation)
 }
 
-/// Why text that is no birth and survival rule cannot be run, if it is a rule of another family.
-pub(super) fn unsupported(rule: &str) -> Option<&'static str> {
-    let rule = rule.to_ascii_lowercase();
-    let numbered = |prefix| {
-        rule.strip_prefix(prefix)
-            .is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()))
+/// Whether text that is no rule is meant as a name.
+pub(super) fn is_name(text: &str) -> bool {
+    let is_numbered = |prefix| {
+        strip_prefix(text, prefix)
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
-    let word = rule.len() > 2 && rule.bytes().take(2).all(|byte| byte.is_ascii_alphabetic());
-    if numbered("r") || rule.split(',').count() == 5 {
-        Some(
-            "it is a larger-range rule (Larger than Life); only rules on the 3x3 neighbourhood run",
-        )
-    } else if numbered("g") || rule.matches('/').count() == 2 {
-        Some(MULTI_STATE)
-    } else if word && !rule.contains('/') && !numbered("bs") && !numbered("sb") {
-        Some(
-            "it is not a known name: if it names a multi-state rule or a rule table, it cannot run; otherwise write it as in B3/S23",
-        )
-    } else {
-        None
-    }
+    let is_word = text.len() > 2 && text.bytes().take(2).all(|byte| byte.is_ascii_alphabetic());
+    is_word && !text.contains('/') && !is_numbered("bs") && !is_numbered("sb")
 }

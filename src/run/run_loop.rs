@@ -11,7 +11,7 @@ use super::observer_set::ObserverSet;
 use super::stability::{CycleSearch, Deadlines, Resumed};
 use super::{Event, Observer, Report, Run, Sample, Start, Stop};
 use crate::engine::{Recorder, Simulation};
-use crate::error::{ErrorKind, Result};
+use crate::error::{ErrorKind, Remedy, Result};
 
 /// The run pauses at least about this often, so that observers can write out what they have.
 const PAUSE_INTERVAL: Duration = Duration::from_secs(1);
@@ -50,6 +50,10 @@ impl<'a, 's> RunLoop<'a, 's> {
         let goal = simulation.generation_after(generations)?;
         if goal > first {
             simulation.check()?;
+        }
+        if stop_when_stable {
+            let checked = simulation.rule().check_deterministic("stopping when stable");
+            checked.map_err(|error| error.with_remedy(Remedy::RunToGoal))?;
         }
         let search_goal = stop_when_stable.then_some(goal);
         let ranks = simulation.ranks().clone();

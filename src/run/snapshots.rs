@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::{Observer, Run, Sample, Sampling};
+use super::{Observer, Run, Sample, Sampling, Start};
 use crate::cells::mix;
 use crate::error::{Error, Result};
 use crate::file::{Output, check_format};
@@ -98,6 +98,11 @@ impl Observer for Snapshots {
     fn check(&self, _: &Run<'_>, ranks: &Ranks) -> Result<()> {
         let path = self.path(0);
         check_format(Some(&path), self.format, ranks).map_err(|error| error.in_file(path.display()))
+    }
+
+    fn start(&mut self, start: &Start<'_>) -> Result<()> {
+        let checked = self.format.check_rule(start.simulation.rule());
+        checked.map_err(|error| error.in_file(self.path(start.first).display()))
     }
 
     /// Another run with these names would have replaced the first snapshot before any other.

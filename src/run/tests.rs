@@ -3,24 +3,32 @@
 use std::path::Path;
 
 use super::*;
-use crate::cells::Workspace;
+use crate::cells::{Workspace, plane_count};
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind};
 use crate::file::{Loader, Output};
 use crate::geometry::{Rect, Shape};
+use crate::rule::{Randomness, Rule};
 use crate::system::{Ranks, thread_ranks};
 use crate::universe::Universe;
 
 /// Some of the bands below fit in this twice, and others only once.
 const MEMORY: u64 = 6000;
 
+/// A `rule` may have `random` before it.
 fn soup(suffix: &str, rule: &str, ranks: &Ranks) -> Universe {
     let shape = Shape::from_suffix(suffix).unwrap().unwrap();
-    let memory = if ranks.is_cluster() { MEMORY } else { u64::MAX };
+    let (rule, is_random) = rule.strip_prefix("random ").map_or((rule, false), |it| (it, true));
+    let mut rule: Rule = rule.parse().unwrap();
+    if is_random {
+        rule = rule.with_randomness(Randomness::new(0.8, 0.01, 3).unwrap());
+    }
+    let planes = plane_count(rule.states()) as u64;
+    let memory = if ranks.is_cluster() { MEMORY * planes } else { u64::MAX };
     let workspace = Workspace::new().memory(memory).ranks(ranks.clone());
     let mut soup = Universe::empty_in(shape.size, shape.topology, &workspace).unwrap();
     soup.randomize(0.4, 5).unwrap();
-    soup.set_rule(rule.parse().unwrap());
+    soup.set_rule(rule);
     soup
 }
 
@@ -48,6 +56,12 @@ fn a_cluster_gives_what_the_reference_does() {
         ("P200,131", "B36/S23"),
         ("P70,2", "B1357/S1357"),
         ("T65,1", "B2/S34H"),
+        ("T130,75", "345/2/4"),
+        ("P70,3", "2/13/21"),
+        ("T70,45", "R3,C5,M0,S5..12,B6..9,NN"),
+        ("T40,9", "Bugs"),
+        ("T130,75", "random B3/S23"),
+        ("P70,30", "random /2/3"),
     ] {
         let alone = tempfile::tempdir().unwrap();
         let start = soup(suffix, rule, &Ranks::default());

@@ -1,9 +1,10 @@
 //! Many cells at once, from and to the caller's own arrays.
 
 use super::Universe;
-use crate::cells::{Board, Cells, Workspace};
+use crate::cells::{Board, Cells, StateCanvas, Workspace};
 use crate::error::{Error, Remedy, Result, bytes};
 use crate::geometry::{Shape, Size, Topology, bits};
+use crate::rule::Rule;
 
 impl Universe {
     /// A board from packed rows. Each row is ⌈width / 64⌉ words, and cell x is bit `x % 64` of word
@@ -50,6 +51,27 @@ impl Universe {
         })
     }
 
+    /// A board under `rule` from the state of each cell, row after row.
+    ///
+    /// ```
+    /// use lifegrid::{Topology, Universe};
+    ///
+    /// let rule = "Brian's Brain".parse()?;
+    /// let mut pair = Universe::from_states("2x2".parse()?, Topology::Plane, rule, &[1, 1, 2, 0])?;
+    /// pair.step(1)?;
+    /// assert_eq!(pair.to_bytes()?, [2, 2, 0, 1]);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn from_states(size: Size, topology: Topology, rule: Rule, states: &[u8]) -> Result<Self> {
+        check_length(size, states.len(), size.cells(), "bytes")?;
+        let workspace = Workspace::new();
+        let shape = Some(Shape::new(size, topology)?);
+        let mut canvas = StateCanvas::new(shape, rule.states(), &workspace)?;
+        let mut rows = (0..).zip(states.chunks(size.width() as usize));
+        rows.try_for_each(|(y, row)| canvas.draw(0, y, row))?;
+        Ok(Self { rule, ..Self::new(canvas.finish()?, &workspace) })
+    }
+
     /// A pattern on the unbounded plane from the x and y of its live cells.
     ///
     /// ```
@@ -81,7 +103,8 @@ impl Universe {
     }
 
     /// The packed rows, as [`from_words`](Self::from_words) takes them. On the unbounded plane they
-    /// are those of the bounding box, or of one dead cell if nothing is alive.
+    /// are those of the bounding box, or of one dead cell if nothing is alive. This is only for cells
+    /// of two states.
     pub fn to_words(&self) -> Result<Vec<u64>> {
         let mut words = self.allocate(self.cells.matrix_size()?.bytes() / 8)?;
         self.cells.row_parts(|part| {
@@ -91,9 +114,16 @@ impl Universe {
         Ok(words)
     }
 
-    /// The cells of [`to_words`](Self::to_words) as one byte each, 0 or 1.
+    /// The cells of [`to_words`](Self::to_words) as one byte each, which is the state.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut cells = self.allocate(self.cells.matrix_size()?.cells())?;
+        if self.cells.states() > 2 {
+            self.cells.visit_states(self.cells.matrix(), |_, _, states| {
+                cells.extend_from_slice(states);
+                Ok(())
+            })?;
+            return Ok(cells);
+        }
         self.cells.row_parts(|part| {
             for (index, &word) in part.words.iter().enumerate() {
                 let count = (part.cells - 64 * index).min(64);

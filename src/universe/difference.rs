@@ -1,7 +1,7 @@
 //! How the cells of two universes differ.
 
 use super::Universe;
-use crate::cells::{Canvas, Cells, MOST_PLACES, Motion, PasteMode, Surplus};
+use crate::cells::{Canvas, Cells, Clip, MOST_PLACES, Motion, PasteMode, Surplus};
 use crate::error::Result;
 use crate::geometry::{Rect, Shape, Size, Topology};
 use crate::system::Activity;
@@ -26,6 +26,8 @@ pub struct Difference<'a> {
     second: &'a Universe,
     offset: (i64, i64),
     surpluses: [Surplus; 2],
+    /// All the cells that differ, if either has more than two states.
+    all: Option<Surplus>,
     displacement: Option<(i64, i64)>,
 }
 
@@ -87,9 +89,19 @@ fn offset_between(first: &Universe, second: &Universe) -> Result<Option<(i64, i6
 
 impl<'a> Difference<'a> {
     fn at(first: &'a Universe, second: &'a Universe, offset: (i64, i64)) -> Result<Self> {
-        let compare = || first.cells.surpluses(&second.cells, offset, &first.workspace);
-        let surpluses = first.workspace.reporter.during(Activity::Comparing, compare)?;
-        Ok(Self { first, second, offset, surpluses, displacement: None })
+        let workspace = &first.workspace;
+        workspace.reporter.during(Activity::Comparing, || {
+            let [own, other] = [first, second].map(|side| side.cells.occupied());
+            let surpluses = own.surpluses(other, offset, workspace)?;
+            let mut found =
+                Self { first, second, offset, surpluses, all: None, displacement: None };
+            if first.cells.states().max(second.cells.states()) > 2 {
+                let (differing, (x, y)) = found.differing_cells()?;
+                let [_, all] = Cells::dead(None).surpluses(&differing, (-x, -y), workspace)?;
+                found.all = Some(all);
+            }
+            Ok(found)
+        })
     }
 
     /// Whether no cell differs, and they are not boards of two sizes.
@@ -98,24 +110,30 @@ impl<'a> Difference<'a> {
         self.count() == 0 && sizes.is_none_or(|(first, second)| first == second)
     }
 
-    /// How many cells are alive in only one of the two. Those outside a board are dead.
+    /// How many cells are in different states. Those outside a board are dead.
     pub fn count(&self) -> u128 {
-        self.only_in_first() + self.only_in_second()
+        self.all.as_ref().map_or(self.only_in_first() + self.only_in_second(), |all| all.count)
     }
 
-    /// How many cells are alive in the first and dead in the second.
+    /// How many of those are dead in neither, which takes more than two states.
+    pub fn in_other_states(&self) -> u128 {
+        self.count() - self.only_in_first() - self.only_in_second()
+    }
+
+    /// How many cells are dead in the second alone.
     pub fn only_in_first(&self) -> u128 {
         self.surpluses[0].count
     }
 
-    /// How many cells are alive in the second and dead in the first.
+    /// How many cells are dead in the first alone.
     pub fn only_in_second(&self) -> u128 {
         self.surpluses[1].count
     }
 
     /// The x and y of the first ten cells that differ, in reading order.
     pub fn first_places(&self) -> Vec<(i64, i64)> {
-        let mut places = [&self.surpluses[0].places[..], &self.surpluses[1].places].concat();
+        let parts = self.all.as_ref().map_or(&self.surpluses[..], std::slice::from_ref);
+        let mut places: Vec<_> = parts.iter().flat_map(|part| part.places.clone()).collect();
         places.sort_unstable();
         places.into_iter().take(MOST_PLACES).map(|(y, x)| (x, y)).collect()
     }
@@ -133,7 +151,19 @@ impl<'a> Difference<'a> {
 
     /// The cells that differ, with the first's rule and generation. They are on the board of either
     /// if that can hold them, and else on a plane that covers both boards, or on the unbounded plane.
+    /// They are just alive or dead, so B3/S23 takes the place of a rule with more states.
     pub fn to_universe(&self) -> Result<Universe> {
+        let first = self.first;
+        let mut differences = Universe::new(self.differing_cells()?.0, &first.workspace);
+        if first.rule.states() == 2 {
+            differences.rule = first.rule.clone();
+        }
+        differences.generation = first.generation;
+        Ok(differences)
+    }
+
+    /// Those cells, and the place of the first's (0, 0) among them.
+    fn differing_cells(&self) -> Result<(Cells, (i64, i64))> {
         let Self { first, second, offset, .. } = *self;
         let holds = |shape: Shape, pattern: &Universe, offset| {
             pattern.bounding_box().is_none_or(|live| shape.size.rect().contains(live.moved(offset)))
@@ -149,15 +179,27 @@ impl<'a> Difference<'a> {
             (None, Some(other)) if holds(other, first, back) => (Some(other), [back, (0, 0)]),
             (own, _) => (own, [(0, 0), offset]),
         };
-        let empty: Cells = Canvas::new(shape, &first.workspace)?.finish()?;
-        let mut differences = Universe::new(empty, &first.workspace);
-        differences.rule = first.rule.clone();
-        differences.generation = first.generation;
-        if self.count() > 0 {
-            for (side, (x, y)) in [first, second].into_iter().zip(places) {
-                differences.paste(side, x, y, PasteMode::Xor)?;
+        let workspace = &first.workspace;
+        let empty = || Canvas::new(shape, workspace)?.finish();
+        let frame = shape.map_or(Rect::EVERYWHERE, |shape| shape.size.rect());
+        let paste = |target: &mut Cells, cells: &Cells, offset: (i64, i64), mode| {
+            let area = cells.matrix().intersection(frame.moved((-offset.0, -offset.1)));
+            area.map_or(Ok(()), |area| target.paste(Clip { cells, area, offset }, mode, workspace))
+        };
+        let mut differing = empty()?;
+        let dead = Cells::dead(None);
+        for (index, (own, other)) in first.cells.paired_planes(&second.cells, &dead).enumerate() {
+            if index == 0 && self.only_in_first() + self.only_in_second() == 0 {
+                continue;
+            }
+            let mut in_plane = empty()?;
+            paste(&mut in_plane, own, places[0], PasteMode::Xor)?;
+            paste(&mut in_plane, other, places[1], PasteMode::Xor)?;
+            match index {
+                0 => differing = in_plane,
+                _ => paste(&mut differing, &in_plane, (0, 0), PasteMode::Or)?,
             }
         }
-        Ok(differences)
+        Ok((differing, places[0]))
     }
 }

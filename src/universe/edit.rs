@@ -1,7 +1,7 @@
 //! Cropping, turning and pasting.
 
 use super::Universe;
-use crate::cells::{Cells, Clip, PasteMode, SparseBlocks};
+use crate::cells::{Cells, Clip, PasteMode};
 use crate::error::{Error, Result, Warning, WarningKind};
 use crate::geometry::{Rect, Size, Turn};
 
@@ -21,11 +21,13 @@ impl Universe {
             Some(_) => return self.region(area),
             None => {}
         }
-        let mut cells = Cells::new(SparseBlocks::new(None));
-        if let Some(area) = area.intersection(Rect::EVERYWHERE) {
-            let clip = Clip { cells: &self.cells, area, offset: (0, 0) };
-            cells.paste(clip, PasteMode::Or, &self.workspace)?;
-        }
+        let cells = self.cells.map_planes(&self.workspace, |cells, share| {
+            let mut part = Cells::dead(None);
+            if let Some(area) = area.intersection(Rect::EVERYWHERE) {
+                part.paste(Clip { cells, area, offset: (0, 0) }, PasteMode::Or, share)?;
+            }
+            Ok(part)
+        })?;
         Ok(self.with_cells(cells, &self.workspace))
     }
 
@@ -77,7 +79,7 @@ impl Universe {
     }
 
     /// Pastes the cells of `other`, with its own (0, 0) at (`x`, `y`). If a live one would be off
-    /// the board, this fails and nothing changes.
+    /// the board, or has a state that the rule lacks, this fails and nothing changes.
     ///
     /// ```
     /// use lifegrid::{PasteMode, Topology, Universe};
@@ -95,6 +97,7 @@ impl Universe {
         let Some(source) = other.size().map(Size::rect).or_else(|| other.bounding_box()) else {
             return Ok(());
         };
+        other.cells.check_fit(self.rule.states())?;
         let frame = self.frame();
         let destination = source.moved((x, y));
         if !frame.contains(destination)

@@ -20,7 +20,7 @@ use bitvec::prelude::{BitSlice, BitVec, Lsb0};
 pub use self::difference::Difference;
 pub(crate) use self::notes::{Note, Notes};
 pub use self::options::BoardOptions;
-use crate::cells::{Band, Canvas, Cells, SparseBlocks, Workspace};
+use crate::cells::{Band, Canvas, Cells, SparseBlocks, Workspace, no_such_state};
 use crate::error::{Error, Result, Warning, bytes};
 use crate::geometry::{Rect, Shape, Size, Topology, bits};
 use crate::rule::Rule;
@@ -31,6 +31,9 @@ use crate::system::{Ranks, usable_memory};
 /// x grows rightward and y downward. On a board, (0, 0) is the top left cell. On the unbounded
 /// plane, coordinates are the same as in Golly. If the board is spread over [`Ranks`], the methods
 /// that read, count or compare cells see only this rank's rows.
+///
+/// Under a [`Rule`] with more than two states, the methods that count or list live cells take in those
+/// that decay, as Golly does. [`state`](Self::state) and [`to_bytes`](Self::to_bytes) tell them apart.
 ///
 /// ```
 /// use lifegrid::{Size, Topology, Universe};
@@ -121,6 +124,9 @@ impl Universe {
     /// ```
     pub fn inverted(&self) -> Result<Self> {
         self.ranks().refuse("inverting")?;
+        if self.states() > 2 {
+            return Err(Error::unsupported("only cells of two states can be inverted"));
+        }
         let corner = self.cells.matrix();
         let plane = Shape::plane(self.cells.matrix_size()?);
         let mut cells = self.cells.moved((-corner.x, -corner.y), Some(plane), &self.workspace)?;
@@ -179,7 +185,29 @@ impl Universe {
 
     /// Whether the board exceeds its workspace's budget, so that as packed rows it is kept on disk.
     pub fn exceeds_memory(&self) -> bool {
-        !self.ranks().is_cluster() && self.size().is_some_and(|size| !self.workspace.holds(size))
+        let share = self.workspace.for_planes(self.states());
+        !self.ranks().is_cluster() && self.size().is_some_and(|size| !share.holds(size))
+    }
+
+    /// Fails if a cell is in a state that the rule lacks. This is collective.
+    pub(crate) fn check_states(&self) -> Result<()> {
+        if self.cells.states() <= self.rule.states() {
+            return Ok(());
+        }
+        self.ranks().agree(self.cells.check_fit(self.rule.states()))
+    }
+
+    /// Likewise, and otherwise leaves the cells no more planes than the rule needs.
+    pub(crate) fn drop_spare_planes(&mut self) -> Result<()> {
+        if self.cells.states() <= self.rule.states() {
+            return Ok(());
+        }
+        self.workspace.ranks.agree(self.cells.fit_to(self.rule.states(), &self.workspace))
+    }
+
+    /// The states of its rule, or of its cells if those are more.
+    pub(crate) fn states(&self) -> u16 {
+        self.rule.states().max(self.cells.states())
     }
 
     /// Fails if the board is in a mapped file that another program has changed, or whose disk has
@@ -198,7 +226,8 @@ impl Universe {
         &self.rule
     }
 
-    /// Changes the rule from this generation on.
+    /// Changes the rule from this generation on. While a cell is in a state that the rule lacks,
+    /// stepping and saving fail.
     pub fn set_rule(&mut self, rule: Rule) {
         self.rule = rule;
     }
@@ -291,7 +320,7 @@ impl Universe {
         &self.provenance.warnings
     }
 
-    /// Counts the live cells. HashLife can take them past 2^64.
+    /// Counts the cells that are not dead. HashLife can take them past 2^64.
     ///
     /// ```
     /// let mut gun = lifegrid::Universe::load("data/gosper-gun.rle")?;
@@ -356,7 +385,32 @@ impl Universe {
         Err(Error::invalid(format!("the cell ({x}, {y}) is not within {frame}")))
     }
 
-    /// Whether a cell is alive. Those outside the board are not.
+    /// The state of a cell. Those outside the board are dead, which is 0.
+    ///
+    /// ```
+    /// let mut spark = lifegrid::Universe::unbounded();
+    /// spark.set_rule("Star Wars".parse()?);
+    /// spark.set_state(0, 0, 2)?;
+    /// spark.step(1)?;
+    /// assert_eq!(spark.state(0, 0), 3);
+    /// assert!(spark.set_state(0, 0, 4).is_err());
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn state(&self, x: i64, y: i64) -> u8 {
+        if self.frame().has(x, y) { self.cells.state(x, y) } else { 0 }
+    }
+
+    /// Puts a cell in one of the rule's states. It must be on the board.
+    pub fn set_state(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
+        self.check_cell(x, y)?;
+        if u16::from(state) >= self.rule.states() {
+            return Err(no_such_state(state, self.rule.states()));
+        }
+        self.cells.fit_to(self.states(), &self.workspace)?;
+        self.cells.set_state(x, y, state, &self.workspace)
+    }
+
+    /// Whether a cell is alive, or decays. Those outside the board do neither.
     pub fn get(&self, x: i64, y: i64) -> bool {
         self.frame().has(x, y) && self.cells.word_at(x, y) & 1 == 1
     }
@@ -384,7 +438,7 @@ impl Universe {
             return Err(Error::invalid(format!("row {y} is not on a board")));
         };
         let width = size.width() as usize;
-        if let Some(board) = self.cells.as_board() {
+        if let Some(board) = self.cells.occupied().as_board() {
             return Ok(Cow::Borrowed(&BitSlice::from_slice(board.row(y as usize))[..width]));
         }
         // A system may grant more memory than it has, and kill the process that uses it.
@@ -396,7 +450,7 @@ impl Universe {
         };
         // Pages that hold no life are never touched, and so take no memory.
         let area = Rect { y: y as i64, height: 1, ..size.rect() };
-        self.cells.visit_blocks(area, &mut |x, top, block| {
+        self.cells.occupied().visit_blocks(area, &mut |x, top, block| {
             words[x as usize / 64] = block[(area.y - top) as usize];
             Ok(())
         })?;
@@ -408,7 +462,7 @@ impl Universe {
     /// Calls `visit` with the x and y of each live cell, in reading order.
     pub fn for_each_live_cell(&self, mut visit: impl FnMut(i64, i64)) {
         // This fails only for a changed file, which `check_file` reports.
-        let _ = self.cells.live_words(|x, y, word| {
+        let _ = self.cells.occupied().live_words(|x, y, word| {
             bits::ones(word).for_each(|bit| visit(x + i64::from(bit), y));
             Ok(())
         });

@@ -66,6 +66,10 @@ impl Universe {
     /// ```
     pub fn randomize(&mut self, density: f64, seed: u64) -> Result<()> {
         let soup = Soup::new(density, seed)?;
+        if self.cells.states() > 2 {
+            let shape = self.shape().ok_or_else(|| Topology::Plane.needs_size())?;
+            self.cells = Self::empty_in(shape.size, shape.topology, &self.workspace)?.cells;
+        }
         if let Cells::Band(band) = &mut self.cells {
             let first = band.first_word();
             if let Some(board) = &mut band.board {
@@ -73,10 +77,11 @@ impl Universe {
             }
             return Ok(());
         }
+        let share = self.workspace.for_planes(self.rule.states());
         let reporter = &self.workspace.reporter;
         reporter.during(Activity::Randomizing, || {
-            let board = self.cells.pack(&self.workspace)?;
-            board.make_writable(&self.workspace)?;
+            let board = self.cells.pack(&share)?;
+            board.make_writable(&share)?;
             let whole = board.words().len() as f64;
             board.fill_in_parallel(|start, words| {
                 if reporter.advance(words.len() as f64 / whole, 0).is_ok() {

@@ -67,6 +67,8 @@ fn any_number_of_ranks_gives_the_bytes_of_one_process() {
         ("B2-a/S12:P99,3", "--topology torus"),
         ("B1357/S1357:P99,2", ""),
         ("B2/S34H:T65,1", ""),
+        ("345/2/4:T300,203", "--synchrony 0.9 --noise 0.001"),
+        ("R5,C3,M1,S34..58,B34..45,NM:P200,151", ""),
     ] {
         let soup = format!("random --rule {board} --density 0.4");
         let steps = format!("run soup.lgrid -g 301 --every 7 {overrides}");

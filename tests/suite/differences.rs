@@ -51,8 +51,9 @@ fn differing_cells_are_counted_listed_and_written() {
     assert_eq!(drawn(&sandbox.load("c.png")), ".##/#..");
     assert_eq!(diff(&sandbox, "a.json b.csv -o - --to csv"), (1, "0,1,1\n1,0,0\n".into()));
     let expected = json!({
-        "differences": 3, "only_in_a": 1, "only_in_b": 2, "first_places": [[1, 0], [2, 0], [0, 1]],
-        "displacement": null, "same_size": true, "same_rule": true, "same_generation": true,
+        "differences": 3, "only_in_a": 1, "only_in_b": 2, "in_other_states": 0,
+        "first_places": [[1, 0], [2, 0], [0, 1]], "displacement": null,
+        "same_size": true, "same_rule": true, "same_generation": true,
     });
     assert_eq!(diff_json(&sandbox, "a.json b.csv"), (1, expected));
     assert_eq!(sandbox.pipe("diff a.json -", "[[1,1,0],[0,0,1]]"), "The cells are the same.\n");

@@ -17,16 +17,24 @@ fn files_under(directory: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The live cells relative to their bounding box, since bgolly's RLE has no position.
-fn cropped(universe: &Universe) -> Vec<(i64, i64)> {
+/// The cells and their states relative to their bounding box, since bgolly's RLE has no position.
+fn cropped(universe: &Universe) -> Vec<(i64, i64, u8)> {
     let corner = universe.bounding_box().unwrap_or_default();
-    cells(universe).into_iter().map(|(x, y)| (x - corner.x, y - corner.y)).collect()
+    let relative = |(x, y)| (x - corner.x, y - corner.y, universe.state(x, y));
+    cells(universe).into_iter().map(relative).collect()
 }
 
 /// What bgolly makes of `input` at the absolute `generation`.
 fn bgolly(sandbox: &Sandbox, input: &Path, generation: u64) -> Universe {
+    let rule = Universe::load(input).unwrap().rule().clone();
+    let algorithm = match rule.states() {
+        _ if rule.to_string().starts_with('R') => "Larger than Life",
+        2 => "QuickLife",
+        _ => "Generations",
+    };
     let output = sandbox
         .program("bgolly", &format!("-q -q -m {generation} -o golly.rle"))
+        .args(["-a", algorithm])
         .arg(input)
         .output()
         .unwrap();
@@ -154,6 +162,7 @@ fn every_two_state_pattern() {
             continue;
         }
         match Universe::load(&path) {
+            Ok(pattern) if pattern.rule().states() > 2 || pattern.rule().range() > 1 => {}
             // Golly shows B0 rules complemented.
             Ok(pattern) if pattern.rule().to_string().starts_with("B0") => {}
             Ok(pattern)
@@ -168,12 +177,55 @@ fn every_two_state_pattern() {
                 compared += 1;
             }
             Err(error) => {
-                let causes = ["multi-state", "larger-range", "infinite", "boundary state", "B0"];
+                let causes = ["rule tables", "infinite", "boundary state", "B0"];
                 assert!(causes.iter().any(|cause| error.to_string().contains(cause)), "{error}");
             }
         }
     }
     assert!(compared >= 170, "only {compared} patterns were compared");
+}
+
+#[test]
+#[ignore = "needs Debian's golly"]
+fn every_pattern_of_generations_and_larger_than_life() {
+    let sandbox = Sandbox::new();
+    let folders = ["Generations", "Larger-than-Life"];
+    let paths = folders.map(|folder| files_under(&Path::new(PATTERNS).join(folder))).concat();
+    assert!(paths.len() >= 35, "only {} patterns were found", paths.len());
+    for path in paths {
+        let pattern = Universe::load(&path).unwrap();
+        let generations = if pattern.rule().range() < 100 { 150 } else { 3 };
+        assert_agrees(&sandbox, &path, pattern, generations);
+    }
+    for (file, generations) in [("Bosco.mcl", 166), ("SlowShip.rle", 1846)] {
+        let pattern = Universe::load(format!("{PATTERNS}/Larger-than-Life/{file}")).unwrap();
+        let fate = Simulation::new(pattern).fate(10_000).unwrap();
+        assert_eq!(fate.period().unwrap().generations(), generations, "{file}");
+    }
+}
+
+#[test]
+#[ignore = "needs Debian's golly"]
+fn soups_of_wider_rules() {
+    let sandbox = Sandbox::new();
+    for rule in [
+        "345/2/4:T70,50",
+        "2/13/21:K70*,50",
+        "34/2/5H:P70,50",
+        "12/2-a/3:S60",
+        "R3,C9,M0,S8..16,B9..13,NC:T70,50",
+        "R4,C0,M1,S15..27,B16..22,NN:P70,50",
+    ] {
+        sandbox.run(&format!("random --rule {rule} -o soup.rle"));
+        for generations in [2, 40] {
+            assert_agrees(
+                &sandbox,
+                &sandbox.path("soup.rle"),
+                sandbox.load("soup.rle"),
+                generations,
+            );
+        }
+    }
 }
 
 /// A macrocell from bgolly keeps the cells' places.

@@ -200,7 +200,8 @@ fn a_version_2_checkpoint_resumes() {
 #[test]
 fn every_flipped_bit_and_every_cut_is_noticed() {
     let loader = Loader::new().format(Format::Lgrid);
-    for bytes in ["v1-rows.lgrid", "v1-blocks.lgrid", "v2-tree.lgrid"].map(sample) {
+    for bytes in ["v1-rows.lgrid", "v1-blocks.lgrid", "v2-tree.lgrid", "v3-rows.lgrid"].map(sample)
+    {
         let padding = 200..4090;
         for at in (0..bytes.len()).filter(|at| !padding.contains(at) || at % 97 == 0) {
             assert!(loader.read(&bytes[..at]).is_err(), "cut at {at}");
@@ -221,7 +222,7 @@ fn damage_is_named() {
         (whole[..30].to_vec(), "cut short"),
         ([&whole[..], b"x"].concat(), "damaged"),
         (changed(0, b'x'), "does not start as a .lgrid"),
-        (changed(8, 3), "version 3"),
+        (changed(8, 4), "version 4"),
         (changed(32, 8), "header is damaged"),
         (changed(4097, !whole[4097]), "checksum"),
     ] {
@@ -310,7 +311,7 @@ fn impossible_text_is_named_despite_right_checksums() {
         (rows().text("rule B3/S23\nboard T70,5\ncolour red\n"), "key `colour`"),
         (rows().text("rule B3/S23\n\nboard T70,5\n"), "no key"),
         (rows().text("rule B9/S23\nboard T70,5\n"), "rule `B9/S23`"),
-        (rows().text("rule 345/2/4\nboard T70,5\n"), "multi-state"),
+        (rows().text("rule WireWorld\nboard T70,5\n"), "rule tables"),
         (rows().text("rule\nboard T70,5\n"), "rule"),
         (rows().text("rule B3/S23\n"), "disagree"),
         (rows().text("rule B3/S23\nboard T71,5\n"), "disagree"),

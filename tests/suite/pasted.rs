@@ -109,7 +109,7 @@ fn a_comment_may_give_the_rule() {
     }
     assert_reads("", "! Rule 110 in a line\nOOO\n", &[]);
     assert_reads("", "!Rule: Wireworld\nOOO\n", &["line 1: `Wireworld`"]);
-    assert_refuses("", "!Rule: 345/2/4\nOOO\n", "multi-state", &[]);
+    assert_eq!(assert_reads("", "!Rule: Star Wars\nOOO\n", &[]).rule().states(), 4);
     let placed = assert_reads("--at 1,2", "!Rule: B36/S23:T8,8\nO\n", &[]);
     assert_eq!((cells(&placed), placed.size()), (vec![(1, 2)], "8".parse().ok()));
 

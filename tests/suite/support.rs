@@ -25,7 +25,7 @@ pub fn in_repository(path: &str) -> PathBuf {
 
 /// The formats in which any board can be written.
 pub fn general_formats() -> impl Iterator<Item = &'static lifegrid::Format> {
-    lifegrid::Format::ALL.iter().filter(|&&format| format != lifegrid::Format::Apgcode)
+    lifegrid::Format::ALL.iter().filter(|it| it.is_writable() && **it != lifegrid::Format::Apgcode)
 }
 
 pub fn cells(universe: &Universe) -> Vec<(i64, i64)> {

@@ -80,6 +80,7 @@ impl Simulation {
 
     pub(crate) fn catalog(&self) -> Result<Catalog> {
         self.ranks().refuse("looking for objects")?;
+        self.rule().check_plain("looking for objects")?;
         self.check()?;
         if self.rule().fills_emptiness() {
             let cause =

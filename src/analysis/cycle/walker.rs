@@ -1,6 +1,6 @@
 //! A copy of a universe that a search steps, and the keys that it gives.
 
-use crate::cells::Motion;
+use crate::cells::{Motion, plane_count};
 use crate::engine::{FoldedCopy, Simulation};
 use crate::error::Result;
 
@@ -85,6 +85,7 @@ impl Walker {
                 // A board takes twice its size in tiles.
                 let blocks = || BLOCK_BYTES as u128 * simulation.population();
                 let bytes = simulation.shape().map_or_else(blocks, |shape| 2 * shape.size.bytes());
+                let bytes = bytes * plane_count(simulation.rule().states()) as u128;
                 (bytes.try_into().unwrap_or(u64::MAX), simulation.workspace().budget())
             }
         };

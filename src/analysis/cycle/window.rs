@@ -1,6 +1,6 @@
 //! A quick proof that a large universe is not in a cycle.
 //!
-//! If the whole comes back, so does every part. A change travels at most one cell a generation, so
+//! If the whole comes back, so does every part. A change travels at most a range a generation, so
 //! the future of a small *core* follows from a *window* around it alone. A core that does not come
 //! back therefore clears the whole universe, in a time that does not grow with its size.
 
@@ -43,7 +43,8 @@ impl<'a> Windows<'a> {
     }
 
     fn with_core(simulation: &'a Simulation, longest: u64, core_side: u64) -> Option<Self> {
-        let margin = longest.next_multiple_of(spacing_for(longest));
+        let margin =
+            longest.next_multiple_of(spacing_for(longest)) * u64::from(simulation.rule().range());
         let side = core_side + 2 * margin;
         let Rect { x, y, width, height } = simulation.extent()?;
         let corners = Rect {
@@ -53,7 +54,7 @@ impl<'a> Windows<'a> {
             height: height.checked_sub(side)? + 1,
         };
         let area = u128::from(width) * u128::from(height);
-        let is_large = area >= LEAST_WINDOWS * u128::from(side * side);
+        let is_large = area >= LEAST_WINDOWS * u128::from(side).pow(2);
         is_large.then_some(Self { simulation, longest, core_side, margin, corners })
     }
 
@@ -83,13 +84,13 @@ impl<'a> Windows<'a> {
             return Ok(None);
         }
         let later = self.simulation.stepped(COMMON_PERIODS)?;
-        let later = &later.read()?.cells;
+        let later = later.read()?.cells.occupied();
         let row_bytes = later.shape().map_or(0, |shape| 8 * shape.size.stride() as i64);
         let half = self.core_side as i64 / 2;
         let mut busiest = (0, None);
         let mut released_at = 0;
         let mut later_words = Vec::new();
-        self.simulation.read()?.cells.visit_spans(&mut |x, y, words| {
+        self.simulation.read()?.cells.occupied().visit_spans(&mut |x, y, words| {
             later_words.resize(words.len(), 0);
             later.copy_row(x, y, &mut later_words);
             for (index, (word, later_word)) in (0..).zip(words.iter().zip(&later_words)) {
@@ -130,7 +131,7 @@ impl<'a> Windows<'a> {
         for age in 0..spacing {
             ages.insert(key_after(age.min(1))?, age);
         }
-        for age in (spacing..=self.margin).step_by(spacing as usize) {
+        for age in (spacing..=self.longest.next_multiple_of(spacing)).step_by(spacing as usize) {
             let key = key_after(if age == spacing { 1 } else { spacing })?;
             if ages.get(&key).is_some_and(|earlier| age - earlier <= self.longest) {
                 return Ok(false);

@@ -12,7 +12,7 @@ pub struct Identity {
     /// Whether it repeats, and how.
     pub fate: Fate,
     /// Catagolue's name for all the cells that repeat. On a board they have none if they need its
-    /// edges, or are too many for a code.
+    /// edges, or are too many for a code. Nor have they under a rule with more states or a longer range.
     pub apgcode: Option<String>,
     /// Their common name, if they are one of the best known objects.
     pub name: Option<&'static str>,
@@ -36,7 +36,7 @@ impl Simulation {
     /// # Ok::<(), lifegrid::Error>(())
     /// ```
     pub fn identify(&self, generations: u64) -> Result<Identity> {
-        let (fate, specimen) = self.search(generations, self.motion(), true)?;
+        let (fate, specimen) = self.search(generations, self.motion(), self.rule().is_plain())?;
         let label = match fate.period().zip(specimen) {
             Some((period, specimen)) if !self.rule().fills_emptiness() => {
                 self.label(period, specimen)?

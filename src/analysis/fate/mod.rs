@@ -89,6 +89,7 @@ impl Simulation {
         wants_specimen: bool,
     ) -> Result<(Fate, Option<Specimen>)> {
         self.ranks().refuse("finding a period")?;
+        self.rule().check_deterministic("finding a period")?;
         self.check()?;
         let limit = generations.min(u64::MAX - self.generation());
         let found = Search { origin: self, motion, limit, wants_specimen }.fate();

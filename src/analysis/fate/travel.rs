@@ -70,7 +70,8 @@ impl Search<'_> {
     fn trust(&self, period: Period, universe: &Universe) -> Result<Option<Period>> {
         let (dx, dy) = period.displacement;
         let travels = matches!(self.motion, Motion::Wrapping(_))
-            && dx.unsigned_abs().max(dy.unsigned_abs()) <= period.generations
+            && dx.unsigned_abs().max(dy.unsigned_abs())
+                <= period.generations.saturating_mul(universe.rule.range().into())
             && !universe.cells.is_like_an_agar(self.motion, &universe.workspace)?;
         Ok(travels.then_some(period))
     }

@@ -6,7 +6,7 @@
 
 use super::profile::Profile;
 use crate::cells::hash::signature;
-use crate::cells::{Board, Cells, Clip, Layout, PasteMode, SparseBlocks, Workspace};
+use crate::cells::{Board, Cells, Clip, Layout, PasteMode, Planes, Workspace};
 use crate::error::Result;
 use crate::geometry::{Rect, Size};
 
@@ -40,7 +40,7 @@ impl Cells {
         if self.population() != other.population() {
             return Ok(None);
         }
-        if let Some((own, other)) = self.as_board().zip(other.as_board())
+        if let Some((own, other)) = self.occupied().as_board().zip(other.occupied().as_board())
             && own.size() == other.size()
             && !has_as_many_pairs(own, other)?
         {
@@ -98,6 +98,14 @@ impl Cells {
         motion: Motion,
         workspace: &Workspace,
     ) -> Result<bool> {
+        if self.states() > 2 || other.states() > 2 {
+            for (own, other) in self.paired_planes(other, &Self::dead(self.shape())) {
+                if !own.moves_to(other, offset, motion, workspace)? {
+                    return Ok(false);
+                }
+            }
+            return Ok(true);
+        }
         if matches!(motion, Motion::Wrapping(_)) && offset != (0, 0) {
             for clip in self.clips(offset, motion) {
                 if !clip.lies_within(other, workspace)? {
@@ -121,10 +129,12 @@ impl Cells {
             Some([columns, rows]) => (columns.anchor(), rows.anchor()),
             None => self.corner(motion),
         };
-        match self.as_tree() {
+        let of_plane = |plane: &Self| match plane.as_tree() {
             Some(tree) => Ok(signature::of_tree(tree, (-x, -y))),
-            None => signature::of_clips(&self.clips((-x, -y), motion)),
-        }
+            None => signature::of_clips(&plane.clips((-x, -y), motion)),
+        };
+        let hashes: Vec<_> = self.planes().iter().map(of_plane).collect::<Result<_>>()?;
+        Ok(Planes::combine(hashes.into_iter()))
     }
 
     /// The cells of a torus on the unbounded plane, cut open at their widest gaps, if they have any.
@@ -133,11 +143,14 @@ impl Cells {
         let Some((x, y)) = columns.after_widest_gap().zip(rows.after_widest_gap()) else {
             return Ok(None);
         };
-        let mut cells = Self::new(SparseBlocks::new(None));
-        for clip in self.clips((-x, -y), motion) {
-            cells.paste(clip, PasteMode::Or, workspace)?;
-        }
-        Ok(Some(cells))
+        let unroll = |plane: &Self, share: &Workspace| {
+            let mut cells = Self::dead(None);
+            for clip in plane.clips((-x, -y), motion) {
+                cells.paste(clip, PasteMode::Or, share)?;
+            }
+            Ok(cells)
+        };
+        self.map_planes(workspace, unroll).map(Some)
     }
 
     /// Whether the populations of a torus's columns and rows both repeat, as an agar's do.
@@ -154,7 +167,7 @@ impl Cells {
     /// Those of the columns and of the rows, if the cells can wrap.
     fn profiles(&self, motion: Motion, workspace: &Workspace) -> Result<Option<[Profile; 2]>> {
         match motion {
-            Motion::Wrapping(size) => Profile::of_torus(self, size, workspace),
+            Motion::Wrapping(size) => Profile::of_torus(self.occupied(), size, workspace),
             Motion::Fixed | Motion::Straight => Ok(None),
         }
     }

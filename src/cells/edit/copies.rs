@@ -31,6 +31,9 @@ impl Cells {
         shape: Option<Shape>,
         workspace: &Workspace,
     ) -> Result<Self> {
+        if self.states() > 2 {
+            return self.map_planes(workspace, |plane, share| plane.moved(offset, shape, share));
+        }
         let mut canvas = Canvas::new(shape, workspace)?;
         // A tree may have too many cells to find out by drawing them that they do not fit.
         if let Some((tree, live)) =
@@ -51,6 +54,9 @@ impl Cells {
 
     /// The cells within `area`, as a plane of that size.
     pub fn cropped(&self, area: Rect, workspace: &Workspace) -> Result<Self> {
+        if self.states() > 2 {
+            return self.map_planes(workspace, |plane, share| plane.cropped(area, share));
+        }
         if !self.as_board().is_some_and(|board| board.size().rect().contains(area)) {
             return crop(area, workspace, |visit| self.visit_blocks(area, visit));
         }

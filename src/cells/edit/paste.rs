@@ -15,10 +15,10 @@ const PART_WORDS: usize = 1 << 12;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PasteMode {
-    /// Each pasted live cell is alive afterwards.
+    /// Each pasted cell that is not dead replaces the one that is there.
     #[default]
     Or,
-    /// Each pasted live cell flips the one that is there.
+    /// Each pasted live cell flips the one that is there. This is only for two states.
     Xor,
     /// The pasted board or bounding box replaces what is there, dead cells included.
     Copy,
@@ -52,6 +52,9 @@ impl PasteMode {
 impl Cells {
     /// Pastes a `clip` whose destination is within the board. Nothing changes if there is no room.
     pub fn paste(&mut self, clip: Clip<'_>, mode: PasteMode, workspace: &Workspace) -> Result<()> {
+        if self.states() > 2 || clip.cells.states() > 2 {
+            return self.paste_states(clip, mode, workspace);
+        }
         let shape = self.shape();
         if shape.is_none() && (self.as_tree().is_some() || clip.cells.as_tree().is_some()) {
             return self.paste_nodes(clip, mode, workspace);
@@ -78,6 +81,30 @@ impl Cells {
             paste_blocks(board, clip, mode)?;
         }
         board.check()
+    }
+
+    /// Works on a copy, since any plane may run out of room.
+    fn paste_states(&mut self, clip: Clip<'_>, mode: PasteMode, space: &Workspace) -> Result<()> {
+        if mode == PasteMode::Xor {
+            return Err(Error::unsupported("only cells of two states can be pasted with xor"));
+        }
+        let expanded = clip.cells.as_tree().map(|_| clip.cells.moved((0, 0), None, space));
+        let expanded = expanded.transpose()?;
+        let source = expanded.as_ref().unwrap_or(clip.cells);
+        let mut pasted = self.try_clone(space)?;
+        pasted.fit_to(self.states().max(source.states()), space)?;
+        let share = space.for_planes(pasted.states());
+        let dead = Self::dead(source.shape());
+        for (index, plane) in pasted.planes_mut().iter_mut().enumerate() {
+            // Together these two clear the ages that the pasted cells replace.
+            for mode in [PasteMode::Or, PasteMode::Xor].into_iter().filter(|_| index > 0) {
+                plane.paste(Clip { cells: source.occupied(), ..clip }, mode, &share)?;
+            }
+            let cells = source.planes().get(index).unwrap_or(&dead);
+            plane.paste(Clip { cells, ..clip }, mode, &share)?;
+        }
+        *self = pasted;
+        Ok(())
     }
 
     fn paste_nodes(&mut self, clip: Clip<'_>, mode: PasteMode, space: &Workspace) -> Result<()> {

@@ -19,11 +19,15 @@ const SQUARE_SIDE: u64 = 64 * SQUARE_BLOCKS as u64;
 impl Cells {
     /// A board is turned as a whole. A pattern keeps the top left corner of its bounding box.
     pub fn turned(&self, turn: Turn, workspace: &Workspace) -> Result<Self> {
+        let frame = self.matrix();
+        self.map_planes(workspace, |plane, share| plane.turned_within(frame, turn, share))
+    }
+
+    fn turned_within(&self, frame: Rect, turn: Turn, workspace: &Workspace) -> Result<Self> {
         let shape = self.shape().map(|shape| turn.shape(shape)).transpose()?;
         if let Some((board, shape)) = self.as_board().zip(shape) {
             return turn_board(board, turn, shape, workspace).map(Self::new);
         }
-        let frame = self.matrix();
         if !Rect::EVERYWHERE.contains(turn.frame(frame)) {
             return Err(Error::invalid(
                 "the turned pattern would reach 2^62 cells from the origin",

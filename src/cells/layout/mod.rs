@@ -2,6 +2,7 @@
 
 pub(super) mod band;
 pub(super) mod packed;
+pub(super) mod planes;
 pub(super) mod sparse;
 pub(super) mod storage;
 pub(crate) mod tree;

@@ -94,7 +94,7 @@ impl Board {
         self.storage.pager()
     }
 
-    pub(in crate::cells) fn is_in_file(&self) -> bool {
+    pub fn is_in_file(&self) -> bool {
         self.storage.is_file()
     }
 

@@ -3,3 +3,4 @@
 pub(super) mod canvas;
 pub(super) mod growing;
 pub(super) mod soup;
+pub(super) mod state_canvas;

@@ -24,6 +24,7 @@ use super::messages::{say, warn};
 use super::omissions::Detail;
 use super::outputs::{self, Outputs, is_stdout};
 use super::progress::phases::{self, Phase, Subject};
+use super::randomness::RandomnessFlags;
 use super::values::{self, BackendChoice};
 use super::{cluster, figures, progress, signals, unused};
 
@@ -84,6 +85,13 @@ pub(super) struct RunCommand {
     input: Input,
 
     #[command(flatten)]
+    randomness: RandomnessFlags,
+
+    /// One seed gives one history of random updates [default: 1]
+    #[arg(long, value_name = "N", value_parser = parse_count, requires = "chances", help_heading = "Random updates")]
+    seed: Option<u64>,
+
+    #[command(flatten)]
     recording: Recording,
 }
 
@@ -122,7 +130,9 @@ impl RunCommand {
             .resources
             .start(self.mpi.then_some(ranks), main_file)?
             .shared_among(run.copies());
-        let (universe, format) = self.input.load_to_step(workspace)?;
+        let (mut universe, format) = self.input.load_to_step(workspace)?;
+        let randomness = self.randomness.with_seed(self.seed.unwrap_or(1))?;
+        universe.set_rule(universe.rule().clone().with_randomness(randomness));
         outputs.prepare(&universe, format, self.input.invert)?;
         outputs.reserve(&universe)?;
         unused::check_region(self.recording.region, universe.shape());
@@ -144,12 +154,8 @@ impl RunCommand {
         let is_declined = report.engine() != self.engine
             && !self.engine.accepts(simulation.shape(), simulation.rule());
         if is_declined && report.stepped() > 0 {
-            say(format_args!(
-                "warning: --engine {} cannot step the {}, so {} ran instead",
-                self.engine,
-                figures::board(simulation.shape()),
-                report.engine()
-            ));
+            let declined = figures::declined(self.engine, simulation.shape(), simulation.rule());
+            warn(format_args!("{declined}, so {} ran instead", report.engine()));
         }
         if !files.is_empty() {
             // Copying the cells out of an engine's own form counts as stepping.

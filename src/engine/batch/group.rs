@@ -1,7 +1,7 @@
 //! Taking some boards of a batch through one call, and recording them on the way.
 
 use super::{Batch, pieces};
-use crate::cells::{Board, Cells};
+use crate::cells::{Board, Cells, plane_count};
 use crate::engine::{Context, Engine, Simulation};
 use crate::error::Result;
 use crate::geometry::{Shape, Topology, bits};
@@ -90,7 +90,10 @@ impl Grouping {
         let bits = 64 * backend.words();
         let cells = shape.size.cells();
         // Stacks and strings step every cell, as stripes do.
-        if !matches!(batch.engine, Engine::Auto | Engine::Stripes) {
+        if !matches!(batch.engine, Engine::Auto | Engine::Stripes)
+            || !batch.rule.is_plain()
+            || batch.states > 2
+        {
             return Self::Single(batch.engine);
         }
         let is_brief =
@@ -134,6 +137,9 @@ impl Grouping {
 }
 
 pub(super) struct Group<'a> {
+    /// Its place among the groups, and how many states its planes are for.
+    pub index: u64,
+    pub states: u16,
     pub old: &'a [u64],
     pub new: &'a mut [u64],
     pub records: Records<'a>,
@@ -216,17 +222,23 @@ impl Group<'_> {
     ) -> Result<()> {
         let width = shape.size.width() as usize;
         let cells = shape.size.cells() as usize;
-        let mut board = Board::on_heap(shape);
-        let (rows, _) = board.words_mut();
-        if width.is_multiple_of(64) {
-            rows.copy_from_slice(self.old);
-        } else {
-            for (y, row) in rows.chunks_mut(shape.size.stride()).enumerate() {
-                bits::copy(row, 0, self.old, y * width, width);
+        let plane = |words: &[u64]| {
+            let mut board = Board::on_heap(shape);
+            let (rows, _) = board.words_mut();
+            if width.is_multiple_of(64) {
+                rows.copy_from_slice(words);
+            } else {
+                for (y, row) in rows.chunks_mut(shape.size.stride()).enumerate() {
+                    bits::copy(row, 0, words, y * width, width);
+                }
             }
-        }
-        let mut universe = Universe::new(Cells::new(board), &context.workspace);
-        universe.rule = context.rule.clone();
+            Cells::new(board)
+        };
+        let planes = self.old.chunks(cells.div_ceil(64)).map(plane).collect();
+        let mut universe =
+            Universe::new(Cells::from_planes(planes, self.states), &context.workspace);
+        universe.rule = context.rule.reseeded(self.index);
+        universe.generation = context.generation;
         let mut simulation = Simulation::new(universe).engine(engine).threads(context.threads);
         simulation.replace_control(context.control.clone());
 
@@ -236,7 +248,8 @@ impl Group<'_> {
                 all[0] = simulation.population() as u64;
                 // The last generation that lands on a record is the one that it is for.
                 simulation.step_counting(schedule.generations, |generation, population| {
-                    all[generation.div_ceil(schedule.every) as usize] = population as u64;
+                    all[(generation - context.generation).div_ceil(schedule.every) as usize] =
+                        population as u64;
                 })?;
             }
             Records::Populations(all) => {
@@ -249,7 +262,7 @@ impl Group<'_> {
                 for (bytes, generations) in all.chunks_mut(cells).zip(schedule.steps()) {
                     simulation.step(generations)?;
                     copy_cells(&mut simulation, self.new)?;
-                    pieces::unpack(self.new, cells, bytes);
+                    pieces::unpack_planes(self.new, cells, plane_count(self.states), bytes);
                 }
             }
         }
@@ -259,6 +272,17 @@ impl Group<'_> {
 
 fn copy_cells(simulation: &mut Simulation, words: &mut [u64]) -> Result<()> {
     let cells = &simulation.universe()?.cells;
+    let mut parts = words.chunks_mut(cells.matrix_size()?.cells().div_ceil(64) as usize);
+    cells
+        .planes()
+        .iter()
+        .zip(&mut parts)
+        .try_for_each(|(plane, words)| copy_plane(plane, words))?;
+    parts.for_each(|spare| spare.fill(0));
+    Ok(())
+}
+
+fn copy_plane(cells: &Cells, words: &mut [u64]) -> Result<()> {
     if let Some(board) = cells.as_board().filter(|board| board.size().width().is_multiple_of(64)) {
         words.copy_from_slice(board.words());
         return Ok(());

@@ -1,7 +1,7 @@
 //! Many boards of one size, rule and topology, stepped together.
 //!
 //! A board is kept as its cells in reading order, with no gaps between rows, from the start of a
-//! word. The boards are cut into *groups*, and each thread takes one group through the whole call:
+//! word, and plane after plane if it has more than two states. The boards are cut into *groups*, and each thread takes one group through the whole call:
 //! as many small boards as a vector has bits, or one large board.
 
 mod group;
@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use self::group::{Group, Grouping, Records, Schedule};
 use self::pieces::PIECE_CELLS;
 use super::{Context, Control, Engine};
-use crate::cells::{Soup, Workspace};
+use crate::cells::{Soup, Workspace, no_such_state, plane_count};
 use crate::error::{Error, Result, bytes};
 use crate::geometry::{Shape, Size, Topology, bits};
 use crate::kernel::Backend;
@@ -50,6 +50,10 @@ pub struct Batch {
     shape: Shape,
     rule: Rule,
     engine: Engine,
+    /// How many states the planes of each board are for.
+    states: u16,
+    /// The generations so far, on which random updates depend.
+    generation: u64,
     words: Vec<u64>,
     control: Control,
 }
@@ -58,13 +62,34 @@ impl Batch {
     /// Boards under B3/S23 from one byte a cell: row after row, and board after board. Every value
     /// but 0 is alive.
     pub fn from_bytes(size: Size, topology: Topology, cells: &[u8]) -> Result<Self> {
+        Self::from_states(size, topology, Rule::default(), cells)
+    }
+
+    /// Boards under `rule` from the state of each cell. If it has two, every value but 0 is alive.
+    ///
+    /// ```
+    /// use lifegrid::{Batch, Topology};
+    ///
+    /// let mut cells = [1, 2, 3, 0];
+    /// let mut batch = Batch::from_states("2x1".parse()?, Topology::Plane, "Star Wars".parse()?, &cells)?;
+    /// batch.step(1)?;
+    /// batch.write_bytes(&mut cells)?;
+    /// assert_eq!(cells, [2, 3, 0, 0]);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn from_states(size: Size, topology: Topology, rule: Rule, cells: &[u8]) -> Result<Self> {
         let count = cells.len() as u128 / size.cells();
         if count * size.cells() != cells.len() as u128 {
             let cause = format!("{} bytes are not a whole number of {size} boards", cells.len());
             return Err(Error::invalid(cause));
         }
-        let mut batch = Self::empty(Shape::new(size, topology)?, count as usize)?;
-        pieces::pack(cells, size.cells() as usize, &mut batch.words);
+        let states = rule.states();
+        let highest = if states > 2 { cells.iter().copied().max() } else { None };
+        if let Some(state) = highest.filter(|&state| u16::from(state) >= states) {
+            return Err(no_such_state(state, states));
+        }
+        let mut batch = Self::empty(Shape::new(size, topology)?, rule, count as usize)?;
+        pieces::pack_planes(cells, size.cells() as usize, plane_count(states), &mut batch.words);
         Ok(batch)
     }
 
@@ -83,7 +108,7 @@ impl Batch {
     /// # Ok::<(), lifegrid::Error>(())
     /// ```
     pub fn random(size: Size, topology: Topology, soups: &[(f64, u64)]) -> Result<Self> {
-        let mut batch = Self::empty(Shape::new(size, topology)?, soups.len())?;
+        let mut batch = Self::empty(Shape::new(size, topology)?, Rule::default(), soups.len())?;
         let width = size.width() as usize;
         let fill = |row: &mut Vec<u64>, (words, &(density, seed)): (&mut [u64], &(f64, u64))| {
             let soup = Soup::new(density, seed)?;
@@ -108,17 +133,21 @@ impl Batch {
         Ok(batch)
     }
 
-    fn empty(shape: Shape, count: usize) -> Result<Self> {
+    fn empty(shape: Shape, rule: Rule, count: usize) -> Result<Self> {
         if shape.size.cells() > 1 << 62 {
             return Err(Error::too_large(format!(
                 "a {} board is too large for a batch",
                 shape.size
             )));
         }
-        let words = zeros(shape.size.cells().div_ceil(64) * count as u128)?;
+        let words = zeros(
+            shape.size.cells().div_ceil(64) * count as u128 * plane_count(rule.states()) as u128,
+        )?;
         Ok(Self {
             shape,
-            rule: Rule::default(),
+            states: rule.states(),
+            generation: 0,
+            rule,
             engine: Engine::Auto,
             words,
             control: Control::new(),
@@ -135,7 +164,8 @@ impl Batch {
         self.words.is_empty()
     }
 
-    /// Changes the rule of every board.
+    /// Changes the rule of every board. With [random updates](Rule::with_randomness), each board has a
+    /// history of its own: its index is added to the seed.
     pub fn set_rule(&mut self, rule: Rule) {
         self.rule = rule;
     }
@@ -150,10 +180,15 @@ impl Batch {
         self.control.clone()
     }
 
-    /// Writes the cells as [`from_bytes`](Self::from_bytes) takes them, each as 0 or 1.
+    /// Writes the cells as [`from_bytes`](Self::from_bytes) takes them, each as its state.
     pub fn write_bytes(&self, cells: &mut [u8]) -> Result<()> {
         self.check_room(cells.len(), self.shape.size.cells(), "bytes")?;
-        pieces::unpack(&self.words, self.shape.size.cells() as usize, cells);
+        pieces::unpack_planes(
+            &self.words,
+            self.shape.size.cells() as usize,
+            plane_count(self.states),
+            cells,
+        );
         Ok(())
     }
 
@@ -189,6 +224,16 @@ impl Batch {
     }
 
     fn advance(&mut self, schedule: Schedule, records: Records<'_>) -> Result<()> {
+        self.rule.check_shape(Some(self.shape))?;
+        if self.rule.states() > self.states {
+            let mut wider = Self::empty(self.shape, self.rule.clone(), self.len())?;
+            let stride = wider.stride();
+            for (new, old) in wider.words.chunks_mut(stride).zip(self.words.chunks(self.stride())) {
+                new[..old.len()].copy_from_slice(old);
+            }
+            self.words = wider.words;
+            self.states = wider.states;
+        }
         let context = Context::new(self.rule.clone(), Backend::default(), Workspace::new());
         let grouping = Grouping::choose(self, schedule, &records, context.backend);
         self.advance_by(&grouping, schedule, records, context)
@@ -211,12 +256,23 @@ impl Batch {
         let count = self.words.len().div_ceil(group_words);
         context.control = self.control();
         context.threads = if is_shared { rayon::current_num_threads().div_ceil(count) } else { 1 };
-        context.kernel().expect(updates);
+        // Other rules leave room for any number of generations in each call.
+        context.generation = if self.rule.is_deterministic() { 0 } else { self.generation };
+        if self.rule.range() == 1 {
+            context.kernel().expect(updates);
+        }
 
         let mut stepped = zeros(self.words.len() as u128)?;
         let parts = self.words.chunks(group_words).zip(stepped.chunks_mut(group_words));
         let groups = parts.zip(records.split(self.len(), grouping.boards()));
-        let mut groups = groups.map(|((old, new), records)| Group { old, new, records });
+        let states = self.states;
+        let mut groups = groups.zip(0..).map(|(((old, new), records), index)| Group {
+            index,
+            states,
+            old,
+            new,
+            records,
+        });
         let advance = |group: Group<'_>| group.advance(self.shape, grouping, schedule, &context);
         if is_shared && count > 1 {
             groups.par_bridge().try_for_each(advance)?;
@@ -224,12 +280,13 @@ impl Batch {
             groups.try_for_each(advance)?;
         }
         self.words = stepped;
+        self.generation = self.generation.wrapping_add(schedule.generations);
         Ok(())
     }
 
     /// The words of one board.
     fn stride(&self) -> usize {
-        self.shape.size.cells().div_ceil(64) as usize
+        self.shape.size.cells().div_ceil(64) as usize * plane_count(self.states)
     }
 
     /// Fails unless an array of `given` items has `each` for every board.

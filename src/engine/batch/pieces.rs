@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::cells::{pack_states, unpack_states};
 use crate::kernel::Backend;
 
 /// Up to this many cells are converted on the caller's thread, and more in pieces of this many.
@@ -13,7 +14,7 @@ fn boards_together(cells: usize) -> usize {
 }
 
 /// See [`Backend::pack`].
-pub(super) fn pack(bytes: &[u8], cells: usize, words: &mut [u64]) {
+fn pack(bytes: &[u8], cells: usize, words: &mut [u64]) {
     let backend = Backend::default();
     let boards = boards_together(cells);
     if bytes.len() <= PIECE_CELLS {
@@ -31,7 +32,7 @@ pub(super) fn pack(bytes: &[u8], cells: usize, words: &mut [u64]) {
 }
 
 /// The inverse of [`pack`].
-pub(super) fn unpack(words: &[u64], cells: usize, bytes: &mut [u8]) {
+fn unpack(words: &[u64], cells: usize, bytes: &mut [u8]) {
     let backend = Backend::default();
     let boards = boards_together(cells);
     if bytes.len() <= PIECE_CELLS {
@@ -45,5 +46,35 @@ pub(super) fn unpack(words: &[u64], cells: usize, bytes: &mut [u8]) {
             .par_chunks_mut(boards * cells)
             .zip(words)
             .for_each(|(bytes, words)| unpack(words, cells, bytes));
+    }
+}
+
+/// Like [`pack`], for boards that each have so many `planes`.
+pub(super) fn pack_planes(bytes: &[u8], cells: usize, planes: usize, words: &mut [u64]) {
+    if planes == 1 {
+        return pack(bytes, cells, words);
+    }
+    let stride = cells.div_ceil(64);
+    for (bytes, words) in bytes.chunks(cells).zip(words.chunks_mut(planes * stride)) {
+        for (index, states) in bytes.chunks(64).enumerate() {
+            let own = words[index..].iter_mut().step_by(stride);
+            own.zip(pack_states(states, planes)).for_each(|(own, word)| *own = word);
+        }
+    }
+}
+
+/// The inverse of [`pack_planes`].
+pub(super) fn unpack_planes(words: &[u64], cells: usize, planes: usize, bytes: &mut [u8]) {
+    if planes == 1 {
+        return unpack(words, cells, bytes);
+    }
+    let stride = cells.div_ceil(64);
+    for (words, bytes) in words.chunks(planes * stride).zip(bytes.chunks_mut(cells)) {
+        for (index, states) in bytes.chunks_mut(64).enumerate() {
+            let own = std::array::from_fn(|plane| {
+                words.get(plane * stride + index).copied().unwrap_or(0)
+            });
+            states.copy_from_slice(&unpack_states(&own)[..states.len()]);
+        }
     }
 }

@@ -56,6 +56,9 @@ impl Chooser {
         candidates.retain(|stepper| stepper.accepts(cells, rule));
         if candidates.iter().any(|stepper| stepper.engine() == requested) {
             candidates.retain(|stepper| stepper.engine() == requested);
+        } else if !rule.is_plain() {
+            // The reference is the only other, and a survey knows only plain rules.
+            candidates.truncate(1);
         }
         let trial = Trial::default();
         Self { candidates, current: 0, trial, stepped: 0, next_choice: 0, has_skipped: false }

@@ -140,8 +140,11 @@ impl Stepper for GpuStepper {
         Engine::Gpu
     }
 
-    fn accepts(&self, cells: &Cells, _: &Rule) -> bool {
-        cells.shape().is_some_and(|it| it.topology.is_flat() && it.size.width() <= slab::WIDEST)
+    fn accepts(&self, cells: &Cells, rule: &Rule) -> bool {
+        rule.is_plain()
+            && cells
+                .shape()
+                .is_some_and(|it| it.topology.is_flat() && it.size.width() <= slab::WIDEST)
     }
 
     fn advance(

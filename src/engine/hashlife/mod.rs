@@ -31,7 +31,7 @@ impl Stepper for HashLife {
 
     /// It takes the empty node for its own result.
     fn accepts(&self, cells: &Cells, rule: &Rule) -> bool {
-        cells.shape().is_none() && !rule.fills_emptiness()
+        cells.shape().is_none() && rule.is_plain() && !rule.fills_emptiness()
     }
 
     fn cost(&self, survey: &Survey, context: &Context) -> Option<Cost> {

@@ -157,8 +157,8 @@ impl Stepper for Stripes {
         Engine::Stripes
     }
 
-    fn accepts(&self, cells: &Cells, _: &Rule) -> bool {
-        !matches!(cells, Cells::Band(_))
+    fn accepts(&self, cells: &Cells, rule: &Rule) -> bool {
+        rule.is_plain() && !matches!(cells, Cells::Band(_))
     }
 
     fn cost(&self, survey: &Survey, context: &Context) -> Option<Cost> {

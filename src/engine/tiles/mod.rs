@@ -29,11 +29,11 @@ impl Stepper for Tiles {
     }
 
     /// Twisted edges do not line up with tiles, and a board must be as thick as a halo.
-    fn accepts(&self, cells: &Cells, _: &Rule) -> bool {
+    fn accepts(&self, cells: &Cells, rule: &Rule) -> bool {
         let suits = cells.shape().is_none_or(|shape| {
             shape.topology.is_flat() && shape.size.width().min(shape.size.height()) >= HALO as u64
         });
-        suits && !matches!(cells, Cells::Band(_))
+        suits && rule.is_plain() && !matches!(cells, Cells::Band(_))
     }
 
     fn cost(&self, survey: &Survey, context: &Context) -> Option<Cost> {

@@ -2,7 +2,9 @@
 
 use std::ops::BitOr;
 
+use crate::cells::no_such_state;
 use crate::error::{Error, Result, quote};
+use crate::format::sorter::little_endian;
 use crate::format::value::Alive;
 use crate::geometry::bits;
 use crate::kernel::Backend;
@@ -47,6 +49,21 @@ impl Dtype {
             (b'i', _) => ((bits << unused) as i64 >> unused) as f64,
             _ => bits as f64,
         }
+    }
+
+    /// Adds the `numbers` to `decoded`. It fails for one that no rule has among its `states`.
+    pub fn decode_states(self, numbers: &[u8], states: u16, decoded: &mut Vec<u8>) -> Result<()> {
+        if self.bytes == 1 && self.kind != b'i' {
+            decoded.extend(numbers);
+            return Ok(());
+        }
+        for number in numbers.chunks(self.bytes).map(|bytes| self.decode(little_endian(bytes))) {
+            if f64::from(number as u8) != number {
+                return Err(no_such_state(number, states));
+            }
+            decoded.push(number as u8);
+        }
+        Ok(())
     }
 
     /// Packs the places of the `numbers` that are not 0. It returns true only if all are whole and

@@ -5,12 +5,11 @@ pub(super) mod npy;
 pub(super) mod raw;
 
 use self::dtype::Dtype;
-use super::codec::{Facts, Source};
+use super::codec::{Contents, Facts, Source};
 use super::palette;
 use super::raster::{self, Packer, Raster, Samples};
 use super::scanner::Scanner;
 use super::sorter::Sorter;
-use crate::cells::Board;
 use crate::error::{Error, Remedy, Result, Warning, WarningKind};
 use crate::geometry::Size;
 
@@ -25,18 +24,32 @@ struct Array {
 
 impl Array {
     /// Reads the numbers, which must be all that is left of the file.
-    fn read(self, input: &mut Scanner<'_>, source: &Source<'_>) -> Result<(Board, Facts)> {
+    fn read(self, input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         let Self { dtype, size, .. } = self;
         let named = source.alive.map(|alive| dtype.named_numbers(alive)).transpose()?;
         let values = Values { named, seen: Default::default(), has_missing: false };
-        let samples = Samples::Stored(Raster::new(input, size, 8 * dtype.bytes, source.length)?);
+        let raster = Raster::new(input, size, 8 * dtype.bytes, source.length)?;
         let mut packer = NumberPacker { array: self, values, sorter: Sorter::new(dtype.bytes) };
-        let board = raster::read(size, 8 * dtype.bytes, source.workspace, samples, &mut packer)?;
+        let cells = match source.states() {
+            2 => raster::read(
+                size,
+                8 * dtype.bytes,
+                source.workspace,
+                Samples::Stored(raster),
+                &mut packer,
+            )?
+            .into(),
+            states => {
+                let decode =
+                    |numbers: &[u8], decoded: &mut _| dtype.decode_states(numbers, states, decoded);
+                raster.read_states((states, dtype.bytes), source.workspace, decode)?
+            }
+        };
         if input.peek()?.is_some() {
             let cause = format!("there is more data than its {} cells need", size.cells());
             return Err(Error::invalid(cause));
         }
-        Ok((board, self.review(&packer.values)?))
+        Ok(Contents { cells, facts: self.review(&packer.values)? })
     }
 
     fn columns(self) -> u64 {

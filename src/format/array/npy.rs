@@ -4,7 +4,6 @@ use std::io::Write;
 
 use super::Array;
 use super::dtype::Dtype;
-use crate::cells::Cells;
 use crate::error::{Error, Remedy, Result, quote};
 use crate::format::codec::{Codec, Contents, Kind, Source, matrix_length};
 use crate::format::scanner::Scanner;
@@ -15,6 +14,7 @@ use crate::universe::Universe;
 pub(in crate::format) const CODEC: Codec = Codec {
     names: &["npy"],
     kind: Kind::Matrix,
+    holds_states: true,
     signature: Some(|start| start.starts_with(MAGIC)),
     read,
     write,
@@ -31,8 +31,7 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let (rows, columns) = dimensions(entry(&header, "shape")?, source)?;
     let is_by_columns = entry(&header, "fortran_order")?.starts_with("True");
     let size = if is_by_columns { Size::new(rows, columns) } else { Size::new(columns, rows) }?;
-    let (board, facts) = Array { dtype, size, is_by_columns }.read(input, source)?;
-    let mut cells = Cells::new(board);
+    let Contents { mut cells, facts } = Array { dtype, size, is_by_columns }.read(input, source)?;
     if is_by_columns {
         cells = cells.turned(Turn::TRANSPOSE, source.workspace)?;
     }

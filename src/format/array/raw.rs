@@ -10,6 +10,7 @@ use crate::format::scanner::Scanner;
 pub(in crate::format) const CODEC: Codec = Codec {
     names: &["raw", "bin"],
     kind: Kind::Matrix,
+    holds_states: true,
     // It is binary, but no bytes mark it.
     signature: Some(|_| false),
     read,
@@ -22,7 +23,5 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         let error = Error::invalid("raw bytes do not say how many cells a row has");
         return Err(error.with_remedy(Remedy::GiveSize));
     };
-    let array = Array { dtype: Dtype::BYTE, size, is_by_columns: false };
-    let (board, facts) = array.read(input, source)?;
-    Ok(Contents::of_board(board, facts))
+    Array { dtype: Dtype::BYTE, size, is_by_columns: false }.read(input, source)
 }

@@ -66,6 +66,9 @@ impl Colours {
         match self.others[..] {
             [first, second] => {
                 let both = format!("it has both {} and {}", self.name(first), self.name(second));
+                if source.states() > 2 {
+                    return Err(refusal(format!("{both}, but of images only a PGM has states")));
+                }
                 if !has_dead {
                     return Err(refusal(format!("{both}, and no black that would mean dead")));
                 }

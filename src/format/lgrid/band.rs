@@ -11,7 +11,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::BUFFER_WORDS;
 use super::digest::Digest;
 use super::header::{DataLayout, Header, MAGIC};
-use crate::cells::{Band, Cells, Workspace};
+use crate::cells::{Band, Board, Cells, Workspace};
 use crate::error::{Error, Remedy, Result};
 use crate::format::codec::{Contents, Facts};
 use crate::format::scanner::Scanner;
@@ -23,20 +23,30 @@ use crate::universe::Universe;
 pub(crate) fn read(file: &File, workspace: &Workspace) -> Result<Contents> {
     let ranks = &workspace.ranks;
     let mut reader = ranks.agree(BandReader::new(file))?;
-    let mut band = ranks.agree(Band::empty(reader.shape, workspace))?;
-    let first = band.first_word();
-    let filled = match &mut band.board {
-        Some(board) => {
-            let whole = board.words().len() as f64;
-            board.fill(|start, words| {
-                workspace.reporter.advance(words.len() as f64 / whole, size_of_val(words))?;
-                reader.read(first + start, words)
-            })
-        }
-        None => Ok(()),
-    };
-    let facts = reader.finish(filled, ranks)?;
-    Ok(Contents { cells: Cells::new(band), facts })
+    let states = reader.header.states;
+    let mut planes = Vec::new();
+    for plane in 0..reader.header.planes() {
+        let mut band = ranks.agree(Band::empty(reader.shape, &workspace.for_planes(states)))?;
+        let first = band.first_word();
+        let filled = match &mut band.board {
+            Some(board) => {
+                let whole = (board.words().len() * reader.header.planes()) as f64;
+                board.fill(|start, words| {
+                    workspace.reporter.advance(words.len() as f64 / whole, size_of_val(words))?;
+                    reader.read(plane, first + start, words)
+                })
+            }
+            None => Ok(()),
+        };
+        reader.end_plane(filled, ranks)?;
+        planes.push(Cells::new(band));
+    }
+    let facts = reader.finish()?;
+    let cells = Cells::from_planes(planes, states);
+    if states > 2 {
+        ranks.agree(cells.check_planes(states))?;
+    }
+    Ok(Contents { cells, facts })
 }
 
 /// Checks the whole file without keeping any rows.
@@ -46,16 +56,29 @@ pub(super) fn check(file: &File, ranks: &Ranks) -> Result<()> {
     let rows = Band::own_rows(size, ranks);
     let end = rows.end as usize * size.stride();
     let mut buffer = vec![0; BUFFER_WORDS];
-    let mut starts = (rows.start as usize * size.stride()..end).step_by(BUFFER_WORDS);
-    let read = starts
-        .try_for_each(|start| reader.read(start, &mut buffer[..BUFFER_WORDS.min(end - start)]));
-    reader.finish(read, ranks).map(drop)
+    for plane in 0..reader.header.planes() {
+        let mut starts = (rows.start as usize * size.stride()..end).step_by(BUFFER_WORDS);
+        let read = starts.try_for_each(|start| {
+            reader.read(plane, start, &mut buffer[..BUFFER_WORDS.min(end - start)])
+        });
+        reader.end_plane(read, ranks)?;
+    }
+    reader.finish().map(drop)
+}
+
+/// This rank's rows of each plane of `cells`, if it has any.
+fn boards(cells: &Cells) -> impl Iterator<Item = Option<&Board>> {
+    cells.planes().iter().map(|plane| plane.as_band()?.board.as_ref())
 }
 
 /// The digest of the whole board.
-pub(super) fn digest(band: &Band, ranks: &Ranks) -> Digest {
-    let own = band.board.as_ref().map(|board| Digest::of_board(board, &Reporter::default()));
-    own.unwrap_or_default().over(ranks)
+pub(super) fn digest(cells: &Cells, ranks: &Ranks) -> Digest {
+    let mut whole = Digest::default();
+    for board in boards(cells) {
+        let own = board.map(|board| Digest::of_board(board, &Reporter::default()));
+        whole.append(&own.unwrap_or_default().over(ranks));
+    }
+    whole
 }
 
 struct BandReader<'a> {
@@ -64,7 +87,8 @@ struct BandReader<'a> {
     /// Where the data starts.
     offset: usize,
     shape: Shape,
-    /// Of what this rank has read.
+    /// Of the planes that all ranks have read, and of what this one has read of the next.
+    whole: Digest,
     digest: Digest,
 }
 
@@ -84,21 +108,34 @@ impl<'a> BandReader<'a> {
         let (DataLayout::Rows, Some(shape)) = (header.layout, header.shape) else {
             return Err(unsuitable());
         };
-        Ok(Self { file, header, offset, shape, digest: Digest::default() })
+        Ok(Self {
+            file,
+            header,
+            offset,
+            shape,
+            whole: Digest::default(),
+            digest: Digest::default(),
+        })
     }
 
-    /// Reads the next `words`, which begin at word `start` of the whole board.
-    fn read(&mut self, start: usize, words: &mut [u64]) -> Result<()> {
+    /// Reads the next `words`, which begin at word `start` of a whole `plane`.
+    fn read(&mut self, plane: usize, start: usize, words: &mut [u64]) -> Result<()> {
+        let offset = self.offset + plane * self.shape.size.bytes() as usize;
         self.file
-            .read_exact_at(cast_slice_mut(words), (self.offset + 8 * start) as u64)
+            .read_exact_at(cast_slice_mut(words), (offset + 8 * start) as u64)
             .map_err(|error| Error::io("cannot read it", error))?;
         self.digest.append(&Digest::of_rows(self.shape.size, start, words));
         Ok(())
     }
 
-    fn finish(self, read: Result<()>, ranks: &Ranks) -> Result<Facts> {
+    fn end_plane(&mut self, read: Result<()>, ranks: &Ranks) -> Result<()> {
         ranks.agree(read)?;
-        self.digest.over(ranks).check(self.header.data_checksum)?;
+        self.whole.append(&std::mem::take(&mut self.digest).over(ranks));
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Facts> {
+        self.whole.check(self.header.data_checksum)?;
         Ok(self.header.facts())
     }
 }
@@ -111,14 +148,15 @@ pub(crate) fn write(
     file: &File,
 ) -> Result<u64> {
     let ranks = universe.ranks();
-    let digest = digest(band, ranks);
+    let digest = digest(&universe.cells, ranks);
     let header = Header::of(universe, origin, DataLayout::Rows, &digest).to_bytes();
     let write_own = || {
         if ranks.is_leader() {
             file.write_all_at(&header, 0)?;
         }
-        if let Some(board) = &band.board {
-            let start = header.len() + 8 * band.first_word();
+        for (plane, board) in boards(&universe.cells).flatten().enumerate() {
+            let start =
+                header.len() + plane * band.shape.size.bytes() as usize + 8 * band.first_word();
             file.write_all_at(cast_slice(board.words()), start as u64)?;
         }
         sync(file)

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use bytemuck::{Pod, Zeroable};
 
 use super::digest::Digest;
-use crate::cells::HEADER_ROOM;
+use crate::cells::{HEADER_ROOM, plane_count};
 use crate::error::{Error, Result, quote};
 use crate::format::codec::Facts;
 use crate::format::scanner::Scanner;
@@ -14,11 +14,13 @@ use crate::rule::Rule;
 use crate::universe::{Note, Notes, Universe};
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89LGRID\r\n";
-/// The newest. A file has the oldest version that has its layout.
-const VERSION: u32 = 2;
+/// The newest. A file has the oldest version that has its layout and its planes.
+const VERSION: u32 = 3;
 
-/// A block's x and y, and its 64 rows.
-pub(super) const RECORD_BYTES: usize = 8 * 66;
+/// A block's x and y, and its 64 rows in each of so many `planes`.
+pub(super) const fn record_bytes(planes: usize) -> usize {
+    8 * (2 + 64 * planes)
+}
 
 const NOTE_KEYS: [(Note, &str); 3] =
     [(Note::Name, "name"), (Note::Author, "author"), (Note::Comment, "comment")];
@@ -68,6 +70,8 @@ impl DataLayout {
 pub(super) struct Header {
     pub shape: Option<Shape>,
     rule: Rule,
+    /// How many states the planes are for.
+    pub states: u16,
     generation: u64,
     notes: Notes,
     /// In a checkpoint, what identifies the start of its run.
@@ -87,6 +91,7 @@ impl Header {
         Self {
             shape: universe.shape(),
             rule: universe.rule.clone(),
+            states: universe.cells.states(),
             generation: universe.generation,
             notes: universe.notes.clone(),
             origin: origin.map(str::to_owned),
@@ -107,6 +112,14 @@ impl Header {
         facts
     }
 
+    pub fn planes(&self) -> usize {
+        plane_count(self.states)
+    }
+
+    pub fn record_bytes(&self) -> usize {
+        record_bytes(self.planes())
+    }
+
     /// The width and height as they are stored.
     fn sides(&self) -> (u64, u64) {
         self.shape.map_or((0, 0), |shape| (shape.size.width(), shape.size.height()))
@@ -116,6 +129,9 @@ impl Header {
         let mut text = format!("rule {}\n", self.rule);
         if let Some(shape) = self.shape {
             text += &format!("board {shape}\n");
+        }
+        if self.states > 2 {
+            text += &format!("states {}\n", self.states);
         }
         if let Some(origin) = &self.origin {
             text += &format!("origin {origin}\n");
@@ -129,7 +145,7 @@ impl Header {
         let (width, height) = self.sides();
         let mut fields = Fields {
             magic: *MAGIC,
-            version: self.layout.version(),
+            version: if self.states > 2 { 3 } else { self.layout.version() },
             header_length: length as u32,
             width,
             height,
@@ -158,6 +174,7 @@ impl Header {
         let mut header = Self {
             shape: None,
             rule: Rule::default(),
+            states: 2,
             generation: fields.generation,
             notes: Notes::default(),
             origin: None,
@@ -171,10 +188,16 @@ impl Header {
             header.read_line(line)?;
         }
         let length_agrees = match (layout, header.shape) {
-            (DataLayout::Rows, Some(shape)) => shape.size.bytes() == header.data_length.into(),
+            (DataLayout::Rows, Some(shape)) => {
+                shape.size.bytes() * header.planes() as u128 == header.data_length.into()
+            }
             (DataLayout::Rows, None) => false,
-            (DataLayout::Blocks, _) => header.data_length.is_multiple_of(RECORD_BYTES as u64),
-            (DataLayout::Tree, shape) => shape.is_none() && header.data_length.is_multiple_of(8),
+            (DataLayout::Blocks, _) => {
+                header.data_length.is_multiple_of(header.record_bytes() as u64)
+            }
+            (DataLayout::Tree, shape) => {
+                shape.is_none() && header.states == 2 && header.data_length.is_multiple_of(8)
+            }
         };
         if !length_agrees || (fields.width, fields.height) != header.sides() {
             return Err(damaged("its size, board and data length disagree"));
@@ -187,6 +210,10 @@ impl Header {
         match (key, NOTE_KEYS.iter().find(|(_, known)| *known == key)) {
             ("rule", _) => self.rule = value.parse()?,
             ("board", _) => self.shape = Shape::from_suffix(value)?,
+            ("states", _) => {
+                let states = value.parse().ok().filter(|states| (2..=256).contains(states));
+                self.states = states.ok_or_else(|| damaged("its states are not from 2 to 256"))?;
+            }
             ("origin", _) => self.origin = Some(value.into()),
             (_, Some(&(kind, _))) => self.notes.add(kind, value.as_bytes())?,
             _ => return Err(damaged(format_args!("there is no key {}", quote(key)))),

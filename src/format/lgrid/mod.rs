@@ -3,6 +3,7 @@
 pub(crate) mod band;
 mod digest;
 mod header;
+mod planes;
 mod tree;
 
 use std::fs::File;
@@ -12,26 +13,35 @@ use std::os::unix::fs::FileExt;
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use self::digest::Digest;
-use self::header::{DataLayout, Header, MAGIC, RECORD_BYTES};
+use self::header::{DataLayout, Header, MAGIC, record_bytes};
 use super::codec::{Codec, Contents, Facts, Kind, RegularFile, Source};
 use super::scanner::{Records, Scanner};
-use crate::cells::{Board, Canvas, Cells, HEADER_ROOM, Workspace};
+use crate::cells::{Board, Canvas, Cells, HEADER_ROOM, Workspace, plane_count};
 use crate::error::{Error, Result};
-use crate::geometry::{Block, Shape};
+use crate::geometry::{Block, Shape, Size};
 use crate::system::{Ranks, Reporter};
 use crate::universe::Universe;
 
 pub(super) const CODEC: Codec = Codec {
     names: &["lgrid"],
     kind: Kind::Pattern,
+    holds_states: true,
     signature: Some(|start| start.starts_with(MAGIC)),
     read,
     write: |universe, out| write(universe, None, out),
-    least_length: |universe| Ok(HEADER_ROOM as u128 + data_length(universe, false)),
+    least_length,
 };
 
+/// That of a block of two states.
+const RECORD_BYTES: usize = record_bytes(1);
 /// Data that is only checked is read this many words at a time.
 const BUFFER_WORDS: usize = 1 << 17;
+
+/// A board will have all the planes of its rule once it has been stepped.
+fn least_length(universe: &Universe) -> Result<u128> {
+    let of_board = |size: Size| size.bytes() * plane_count(universe.states()) as u128;
+    Ok(HEADER_ROOM as u128 + universe.size().map_or_else(|| data_length(universe, false), of_board))
+}
 
 fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     let (header, offset) = Header::read(input)?;
@@ -39,23 +49,34 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
         header.check_length(offset, file.metadata()?.len())?;
     }
     let facts = header.facts();
-    let (cells, digest) = match (header.layout, header.shape, source.file) {
-        (DataLayout::Rows, Some(shape), Some(RegularFile { file, path, may_map })) => {
-            // Cells that the loader is about to move to another board need no copy before that.
-            let stays = (source.place)(&facts)?.shape.is_some_and(|to| to.size == shape.size);
-            let (board, digest) = if stays && !may_map && source.workspace.holds(shape.size) {
-                copy_rows(file, offset, shape, source.workspace)?
-            } else {
-                let board = Board::in_saved_file(shape, file, path, offset, source.workspace)?;
-                let digest = Digest::checking(&board, &source.workspace.reporter)?;
-                (board, digest)
-            };
-            (Ok(with_checksum(board, &digest)), digest)
+    let (cells, digest) = match (header.layout, header.shape) {
+        (DataLayout::Rows, Some(shape)) => {
+            let share = source.workspace.for_planes(header.states);
+            let mut planes = Vec::new();
+            let mut digest = Digest::default();
+            for _ in 0..header.planes() {
+                let start = offset + digest.length as usize;
+                let (mut board, own) = match source.file {
+                    Some(file) => {
+                        // Cells that the loader is about to move to another board need no copy before that.
+                        let stays =
+                            (source.place)(&facts)?.shape.is_some_and(|to| to.size == shape.size);
+                        file_rows(
+                            RegularFile { may_map: file.may_map || !stays, ..file },
+                            start,
+                            shape,
+                            &share,
+                        )?
+                    }
+                    None => read_rows(input, shape, &share)?,
+                };
+                board.checksum = Some(own.checksum());
+                planes.push(Cells::new(board));
+                digest.append(&own);
+            }
+            (Ok(Cells::from_planes(planes, header.states)), digest)
         }
-        (DataLayout::Rows, Some(shape), None) => {
-            let (board, digest) = read_rows(input, shape, source.workspace)?;
-            (Ok(with_checksum(board, &digest)), digest)
-        }
+        _ if header.states > 2 => planes::read_records(input, &header, source.workspace)?,
         (DataLayout::Tree, ..) => {
             let (tree, digest) = tree::read(input, header.data_length, source.workspace)?;
             (tree.map(Cells::new), digest)
@@ -68,22 +89,35 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     // Damage explains a block that is off the board or a node that is wrong, so it is reported first.
     digest.check(header.data_checksum)?;
     let cells = cells?;
+    if header.states > 2 {
+        cells.check_planes(header.states)?;
+    }
     if source.file.is_none() && input.peek()?.is_some() {
         return Err(Error::invalid("the file is damaged: there are bytes after its data"));
     }
     Ok(Contents { cells, facts })
 }
 
-fn with_checksum(mut board: Board, digest: &Digest) -> Cells {
-    board.checksum = Some(digest.checksum());
-    Cells::new(board)
+/// Maps or reads the rows that follow `offset` bytes of a file.
+fn file_rows(
+    RegularFile { file, path, may_map }: RegularFile<'_>,
+    offset: usize,
+    shape: Shape,
+    workspace: &Workspace,
+) -> Result<(Board, Digest)> {
+    if !may_map && workspace.holds(shape.size) {
+        return copy_rows(file, offset, shape, workspace);
+    }
+    let board = Board::in_saved_file(shape, file, path, offset, workspace)?;
+    let digest = Digest::checking(&board, &workspace.reporter)?;
+    Ok((board, digest))
 }
 
-/// The checksum that a board has as rows, however it is kept. This is collective.
+/// The checksum that a board of two states has as rows, however it is kept. This is collective.
 pub(crate) fn rows_checksum(universe: &Universe) -> u32 {
-    let cells = &universe.cells;
-    if let Cells::Band(band) = cells {
-        return band::digest(band, universe.ranks()).checksum();
+    let cells = universe.cells.occupied();
+    if cells.as_band().is_some() {
+        return band::digest(cells, universe.ranks()).checksum();
     }
     if let Some(board) = cells.as_board() {
         return board
@@ -228,10 +262,13 @@ fn data_layout(universe: &Universe, checkpoint: bool) -> DataLayout {
 
 pub(crate) fn data_length(universe: &Universe, checkpoint: bool) -> u128 {
     let cells = &universe.cells;
+    let planes = cells.planes().len();
     match data_layout(universe, checkpoint) {
         DataLayout::Tree => cells.as_tree().map_or(0, tree::length).into(),
-        DataLayout::Rows => cells.shape().map_or(0, |shape| shape.size.bytes()),
-        DataLayout::Blocks => u128::from(cells.sparse_blocks().unwrap_or(0)) * RECORD_BYTES as u128,
+        DataLayout::Rows => cells.shape().map_or(0, |shape| shape.size.bytes() * planes as u128),
+        DataLayout::Blocks => {
+            u128::from(cells.sparse_blocks().unwrap_or(0)) * record_bytes(planes) as u128
+        }
     }
 }
 
@@ -240,16 +277,13 @@ fn visit_data(
     layout: DataLayout,
     mut visit: impl FnMut(&[u64]) -> Result<()>,
 ) -> Result<()> {
-    match (layout, cells.as_board()) {
-        (DataLayout::Rows, Some(board)) => board.scan(|_, words| visit(words)),
-        (DataLayout::Rows, None) => cells.row_parts(|part| visit(part.words)),
-        (DataLayout::Blocks, _) => cells.live_blocks(|x, y, block| {
-            visit(&[x as u64, y as u64])?;
-            visit(block)
+    match layout {
+        DataLayout::Rows => cells.planes().iter().try_for_each(|plane| match plane.as_board() {
+            Some(board) => board.scan(|_, words| visit(words)),
+            None => plane.row_parts(|part| visit(part.words)),
         }),
-        (DataLayout::Tree, _) => {
-            cells.as_tree().map_or(Ok(()), |tree| tree::visit_words(tree, visit))
-        }
+        DataLayout::Blocks => planes::visit_records(cells, visit),
+        DataLayout::Tree => cells.as_tree().map_or(Ok(()), |tree| tree::visit_words(tree, visit)),
     }
 }
 

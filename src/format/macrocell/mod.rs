@@ -19,6 +19,7 @@ use super::codec::{Codec, Kind, unknown_length};
 pub(super) const CODEC: Codec = Codec {
     names: &["mc", "macrocell"],
     kind: Kind::Pattern,
+    holds_states: false,
     signature: None,
     read,
     write,

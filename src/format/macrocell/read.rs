@@ -321,7 +321,7 @@ impl<'a> Parser<'a> {
             let last_state = if self.history { 5 } else { 1 };
             if number > last_state {
                 return Err(Error::invalid(format!(
-                    "a cell is in state {number}; multi-state patterns cannot run"
+                    "a cell is in state {number}; macrocell files are read only with two states, so save it as RLE"
                 )));
             }
             return Ok(Line::small(0, u64::from(number % 2)));

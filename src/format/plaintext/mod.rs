@@ -21,6 +21,7 @@ use crate::universe::{Note, Universe};
 pub(super) const CODEC: Codec = Codec {
     names: &["cells", "plaintext"],
     kind: Kind::Pattern,
+    holds_states: false,
     signature: None,
     read,
     write,

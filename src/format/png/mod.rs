@@ -12,6 +12,7 @@ use super::codec::{Codec, Kind};
 pub(super) const CODEC: Codec = Codec {
     names: &["png"],
     kind: Kind::Matrix,
+    holds_states: false,
     signature: Some(|start| start.starts_with(b"\x89PNG")),
     read: read::read,
     write: write::write,

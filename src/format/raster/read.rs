@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use crate::cells::{Board, Workspace, clear_padding};
-use crate::error::{Error, Result};
+use crate::cells::{Board, Cells, StateCanvas, Workspace, clear_padding};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::format::scanner::{Records, Scanner};
 use crate::format::sorter::little_endian;
 use crate::geometry::{Shape, Size};
@@ -32,6 +32,34 @@ impl<'a, 'b> Raster<'a, 'b> {
             Some(length) => Err(raster.cut_short(format_args!("has at most {length}"))),
             None => Ok(raster),
         }
+    }
+
+    /// Makes a plane of so many `states` from samples of so many `bytes`, which `decode` turns into states.
+    pub fn read_states(
+        self,
+        (states, bytes): (u16, usize),
+        workspace: &Workspace,
+        decode: impl Fn(&[u8], &mut Vec<u8>) -> Result<()>,
+    ) -> Result<Cells> {
+        let size = self.size;
+        let mut samples = Samples::Stored(self);
+        let mut canvas = StateCanvas::new(Some(Shape::plane(size)), states, workspace)?;
+        let mut stored = Vec::new();
+        let mut decoded = Vec::new();
+        for row in 0..size.height() as usize {
+            for x in (0..size.width()).step_by(64 * PART_WORDS) {
+                stored.resize(bytes * (size.width() - x).min(64 * PART_WORDS as u64) as usize, 0);
+                samples.fetch(row, &mut stored)?;
+                decoded.clear();
+                let drawn = decode(&stored, &mut decoded)
+                    .and_then(|()| canvas.draw(x as i64, row as i64, &decoded));
+                drawn.map_err(|error| match error.kind() {
+                    ErrorKind::Invalid => error.with_remedy(Remedy::NameAlive),
+                    _ => error,
+                })?;
+            }
+        }
+        canvas.finish()
     }
 
     fn cut_short(&self, end: impl Display) -> Error {

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::cells::RowPart;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::pipeline::{Buffer, Pipeline};
 use crate::geometry::Size;
 use crate::universe::Universe;
@@ -106,7 +106,58 @@ impl<'a> RowStyle<'a> {
         Self { signs, between_cells, after_row: b"\n", ..Self::default() }
     }
 
+    /// Fails unless its signs can be continued to so many `states`, as bytes or as numbers.
+    pub fn check_states(&self, states: u16) -> Result<()> {
+        match self.signs {
+            [[0], [1]] => Ok(()),
+            _ if states == 2 => Ok(()),
+            [[b'0', dead @ ..], [b'1', live @ ..]]
+                if dead == live && (states <= 10 || !self.between_cells.is_empty()) =>
+            {
+                Ok(())
+            }
+            _ => Err(Error::unsupported(format!("its style has no signs for {states} states"))),
+        }
+    }
+
+    fn write_states(&self, universe: &Universe, out: &mut dyn Write) -> Result<()> {
+        let [zero, _] = self.signs;
+        let sign = |state: u8| {
+            if zero == [0] {
+                vec![state]
+            } else {
+                [state.to_string().as_bytes(), &zero[1..]].concat()
+            }
+        };
+        let fields: Vec<_> =
+            (0..=u8::MAX).map(|state| [&sign(state), self.between_cells].concat()).collect();
+        let area = universe.cells.matrix();
+        let cells = universe.cells.matrix_size()?.area();
+        let mut text = Buffer::default();
+        universe.cells.visit_states(area, |x, y, states| {
+            if x == area.x {
+                text.push(if y > area.y { self.between_rows } else { &[] });
+                text.push(self.before_row);
+            }
+            match zero {
+                [0] => text.push(states),
+                _ => states.iter().for_each(|&state| text.push(&fields[usize::from(state)])),
+            }
+            if x + states.len() as i64 == area.right() {
+                text.cut(self.between_cells.len());
+                text.push(self.after_row);
+            }
+            out.write_all(text.take())?;
+            universe.workspace.reporter.advance(states.len() as f64 / cells, 0)
+        })
+    }
+
     pub fn write(&self, universe: &Universe, out: &mut dyn Write) -> Result<()> {
+        if universe.cells.states() > 2 {
+            return self
+                .check_states(universe.states())
+                .and_then(|()| self.write_states(universe, out));
+        }
         let fields = self.signs.map(|sign| [sign, self.between_cells].concat());
         let push_cells: Box<PushCells<'_>> = match fields.each_ref().map(Vec::len) {
             [1, 1] => Box::new(by_table::<1>(&fields)),

@@ -3,8 +3,8 @@
 use super::header::{States, add_note};
 use super::stretch::{Stretch, Tags, with_digit};
 use super::tags::Notation;
-use crate::error::{Error, Result, WarningKind};
-use crate::format::codec::Source;
+use crate::error::{Error, Remedy, Result, WarningKind};
+use crate::format::codec::{Facts, Source};
 use crate::format::drawing::Drawing;
 use crate::format::scanner::{Records, Scanner};
 use crate::format::text::is_blank;
@@ -12,7 +12,7 @@ use crate::kernel::Backend;
 
 /// Where the next run goes.
 #[derive(Default)]
-struct Cursor {
+pub(super) struct Cursor {
     x: i64,
     y: i64,
     /// The count that has been read for the next tag, or 0 if there is none.
@@ -22,6 +22,26 @@ struct Cursor {
 impl Cursor {
     fn take_count(&mut self) -> u64 {
         std::mem::take(&mut self.count).max(1)
+    }
+
+    #[inline]
+    pub fn add_digit(&mut self, digit: u8) -> Result<()> {
+        let too_long = || Error::invalid("the run count exceeds the limit of 2^63");
+        self.count = with_digit(self.count, digit).ok_or_else(too_long)?;
+        Ok(())
+    }
+
+    /// Moves past the next run, and returns its x, y and length.
+    #[inline]
+    pub fn take_run(&mut self) -> (i64, i64, u64) {
+        let run = (self.x, self.y, self.take_count());
+        self.x = self.x.saturating_add_unsigned(run.2);
+        run
+    }
+
+    pub fn end_rows(&mut self) {
+        self.x = 0;
+        self.y = self.y.saturating_add_unsigned(self.take_count());
     }
 
     /// The place of a cell of a stretch that starts here.
@@ -43,18 +63,20 @@ impl Cursor {
     }
 
     fn draw_run(&mut self, is_alive: bool, drawing: &mut Drawing) -> Result<()> {
-        let length = self.take_count();
-        drawing.or_run(self.x, self.y, if is_alive { length } else { 0 })?;
-        self.x = self.x.saturating_add_unsigned(length);
-        Ok(())
+        let (x, y, length) = self.take_run();
+        drawing.or_run(x, y, if is_alive { length } else { 0 })
     }
 
-    /// Fails if a file that ends here with no `!` has not reached the last of its `rows`.
-    fn check_unclosed(&self, rows: u64) -> Result<()> {
+    /// Warns of a file that ends here with no `!`, and fails if it has not reached the last of its `rows`.
+    pub fn end_unclosed(&self, rows: u64, facts: &mut Facts) -> Result<()> {
         let begun = self.y as u64 + u64::from(self.x > 0);
         let place = match begun {
             _ if self.count > 0 => "after a count".into(),
-            _ if begun >= rows => return Ok(()),
+            _ if begun >= rows => {
+                let cause = "there is no closing `!`, so the file may be cut short";
+                facts.warn(WarningKind::Truncated, cause);
+                return Ok(());
+            }
             0 => "before its first row".into(),
             _ => format!("in row {begun} of the header's {rows}"),
         };
@@ -92,23 +114,15 @@ pub(super) fn runs(
             input.advance(if has_failed { 0 } else { length });
         }
         let Some(byte) = input.skip(is_blank)? else {
-            cursor.check_unclosed(rows)?;
-            let cause = "there is no closing `!`, so the file may be cut short";
-            drawing.facts.warn(WarningKind::Truncated, cause);
+            cursor.end_unclosed(rows, &mut drawing.facts)?;
             return notation.finish(&mut drawing.facts);
         };
         match (byte, tags.state(byte)) {
             (_, Some(is_alive)) => {
                 cursor.draw_run(is_alive, drawing).map_err(|error| input.locate(error))?;
             }
-            (b'0'..=b'9', _) => {
-                cursor.count = with_digit(cursor.count, byte)
-                    .ok_or_else(|| input.fault("the run count exceeds the limit of 2^63"))?;
-            }
-            (b'$', _) => {
-                cursor.x = 0;
-                cursor.y = cursor.y.saturating_add_unsigned(cursor.take_count());
-            }
+            (b'0'..=b'9', _) => cursor.add_digit(byte).map_err(|error| input.locate(error))?,
+            (b'$', _) => cursor.end_rows(),
             (b'!', _) => {
                 input.advance(1);
                 return notation.finish(&mut drawing.facts);
@@ -129,7 +143,8 @@ pub(super) fn runs(
                 ));
             }
             (b'B'..=b'X' | b'p'..=b'y', _) => {
-                return Err(input.unexpected("b or o: multi-state patterns cannot run"));
+                let error = input.unexpected("b or o, since the rule has two states");
+                return Err(error.with_remedy(Remedy::ChooseRule).with_remedy(Remedy::NameAlive));
             }
             _ => return Err(input.unexpected("a count, b, o, $ or !")),
         }

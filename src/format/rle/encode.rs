@@ -9,7 +9,7 @@ use crate::format::spans::Spans;
 use crate::universe::{Note, Notes, Universe};
 
 /// The longest line that the format recommends.
-const LONGEST_LINE: usize = 70;
+pub(super) const LONGEST_LINE: usize = 70;
 /// A thread spells about this many words at a time.
 const PIECE_WORDS: usize = 1 << 13;
 
@@ -33,6 +33,9 @@ pub(crate) fn write(universe: &Universe, out: &mut dyn Write) -> Result<()> {
     write_notes(&universe.notes, out)?;
     let rule = universe.rule.with_suffix(cells.shape());
     writeln!(out, "x = {}, y = {}, rule = {rule}", bounds.width, bounds.height)?;
+    if universe.states() > 2 {
+        return super::states::write(universe, bounds, out);
+    }
 
     let mut lines = Lines { out, buffer: Buffer::default(), column: 0 };
     let mut drain = |piece: &mut Piece| lines.add(piece.text.take());

@@ -13,6 +13,8 @@ use crate::universe::{Note, Notes};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum States {
     Two,
+    /// Generations and other rules under which cells decay.
+    Many(u16),
     /// LifeHistory, LifeSuper and rules like them, whose odd states are alive.
     History,
     /// A rule that has been overridden, in which `B` may be a third state.
@@ -233,12 +235,11 @@ impl Header {
     fn rule(&mut self, text: &str) {
         let (rule, history) = without_history(text);
         let name = rule.split(':').next().unwrap_or_default();
-        self.states = if history {
-            States::History
-        } else if name.is_empty() || name.parse::<Rule>().is_ok() {
-            States::Two
-        } else {
-            States::Unknown
+        self.states = match name.parse().as_ref().map(Rule::states) {
+            _ if history => States::History,
+            Ok(states @ 3..) => States::Many(states),
+            Err(_) if !name.is_empty() => States::Unknown,
+            _ => States::Two,
         };
         self.facts.state_rule(rule);
     }

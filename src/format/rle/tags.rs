@@ -31,7 +31,7 @@ impl Notation {
         let (dead, alive): (&[u8], &[u8]) = match states {
             States::Two => (b"b.B", b"oAOxyz"),
             States::History => (b"b.BDHJLNPRTVX", b"oACEGIKMOQSUW"),
-            States::Unknown => (b"b.", b"oA"),
+            States::Many(_) | States::Unknown => (b"b.", b"oA"),
         };
         Ok(Self { states, dead, alive, named, seen: Vec::new() })
     }
@@ -78,8 +78,7 @@ impl Notation {
             Some((_, place)) if self.states == States::Two => {
                 let letter = char::from(letter);
                 let cause = format!(
-                    "`{letter}` here names a state other than dead and alive; multi-state patterns \
-                     cannot run, except under a History rule"
+                    "`{letter}` here names a state other than dead and alive, which its rule lacks"
                 );
                 Err(Error::invalid(cause).with_remedy(Remedy::NameAlive).at(place))
             }

@@ -34,6 +34,7 @@ use crate::universe::Universe;
 pub(super) const TEXT: Codec = Codec {
     names: &["txt", "text"],
     kind: codec::Kind::Matrix,
+    holds_states: true,
     signature: None,
     read,
     write: write_text,
@@ -49,7 +50,7 @@ const SAMPLE_LINES: usize = 1000;
 /// The format of a table that begins with `start`, if it has any rows.
 pub(super) fn detect(start: &[u8], alive: Option<&Alive>) -> Option<Format> {
     let lines: Vec<_> = lines(start).take(SAMPLE_LINES).collect();
-    let separator = layout::vote(&lines, &mut Syntax::new(alive))?;
+    let separator = layout::vote(&lines, &mut Syntax::new(alive, 2))?;
     Some(if matches!(separator, Separator::Byte(_)) { Format::Csv } else { Format::Text })
 }
 
@@ -116,7 +117,7 @@ struct TableReader<'a> {
 impl<'a> TableReader<'a> {
     /// A table that has passed over its preamble.
     fn new(sample: &Sample<'_>, source: &'a Source<'a>) -> Result<Self> {
-        let mut syntax = Syntax::new(source.alive);
+        let mut syntax = Syntax::new(source.alive, source.states());
         let layout = layout::find(sample, &mut syntax)?;
         let number = |index: usize| sample.first_line + index as u64;
         if let Some(index) = layout.coordinates.filter(|_| !source.named) {
@@ -133,7 +134,7 @@ impl<'a> TableReader<'a> {
         }
         Ok(Self {
             source,
-            palette: Palette::new(source.alive),
+            palette: Palette::new(source),
             row: Row::default(),
             grid: Grid::new(&layout, source)?,
             line: number(layout.first_row),
@@ -288,7 +289,7 @@ impl<'a> TableReader<'a> {
         facts.warnings.extend(self.blocks.warning());
         self.palette.add_facts(&mut facts);
         let cells = self.grid.finish(&self.layout.numbers, self.palette.has_dead(), &mut facts)?;
-        Ok(Contents { cells, facts })
+        Ok(Contents { cells: self.palette.with_states(cells, self.source.workspace)?, facts })
     }
 
     fn label_warning(&self) -> Option<Warning> {
@@ -313,7 +314,9 @@ impl<'a> TableReader<'a> {
 }
 
 fn write_text(universe: &Universe, out: &mut dyn Write) -> Result<()> {
-    RowStyle::lines([b"0", b"1"], b"").write(universe, out)
+    // Without spaces, other digits could be read as one number.
+    RowStyle::lines([b"0", b"1"], if universe.states() > 2 { b" " } else { b"" })
+        .write(universe, out)
 }
 
 fn write_csv(universe: &Universe, out: &mut dyn Write) -> Result<()> {

@@ -151,9 +151,15 @@ impl TableStyle {
             let cause = format!("its style gives one side for a square, but the board is {size}");
             return Err(Error::invalid(cause));
         }
+        self.rows().check_states(universe.states())?;
         let sign = self.signs[0].len().min(self.signs[1].len()) as u128;
         let gaps = size.cells() - u128::from(size.height());
         Ok(size.cells() * sign + gaps * self.between_cells.len() as u128)
+    }
+
+    fn rows(&self) -> RowStyle<'_> {
+        let Self { signs: [dead, live], between_cells, between_rows, .. } = self;
+        RowStyle { signs: [dead, live], between_cells, between_rows, ..RowStyle::default() }
     }
 
     pub(crate) fn write(&self, universe: &Universe, out: &mut dyn Write) -> Result<()> {
@@ -170,10 +176,7 @@ impl TableStyle {
                 Token::Population => write!(out, "{}", universe.population()),
             }?;
         }
-        let Self { signs: [dead, live], between_cells, between_rows, .. } = self;
-        let rows =
-            RowStyle { signs: [dead, live], between_cells, between_rows, ..RowStyle::default() };
-        rows.write(universe, out)?;
+        self.rows().write(universe, out)?;
         universe.cells.check()?;
         Ok(out.write_all(&self.footer)?)
     }

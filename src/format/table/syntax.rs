@@ -46,6 +46,8 @@ pub(super) enum Kind {
 pub(super) struct Syntax<'a> {
     pub separator: Separator,
     pub alive: Option<&'a Alive>,
+    /// With more than two, numbers are cells if they are below this.
+    pub states: u16,
     /// Whether a space or an empty field is a dead cell.
     pub blanks_are_dead: bool,
     /// The values of the rows. They decide whether `###` and `---` are rows.
@@ -62,10 +64,11 @@ pub(super) struct Syntax<'a> {
 }
 
 impl<'a> Syntax<'a> {
-    pub fn new(alive: Option<&'a Alive>) -> Self {
+    pub fn new(alive: Option<&'a Alive>, states: u16) -> Self {
         Self {
             separator: Separator::None,
             alive,
+            states,
             blanks_are_dead: false,
             values: Vec::new(),
             other_dead: Vec::new(),
@@ -87,7 +90,7 @@ impl<'a> Syntax<'a> {
             let applies = match separator {
                 Separator::Byte(b'\t') if is_lone_field => true,
                 Separator::Byte(byte) => without_bars(start).contains(&byte),
-                Separator::Spaces => !is_unseparated(start, self.alive),
+                Separator::Spaces => !is_unseparated(start, self.alive, self.states),
                 Separator::None => true,
             };
             let has_alive = |fields: &[Vec<u8>], alive: &Alive| {
@@ -400,13 +403,14 @@ impl<'a> Syntax<'a> {
 }
 
 /// Whether a line is a run of cells that could pass for one number, as `0110` and `.11` could.
-fn is_unseparated(line: &[u8], alive: Option<&Alive>) -> bool {
+fn is_unseparated(line: &[u8], alive: Option<&Alive>, states: u16) -> bool {
     let line = unquote(line);
     let has_only = |bytes: &[u8]| line.iter().all(|byte| bytes.contains(byte));
     let is_padded = |word: &[u8]| matches!(word, [b'0', b'0'..=b'9', ..]);
     match line {
         [_] => Value::of(line).is_sign(),
         _ if has_only(b"0123456789") && line.len() > 3 => true,
+        _ if has_only(b"0123456789") && states > 2 => states <= 10 || is_padded(line),
         _ if has_only(b"0123456789") && alive.is_some_and(|alive| alive.characters().is_ok()) => {
             true
         }

@@ -82,6 +82,43 @@ pub(crate) unsafe trait Vector:
         self.load(&selectors.to_words().map(|selector| words[selector as usize / 2 % Self::WORDS]))
     }
 
+    /// Adds the integers of 8, 16 or 32 bits that the lanes are cut into. They wrap around.
+    #[inline(always)]
+    fn add<const BITS: usize>(self, other: Self) -> Self {
+        self.each_word(other, |a, b| {
+            let signs = sign_bits::<BITS>();
+            ((a & !signs) + (b & !signs)) ^ ((a ^ b) & signs)
+        })
+    }
+
+    #[inline(always)]
+    fn sub<const BITS: usize>(self, other: Self) -> Self {
+        self.not().add::<BITS>(other).not()
+    }
+
+    /// All the bits of each such integer that is greater than the `other`, if both have a sign.
+    #[inline(always)]
+    fn greater<const BITS: usize>(self, other: Self) -> Self {
+        // With different signs the difference may overflow, and the negative one is less.
+        let is_less = (self ^ other).select(other, other.sub::<BITS>(self));
+        is_less.each_word(self, |word, _| {
+            ((word & sign_bits::<BITS>()) >> (BITS - 1)) * (u64::MAX >> (64 - BITS))
+        })
+    }
+
+    /// Moves each such integer one bit down, and sets its top bit where `flags` has all bits set. Its
+    /// lowest bit must be clear.
+    #[inline(always)]
+    fn push_flags<const BITS: usize>(self, flags: Self) -> Self {
+        self.shr(1) | flags & self.splat(sign_bits::<BITS>())
+    }
+
+    #[inline(always)]
+    fn each_word(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        let [own, other] = [self.to_words(), other.to_words()];
+        self.load(&from_fn::<_, MAX_WORDS, _>(|lane| operation(own[lane], other[lane])))
+    }
+
     /// A bit for each of 64 bytes, which is set unless the byte is 0.
     #[inline(always)]
     fn pack_bytes(self, bytes: &[u8; 64]) -> u64 {
@@ -187,6 +224,12 @@ pub(in crate::kernel) fn lane_selector(lane: usize) -> u64 {
     low | (low + 1) << 32
 }
 
+/// The top bit of each integer of so many bits in a word.
+#[inline(always)]
+const fn sign_bits<const BITS: usize>() -> u64 {
+    (u64::MAX / (u64::MAX >> (64 - BITS))) << (BITS - 1)
+}
+
 /// One half of a three-input function, for machines that have only two-input gates. Without
 /// `CHANGE` it is the result when `a` is clear. With it, it is the bits that setting `a` flips.
 #[inline(always)]
@@ -243,6 +286,19 @@ macro_rules! intrinsic_methods {
     )*};
 }
 
+/// Defines methods of a vector type on small integers, each by an expression for 8, 16 and 32 bits.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! integer_methods {
+    ($(fn $name:ident($a:ident, $b:ident) [$bytes:expr, $shorts:expr, $ints:expr $(,)?])*) => {$(
+        #[inline(always)]
+        fn $name<const BITS: usize>(self, other: Self) -> Self {
+            let ($a, $b) = (self.0, other.0);
+            // SAFETY: a value of this type proves that the CPU has the instructions.
+            Self(unsafe { match BITS { 8 => $bytes, 16 => $shorts, _ => $ints } })
+        }
+    )*};
+}
+
 /// Defines the methods that name a vector type's register class and CPU feature.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! feature_methods {
@@ -277,4 +333,4 @@ macro_rules! feature_methods {
 }
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-pub(in crate::kernel) use {bit_operators, feature_methods, intrinsic_methods};
+pub(in crate::kernel) use {bit_operators, feature_methods, integer_methods, intrinsic_methods};

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::vector::{Vector, bit_operators, feature_methods, intrinsic_methods};
+use super::vector::{Vector, bit_operators, feature_methods, integer_methods, intrinsic_methods};
 use crate::kernel::Job;
 
 #[derive(Clone, Copy)]
@@ -59,6 +59,21 @@ unsafe impl Vector for Sse2 {
 
     feature_methods!(xmm_reg, "sse2", __m128i);
 
+    integer_methods! {
+        fn add(a, b) [_mm_add_epi8(a, b), _mm_add_epi16(a, b), _mm_add_epi32(a, b)]
+        fn sub(a, b) [_mm_sub_epi8(a, b), _mm_sub_epi16(a, b), _mm_sub_epi32(a, b)]
+        fn greater(a, b) [
+            _mm_cmpgt_epi8(a, b),
+            _mm_cmpgt_epi16(a, b),
+            _mm_cmpgt_epi32(a, b),
+        ]
+        fn push_flags(a, b) [
+            _mm_avg_epu8(a, b),
+            _mm_avg_epu16(a, b),
+            _mm_or_si128(_mm_srli_epi32::<1>(a), _mm_slli_epi32::<31>(b)),
+        ]
+    }
+
     intrinsic_methods! {
         fn splat(self, word: u64) { _mm_set1_epi64x(word as i64) }
         fn and_not(self, other: Self) { _mm_andnot_si128(other.0, self.0) }
@@ -74,6 +89,21 @@ unsafe impl Vector for Avx2 {
     const WORDS: usize = 4;
 
     feature_methods!(ymm_reg, "avx2", __m256i);
+
+    integer_methods! {
+        fn add(a, b) [_mm256_add_epi8(a, b), _mm256_add_epi16(a, b), _mm256_add_epi32(a, b)]
+        fn sub(a, b) [_mm256_sub_epi8(a, b), _mm256_sub_epi16(a, b), _mm256_sub_epi32(a, b)]
+        fn greater(a, b) [
+            _mm256_cmpgt_epi8(a, b),
+            _mm256_cmpgt_epi16(a, b),
+            _mm256_cmpgt_epi32(a, b),
+        ]
+        fn push_flags(a, b) [
+            _mm256_avg_epu8(a, b),
+            _mm256_avg_epu16(a, b),
+            _mm256_or_si256(_mm256_srli_epi32::<1>(a), _mm256_slli_epi32::<31>(b)),
+        ]
+    }
 
     intrinsic_methods! {
         fn splat(self, word: u64) { _mm256_set1_epi64x(word as i64) }
@@ -122,7 +152,22 @@ unsafe impl Vector for Avx512 {
     const WORDS: usize = 8;
     const TERNARY: bool = true;
 
-    feature_methods!(zmm_reg, "avx512f", __m512i);
+    feature_methods!(zmm_reg, "avx512f,avx512bw", __m512i);
+
+    integer_methods! {
+        fn add(a, b) [_mm512_add_epi8(a, b), _mm512_add_epi16(a, b), _mm512_add_epi32(a, b)]
+        fn sub(a, b) [_mm512_sub_epi8(a, b), _mm512_sub_epi16(a, b), _mm512_sub_epi32(a, b)]
+        fn greater(a, b) [
+            _mm512_maskz_set1_epi8(_mm512_cmpgt_epi8_mask(a, b), -1),
+            _mm512_maskz_set1_epi16(_mm512_cmpgt_epi16_mask(a, b), -1),
+            _mm512_maskz_set1_epi32(_mm512_cmpgt_epi32_mask(a, b), -1),
+        ]
+        fn push_flags(a, b) [
+            _mm512_avg_epu8(a, b),
+            _mm512_avg_epu16(a, b),
+            _mm512_or_si512(_mm512_srli_epi32::<1>(a), _mm512_slli_epi32::<31>(b)),
+        ]
+    }
 
     intrinsic_methods! {
         fn splat(self, word: u64) { _mm512_set1_epi64(word as i64) }

@@ -1,6 +1,6 @@
 //! What ties a checkpoint to its run: the `origin` line of its header.
 //!
-//! The line has the generation, the rule with the board, and a hash of the cells at the start. That
+//! The line has the generation, the rule with the board and any randomness, and a hash of the cells at the start. That
 //! of an automatic checkpoint ends with a [`Bookmark`].
 
 use std::fmt::{self, Display};
@@ -21,6 +21,8 @@ const MOST_FINGERPRINTED_BLOCKS: u64 = 1 << 29;
 pub(super) struct Origin {
     generation: u64,
     rule: String,
+    /// Empty, or a semicolon and the rule's randomness.
+    randomness: String,
     hash: String,
 }
 
@@ -29,11 +31,18 @@ impl Origin {
     /// This is collective.
     pub fn of(start: &Universe) -> Self {
         let hash = match (start.cells.sparse_blocks(), start.cells.as_tree()) {
+            _ if start.states() > 2 => identity(start),
             (None, _) => checksum(start),
             (Some(_), None) => fingerprint(start),
             (Some(_), Some(_)) => identity(start),
         };
-        Self { generation: start.generation, rule: start.rule.with_suffix(start.shape()), hash }
+        let randomness = start.rule.randomness().map(|it| format!(";{it}")).unwrap_or_default();
+        Self {
+            generation: start.generation,
+            rule: start.rule.with_suffix(start.shape()),
+            randomness,
+            hash,
+        }
     }
 
     /// Checks that a `saved` state is on the way of the run from `start`, which has these
@@ -51,10 +60,16 @@ impl Origin {
             [first, _, hash, ..] => first.parse() == Ok(self.generation) && self.has(hash, start),
             _ => false,
         };
+        let randomness =
+            fields.get(1).and_then(|rule| Some(&rule[rule.find(';')?..])).unwrap_or_default();
         Err(Error::invalid(if origin.is_none() {
             "it exists and is not a checkpoint".into()
         } else if *rule != self.rule {
             format!("this checkpoint belongs to another rule or board: {rule}, not {}", self.rule)
+        } else if randomness != self.randomness {
+            let [own, other] = [&*self.randomness, randomness]
+                .map(|it| it.get(1..).unwrap_or("no random updates"));
+            format!("this checkpoint belongs to a run with {other}, and this one has {own}")
         } else if generation < generations.start() || !is_same_start() {
             "this checkpoint belongs to another input".into()
         } else if generation > goal {
@@ -69,6 +84,9 @@ impl Origin {
         if hash == self.hash {
             return true;
         }
+        if start.states() > 2 {
+            return false;
+        }
         if hash.len() == CHECKSUM_DIGITS {
             return start.shape().is_some() && hash == checksum(start);
         }
@@ -79,9 +97,9 @@ impl Origin {
     }
 
     pub fn line(&self, bookmark: Option<Bookmark>) -> String {
-        let Self { generation, rule, hash } = self;
+        let Self { generation, rule, randomness, hash } = self;
         let bookmark = bookmark.map(|bookmark| format!(" {bookmark}")).unwrap_or_default();
-        format!("{generation} {rule} {hash}{bookmark}")
+        format!("{generation} {rule}{randomness} {hash}{bookmark}")
     }
 }
 

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::origin::Saved;
-use crate::cells::Cells;
 use crate::engine::Simulation;
 use crate::error::{Error, Result};
 use crate::file::{self, Loader};
@@ -58,7 +57,8 @@ pub(super) fn restore(
 /// Whether the rows of `universe` are in memory, and leave no room there for another such board.
 fn is_cramped(universe: &Universe) -> bool {
     let Universe { cells, workspace, .. } = universe;
-    let board = if let Cells::Band(band) = cells { band.board.as_ref() } else { cells.as_board() };
+    let board = cells.as_band().map_or(cells.occupied().as_board(), |band| band.board.as_ref());
+    let workspace = workspace.for_planes(universe.states());
     board.is_some_and(|board| {
         workspace.holds(board.size()) && !workspace.has_room_for_another(board.size())
     })

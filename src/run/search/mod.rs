@@ -114,6 +114,7 @@ impl Search {
     ) -> Result<SearchReport> {
         let ranks = &self.ranks;
         check_text(&self.seed).map_err(|error| error.with_context("in the seed"))?;
+        self.rule.check_plain("a census")?;
         if self.rule.fills_emptiness() {
             let cause = format!("{} has B0, which would fill the unbounded plane", self.rule);
             return Err(Error::invalid(cause));

@@ -64,7 +64,7 @@ impl History {
         goal: u64,
         resumed: Resumed,
     ) -> Result<Self> {
-        let walker = if shape.size.cells() <= MOST_FOLDED_CELLS {
+        let walker = if shape.size.cells() <= MOST_FOLDED_CELLS && run.rule().is_plain() {
             Walker::folded(FoldedCopy::new(run, shape)?)
         } else {
             Walker::new(run.fork()?, 0, Motion::Fixed, Key::Population)

@@ -175,7 +175,7 @@ fn escapes(run: &Simulation, longest: u64) -> Result<bool> {
             later.right() - now.right(),
             later.bottom() - now.bottom(),
         ];
-        sides.into_iter().any(|growth| growth > longest as i64)
+        sides.into_iter().any(|growth| growth > longest as i64 * i64::from(run.rule().range()))
     };
     Ok(run.stepped(generations)?.bounding_box().is_some_and(is_larger))
 }

@@ -50,7 +50,7 @@ impl<'a> Soup<'a> {
             soup = Universe::empty_in(sweep.size, sweep.topology, &workspace)?;
             soup.randomize(density, seed)?;
         }
-        soup.set_rule(rule.clone());
+        soup.set_rule(rule.reseeded(seed));
         let threads = rayon::current_num_threads() / at_once;
         let mut simulation = Simulation::new(soup).engine(sweep.engine).threads(threads);
         let mut period = None;

@@ -20,7 +20,7 @@ use crate::analysis::census::Catalog;
 use crate::cells as boards;
 use crate::cells::Workspace;
 use crate::engine::{Batch, Control, Engine};
-use crate::error::Result;
+use crate::error::{Remedy, Result};
 use crate::file::Output;
 use crate::geometry::{Shape, Size, Topology};
 use crate::rule::Rule;
@@ -87,7 +87,8 @@ impl Sweep {
         }
     }
 
-    /// Replaces the rules.
+    /// Replaces the rules. Under one with [random updates](Rule::with_randomness), each board's seed is
+    /// added to that of the updates.
     pub fn rules(self, rules: impl IntoIterator<Item = Rule>) -> Self {
         Self { rules: rules.into_iter().collect(), ..self }
     }
@@ -116,7 +117,7 @@ impl Sweep {
     /// Stops each board as [`Run::stop_when_stable`] does, and adds the column `period`. That is
     /// empty except in the last row of a board that has stopped so. On the unbounded plane, spaceships
     /// that escape do not keep a soup going: it stops one period of all its objects after its
-    /// [lifespan](crate::Simulation::lifespan).
+    /// [lifespan](crate::Simulation::lifespan). That takes a rule with two states and a range of 1.
     pub fn stop_when_stable(self) -> Self {
         Self { stop_when_stable: true, ..self }
     }
@@ -156,10 +157,18 @@ impl Sweep {
     /// Refuses at once what would fail for some of the boards.
     fn check(&self, output: &Output) -> Result<()> {
         GrowingCsv::check(output, "the rows of a sweep")?;
-        Shape::new(self.size, self.topology)?;
         self.densities.iter().try_for_each(|&density| boards::Soup::new(density, 0).map(drop))?;
-        let mut on_plane = self.rules.iter().filter(|_| self.is_unbounded && self.generations > 0);
-        on_plane.try_for_each(Rule::check_unbounded)
+        let shape = Some(Shape::new(self.size, self.topology)?).filter(|_| !self.is_unbounded);
+        for rule in &self.rules {
+            if self.stop_when_stable {
+                let checked = rule.check_deterministic("stopping when stable");
+                checked.map_err(|error| error.with_remedy(Remedy::RunToGoal))?;
+            }
+            if self.generations > 0 {
+                rule.check_shape(shape)?;
+            }
+        }
+        Ok(())
     }
 
     fn run<'a>(&self) -> Run<'a> {
@@ -183,11 +192,13 @@ impl Sweep {
     fn step_all(&self, outbox: &Outbox<Part>) -> Result<()> {
         let threads = rayon::current_num_threads();
         let each = self.workspace.clone().shared_among(threads as u64 * self.run().copies());
-        let round = if each.holds(self.size) { (MOST_ROWS / self.rows()).max(1) } else { 1 };
-        let job_size = if self.is_batched() { BATCH.min(round as usize) } else { 1 };
         let mut first_job = 0;
         for rule in &self.rules {
-            let catalog = (self.is_unbounded && self.stop_when_stable)
+            let fits = each.for_planes(rule.states()).holds(self.size);
+            let round = if fits { (MOST_ROWS / self.rows()).max(1) } else { 1 };
+            let job_size =
+                if self.is_batched() && rule.is_plain() { BATCH.min(round as usize) } else { 1 };
+            let catalog = (self.is_unbounded && self.stop_when_stable && rule.is_plain())
                 .then(|| Catalog::new(rule, Control::new(), each.budget()));
             let rule = (rule, catalog.as_ref());
             let seeds = || self.seeds.iter().cloned().flatten();
@@ -258,7 +269,9 @@ impl Sweep {
 
     fn format(&self, rule: &Rule, (density, seed): (f64, u64), row: Row, rows: &mut String) {
         let Row { generation, population, period } = row;
-        let _cannot_fail = write!(rows, "{rule},{density},{seed},{generation},{population}");
+        let quote = if rule.has_commas() { "\"" } else { "" };
+        let _cannot_fail =
+            write!(rows, "{quote}{rule}{quote},{density},{seed},{generation},{population}");
         if self.stop_when_stable {
             rows.push(',');
             rows.extend(period.map(|period| period.to_string()));

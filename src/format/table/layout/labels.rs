@@ -23,12 +23,15 @@ impl Survey<'_, '_> {
         let mut has_labels = header.is_some_and(|header| self.announces_labels(header, margin));
         has_labels |= self.starts_with_words(header.is_some());
         let is_numbered = !has_labels && self.rows_count_up(0);
-        if is_numbered && self.has_several_values(0, 1) {
+        let last = self.filled(self.rows[self.rows.len().min(JUDGED_LINES) - 1]);
+        if is_numbered
+            && self.are_states(&last[..1]).unwrap_or_else(|| self.has_several_values(0, 1))
+        {
             self.layout.counter.get_or_insert(Counter::Column);
         } else {
             has_labels |= is_numbered;
         }
-        if self.first_row_stands_out(usize::from(has_labels)) {
+        if self.syntax.states == 2 && self.first_row_stands_out(usize::from(has_labels)) {
             self.layout.counter.get_or_insert(Counter::Row);
         }
         self.layout.margin = margin + usize::from(has_labels);
@@ -104,7 +107,8 @@ impl Survey<'_, '_> {
             has_signs && !has_corner && self.syntax.separator != Separator::None
         } else {
             let left = usize::from(self.rows_count_up(1));
-            let is_doubtful = self.has_several_values(1, left);
+            let is_doubtful =
+                self.are_states(numbers).unwrap_or_else(|| self.has_several_values(1, left));
             self.layout.counter = is_doubtful.then_some(Counter::Row);
             self.layout.has_several_values = is_doubtful;
             !is_doubtful

@@ -137,6 +137,14 @@ impl Survey<'_, '_> {
         values
     }
 
+    /// Under a rule of more than two states, whether all these `fields` are among them.
+    fn are_states(&self, fields: &[Vec<u8>]) -> Option<bool> {
+        let states = f64::from(self.syntax.states);
+        let is_state =
+            |field: &Vec<u8>| matches!(Value::of(field), Value::Number(it) if it < states);
+        (self.syntax.states > 2).then(|| fields.iter().all(is_state))
+    }
+
     fn has_several_values(&mut self, top: usize, left: usize) -> bool {
         self.values(top, left).len() > 2
     }

@@ -75,6 +75,10 @@ impl Survey<'_, '_> {
         let fields = self.filled(index);
         let own_width = self.width(index);
         let width = self.width(self.rows[0]);
+        if self.syntax.states > 2 && own_width == width {
+            return self.are_states(&fields) == Some(true)
+                || numbers.sizes().all(|size| size.0 != width);
+        }
         let is_used = |field: &Vec<u8>| self.syntax.values.contains(&Value::of(field));
         let has_only_cells = fields.iter().all(|field| is_used(field) || is_bit(field));
         let has_spaces = trim(self.sample.lines[index]).contains(&b' ');
