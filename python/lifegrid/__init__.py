@@ -1,4 +1,4 @@
-"""Conway's Game of Life, and every other two-state rule, for NumPy.
+"""Conway's Game of Life, and the other rules of its kind, for NumPy.
 
 `step`, `history` and `populations` go from array to array, for one board or many at once.
 A `Universe` adds files, the unbounded plane, HashLife, boards beyond memory and checkpoints.

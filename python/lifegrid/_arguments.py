@@ -2,6 +2,7 @@
 
 import operator
 import os
+import secrets
 from collections.abc import Iterable, Sequence
 from typing import SupportsIndex, TypeAlias
 
@@ -85,6 +86,16 @@ def board(
         if not isinstance(text, str | None):
             raise TypeError(f"{name} must be a string, not {type(text).__name__}")
     return _native.Board(rule, topology, None if size is None else size_text(size), is_soup)
+
+
+def chances(synchrony: float, noise: float, seed: Whole | None) -> tuple[float, float, int] | None:
+    """None if nothing is random. Without a seed, a fresh one is drawn."""
+    if synchrony == 1 and noise == 0:
+        return None
+    for name, chance in (("synchrony", synchrony), ("noise", noise)):
+        if isinstance(chance, str):
+            raise TypeError(f"{name} must be a number from 0 to 1, not str")
+    return synchrony, noise, secrets.randbits(64) if seed is None else whole("seed", seed)
 
 
 def size_text(size: Size) -> str:

@@ -44,8 +44,10 @@ def refuse_masked(cells: object, depth: int = 2) -> None:
             refuse_masked(part, depth - 1)
 
 
-def as_bytes(array: NDArray[Any]) -> Bytes:
-    """The cells in C order, a byte each, where every whole number but 0 is alive."""
+def as_bytes(array: NDArray[Any], states: int = 2) -> Bytes:
+    """The cells in C order, a byte each. With two `states`, every whole number but 0 is alive."""
+    if states > 2:
+        return _as_states(array, states)
     kind = array.dtype.kind
     own = own_bytes(array)
     if own is not None and not (kind == "i" and _native.has_negative(own)):
@@ -58,6 +60,24 @@ def as_bytes(array: NDArray[Any]) -> Bytes:
         _check_values(array)
     np.not_equal(array, 0, out=alive.view(np.bool_))
     return alive
+
+
+def _as_states(array: NDArray[Any], states: int) -> Bytes:
+    if array.size:
+        if array.dtype.kind in "if":
+            _check_values(array)
+        check_states(array, states)
+    check_room(array.size)
+    return np.ascontiguousarray(array, UINT8)
+
+
+def check_states(array: NDArray[Any], states: int) -> None:
+    if (highest := int(array.max(initial=0))) >= states:
+        raise ValueError(f"a cell has the state {highest}, but the rule has only 0 to {states - 1}")
+
+
+def holds_states(dtype: np.dtype[Any], states: int) -> bool:
+    return states <= (2 if dtype.kind == "b" else 128 if dtype == np.int8 else 256)
 
 
 def _check_values(array: NDArray[Any]) -> None:

@@ -10,17 +10,19 @@ class Difference:
     same: bool
     """Whether no cell differs, and they are not boards of two sizes."""
     count: int
-    """How many cells are alive in only one of the two."""
+    """How many cells are in different states."""
     only_in_first: int
-    """How many are alive in the first and dead in the second."""
+    """How many are dead in the second alone."""
     only_in_second: int
-    """How many are alive in the second and dead in the first."""
+    """How many are dead in the first alone."""
     first_places: list[tuple[int, int]]
     """The (x, y) of up to ten of them, in reading order."""
     offset: tuple[int, int]
     """Where the (0, 0) of the second was put. It is (0, 0) unless just one is a board."""
     displacement: tuple[int, int] | None
     """How far right and down the cells have moved, if the second is only the first moved."""
+    in_other_states: int = field(default=0, repr=False)
+    """How many differ and are dead in neither, which takes more than two states."""
 
     def __bool__(self) -> bool:
         return not self.same

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _arguments, _native
 from ._arguments import FURTHEST, LIFE, LONGEST_SIDE, Area, Path, Size, Whole, whole
-from ._arrays import UINT8, Bytes, as_boards, as_bytes, check_room, refuse_masked
+from ._arrays import UINT8, Bytes, as_boards, as_bytes, check_room, check_states, refuse_masked
 from ._census import Census, from_counts
 from ._findings import Difference, Period
 from ._reports import LifegridWarning, Progress
@@ -61,23 +61,34 @@ class Universe:
         rule, topology = rule_and_topology(cells, rule, topology)
         board = _arguments.board(rule, topology, size)
         _warn(*board.warnings)
+        resources = _arguments.resources(memory, work_dir)
+        place = _arguments.point("at", at)
         generation = 0
         if isinstance(cells, Universe):
             x, y, width, height = cells._extent()
-            width = max(width, 1)
-            bits = cells._packed((x, y, width, max(height, 1)))
+            area = (x, y, max(width, 1), max(height, 1))
             generation = cells.generation
             if at is None and cells.size is None and board.is_unbounded:
-                at = (x, y)
+                place = (x, y)
+            if cells.states == board.states == 2:
+                bits = cells._packed(area)
+                self._handle = _native.from_packed(
+                    bits, area[2], board, resources, place, generation
+                )
+                return
+            cells = cells._cells(area, "")
+            check_states(cells, board.states)
+        array = as_boards(cells)
+        if array.ndim != 2:
+            raise ValueError(f"a Universe is one board of the shape (H, W), not {array.shape}")
+        states = as_bytes(array, board.states)
+        if board.states > 2:
+            self._handle = _native.from_states(states, board, resources, place, generation)
         else:
-            array = as_boards(cells)
-            if array.ndim != 2:
-                raise ValueError(f"a Universe is one board of the shape (H, W), not {array.shape}")
-            width = array.shape[1]
-            bits = np.packbits(as_bytes(array), axis=1)
-        resources = _arguments.resources(memory, work_dir)
-        place = _arguments.point("at", at)
-        self._handle = _native.from_packed(bits, width, board, resources, place, generation)
+            bits = np.packbits(states, axis=1)
+            self._handle = _native.from_packed(
+                bits, array.shape[1], board, resources, place, generation
+            )
 
     @classmethod
     def _wrap(cls, handle: _native.Handle) -> Universe:
@@ -220,6 +231,9 @@ class Universe:
         self,
         generations: Whole = 1,
         *,
+        synchrony: float = 1.0,
+        noise: float = 0.0,
+        seed: Whole = 1,
         engine: str = "auto",
         stop_when_stable: bool = False,
         checkpoint: Path | None = None,
@@ -230,6 +244,9 @@ class Universe:
 
         Args:
             generations: How many more to step.
+            synchrony: The chance that a cell is updated in each of those generations.
+            noise: The chance that a cell then flips, whether it was updated or not.
+            seed: One seed gives one history, however the generations are divided among calls.
             engine: "auto", "stripes", "tiles", "hashlife", "gpu" or "reference". All give the same
                 cells.
             stop_when_stable: Stops at the first generation that is dead or repeats an earlier one.
@@ -258,6 +275,7 @@ class Universe:
             raise TypeError(f"progress must be callable, not {type(progress).__name__}")
         period = self._handle.step(
             whole("generations", generations),
+            _arguments.chances(synchrony, noise, seed),
             engine,
             bool(stop_when_stable),
             None if checkpoint is None else _arguments.path(checkpoint),
@@ -276,13 +294,18 @@ class Universe:
 
     @property
     def population(self) -> int:
-        """The number of live cells."""
+        """The number of cells that are not dead."""
         return self._handle.population()
 
     @property
     def rule(self) -> str:
         """The rule, in Golly's canonical form."""
         return self._handle.rule
+
+    @property
+    def states(self) -> int:
+        """How many states the rule has, from 2 to 256."""
+        return self._handle.states
 
     @property
     def topology(self) -> str:
@@ -402,7 +425,7 @@ class Universe:
         """
         place = _arguments.point("at", at) or (0, 0)
         mode = _arguments.choice("mode", mode, ("or", "xor", "copy"))
-        self._handle.paste(_handle_of(other), place, mode)
+        self._handle.paste(self._handle_of(other), place, mode)
 
     def diff(self, other: Universe | ArrayLike) -> Difference:
         """Compares the cells alone, as the command does. `self ^ other` holds those that differ.
@@ -411,7 +434,7 @@ class Universe:
         >>> difference.count, difference.first_places, difference.displacement
         (2, [(0, 0), (2, 0)], (1, 0))
         """
-        return Difference(**self._handle.diff(_handle_of(other)))
+        return Difference(**self._handle.diff(self._handle_of(other)))
 
     def period(self, generations: Whole = 10_000) -> Period | None:
         """How the cells repeat, in their place or moved. The universe stays as it is.
@@ -453,6 +476,9 @@ class Universe:
         check_room(extent[2] * extent[3] * dtype.itemsize, _LOOK_AT_LESS)
         return self._cells(extent, _LOOK_AT_LESS).astype(dtype, copy=False)
 
+    def _handle_of(self, cells: Universe | ArrayLike) -> _native.Handle:
+        return (cells if isinstance(cells, Universe) else Universe(cells, rule=self.rule))._handle
+
     def _extent(self) -> Area:
         if self.size is not None:
             return (0, 0, *self.size)
@@ -461,18 +487,24 @@ class Universe:
     def _cells(self, area: Area, advice: str) -> Bytes:
         width, height = area[2:]
         check_room(width * height * 9 // 8, advice)
+        if self.states > 2:
+            return self._rows(area, "raw", width)
         return np.unpackbits(self._packed(area), axis=1, count=width)
 
     def _packed(self, area: Area) -> Bytes:
+        if self.states > 2:
+            raise ValueError(f"bits hold two states, but {self.rule} has {self.states}")
+        return self._rows(area, "pbm", (area[2] + 7) // 8)
+
+    def _rows(self, area: Area, format: str, stride: int) -> Bytes:
         width, height = area[2:]
         if not width:
             return np.zeros((0, 0), UINT8)
-        stride = (width + 7) // 8
         check_room(stride * height, _LOOK_AT_LESS)
         if max(width, height) > LONGEST_SIDE:
             raise MemoryError(f"the cells are too far apart for an array{_LOOK_AT_LESS}")
         is_board = area[:2] == (0, 0) and area[2:] == self.size
-        file = self._handle.pbm(None if is_board else area)
+        file = self._handle.rows(None if is_board else area, format)
         return file[-stride * height :].reshape(height, stride)
 
     def __eq__(self, other: object) -> bool:
@@ -530,8 +562,14 @@ def _common(name: str, values: set[str]) -> str:
     return values.pop()
 
 
-def _handle_of(cells: Universe | ArrayLike) -> _native.Handle:
-    return (cells if isinstance(cells, Universe) else Universe(cells))._handle
+def cells_under(cells: ArrayLike, board: _native.Board) -> NDArray[Any]:
+    """`cells` as an array. A universe's states are no ages, so the rule must have them all."""
+    array = as_boards(cells)
+    if type(cells) is not np.ndarray:
+        for part in cells if isinstance(cells, list | tuple) else [cells]:
+            if isinstance(part, Universe) and part.states > board.states:
+                check_states(np.asarray(part), board.states)
+    return array
 
 
 def _warn(*messages: str) -> None:

@@ -2,14 +2,14 @@
 //!
 //! The input is packed, and let go, before the output is borrowed. So the two may overlap.
 
-use lifegrid::{Batch, Control, Result, Size};
+use lifegrid::{Batch, Control, Result, Rule, Size};
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::exception;
 use crate::job;
-use crate::options::Board;
+use crate::options::{Board, Chances, with_chances};
 
 type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 
@@ -23,10 +23,11 @@ const LEAST_UPDATES: u64 = 1 << 14;
 pub fn step(
     cells: &Array<'_, u8>,
     board: &Board,
+    chances: Chances,
     generations: u64,
     out: &Array<'_, u8>,
 ) -> PyResult<()> {
-    fill(cells, board, generations, out, |batch, out| {
+    fill(cells, board, chances, generations, out, |batch, out| {
         batch.step(generations)?;
         batch.write_bytes(out)
     })
@@ -36,43 +37,55 @@ pub fn step(
 pub fn history(
     cells: &Array<'_, u8>,
     board: &Board,
+    chances: Chances,
     generations: u64,
     every: u64,
     out: &Array<'_, u8>,
 ) -> PyResult<()> {
-    fill(cells, board, generations, out, |batch, out| batch.step_recording(generations, every, out))
+    fill(cells, board, chances, generations, out, |batch, out| {
+        batch.step_recording(generations, every, out)
+    })
 }
 
 #[pyfunction]
 pub fn populations(
     cells: &Array<'_, u8>,
     board: &Board,
+    chances: Chances,
     generations: u64,
     every: u64,
     out: &Array<'_, u64>,
 ) -> PyResult<()> {
-    fill(cells, board, generations, out, |batch, out| batch.step_counting(generations, every, out))
+    fill(cells, board, chances, generations, out, |batch, out| {
+        batch.step_counting(generations, every, out)
+    })
 }
 
 /// Makes a batch of `cells`, from which `work` fills `out`. Both arrays are in C order.
 fn fill<T: Element>(
     cells: &Array<'_, u8>,
     board: &Board,
+    chances: Chances,
     generations: u64,
     out: &Array<'_, T>,
     work: impl FnOnce(&mut Batch, &mut [T]) -> Result<()> + Send,
 ) -> PyResult<()> {
     let py = cells.py();
     let count = cells.len() as u64;
-    let is_small = count.max(out.len() as u64) <= MOST_SMALL_CELLS
+    let rule = board.options.rule().cloned().unwrap_or_default();
+    let rule = with_chances(rule, chances).map_err(exception)?;
+    // Under any other rule a small board may take long, and uses the pool.
+    let is_plain = rule.states() == 2 && rule.range() == 1 && rule.is_deterministic();
+    let is_small = is_plain
+        && count.max(out.len() as u64) <= MOST_SMALL_CELLS
         && count.max(LEAST_UPDATES).saturating_mul(generations) <= MOST_SMALL_UPDATES;
-    let mut batch = pack(cells, board, is_small)?;
+    let mut batch = pack(cells, board, rule, is_small)?;
     let mut out = out.try_readwrite().map_err(|_| in_use("out"))?;
     let out = out.as_slice_mut()?;
     run(py, is_small, &batch.control(), || work(&mut batch, out))
 }
 
-fn pack(cells: &Array<'_, u8>, board: &Board, is_small: bool) -> PyResult<Batch> {
+fn pack(cells: &Array<'_, u8>, board: &Board, rule: Rule, is_small: bool) -> PyResult<Batch> {
     let &[.., height, width] = cells.shape() else {
         return Err(PyValueError::new_err("cells must have rows and columns"));
     };
@@ -80,12 +93,7 @@ fn pack(cells: &Array<'_, u8>, board: &Board, is_small: bool) -> PyResult<Batch>
     let topology = board.topology_of(size).map_err(exception)?;
     let cells = cells.try_readonly().map_err(|_| in_use("cells"))?;
     let bytes = cells.as_slice()?;
-    let mut batch =
-        run(cells.py(), is_small, &Control::new(), || Batch::from_bytes(size, topology, bytes))?;
-    if let Some(rule) = board.options.rule() {
-        batch.set_rule(rule.clone());
-    }
-    Ok(batch)
+    run(cells.py(), is_small, &Control::new(), || Batch::from_states(size, topology, rule, bytes))
 }
 
 /// Handing a small job to another thread would take longer than the job.

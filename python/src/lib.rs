@@ -31,7 +31,7 @@ mod _native {
     #[pymodule_export]
     use crate::puzzles::{bulbs, candy};
     #[pymodule_export]
-    use crate::reading::{from_packed, load, random, unpickle};
+    use crate::reading::{from_packed, from_states, load, random, unpickle};
     #[pymodule_export]
     use crate::universe::Handle;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lifegrid::{BoardOptions, Result, Shape, Size, Topology, Warning, Workspace};
+use lifegrid::{BoardOptions, Randomness, Result, Rule, Shape, Size, Topology, Warning, Workspace};
 use pyo3::prelude::*;
 
 use crate::error::{exception, invalid};
@@ -41,6 +41,11 @@ impl Board {
     }
 
     #[getter]
+    pub fn states(&self) -> u16 {
+        self.options.rule().map_or(2, Rule::states)
+    }
+
+    #[getter]
     fn warnings(&self) -> Vec<String> {
         self.options.warnings().iter().map(Warning::to_string).collect()
     }
@@ -63,6 +68,14 @@ impl Board {
         }
         Ok(self.options.topology().unwrap_or_default())
     }
+}
+
+/// What `synchrony=`, `noise=` and `seed=` ask for, if anything is random.
+pub type Chances = Option<(f64, f64, u64)>;
+
+pub fn with_chances(rule: Rule, chances: Chances) -> Result<Rule> {
+    let Some((synchrony, noise, seed)) = chances else { return Ok(rule) };
+    Ok(rule.with_randomness(Randomness::new(synchrony, noise, seed)?))
 }
 
 /// What `memory=` and `work_dir=` ask for.

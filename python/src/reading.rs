@@ -60,8 +60,30 @@ pub fn from_packed(
     at: Option<(i64, i64)>,
     generation: u64,
 ) -> PyResult<Handle> {
-    let loader = loader(board, resources, at).format(Format::Pbm);
     let header = format!("P4\n{width} {}\n", bits.shape()[0]);
+    from_image(&header, bits, loader(board, resources, at).format(Format::Pbm), generation)
+}
+
+/// Likewise the states of a rule that has more than two are the body of a PGM file.
+#[pyfunction]
+pub fn from_states(
+    states: PyReadonlyArray2<'_, u8>,
+    board: &Board,
+    resources: &Resources,
+    at: Option<(i64, i64)>,
+    generation: u64,
+) -> PyResult<Handle> {
+    let header =
+        format!("P5\n{} {}\n{}\n", states.shape()[1], states.shape()[0], board.states() - 1);
+    from_image(&header, states, loader(board, resources, at).format(Format::Pgm), generation)
+}
+
+fn from_image(
+    header: &str,
+    bits: PyReadonlyArray2<'_, u8>,
+    loader: Loader,
+    generation: u64,
+) -> PyResult<Handle> {
     let file = header.as_bytes().chain(bits.as_slice()?);
     job::run_borrowing(bits.py(), &Control::new(), || {
         let mut universe = loader.read(file)?;

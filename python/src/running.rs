@@ -10,11 +10,13 @@ use lifegrid::{
 };
 
 use crate::error::{invalid, wording};
+use crate::options::{Chances, with_chances};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 pub struct Request {
     pub generations: u64,
+    pub chances: Chances,
     pub engine: Engine,
     pub stop_when_stable: bool,
     pub checkpoint: Option<PathBuf>,
@@ -30,6 +32,22 @@ pub enum News {
 impl Request {
     /// Returns the period, if the run stopped because it was stable.
     pub fn execute(
+        self,
+        simulation: &mut Simulation,
+        control: Control,
+        news: Sender<News>,
+    ) -> Result<Option<u64>> {
+        if self.chances.is_none() {
+            return self.run(simulation, control, news);
+        }
+        // The random updates are for this call alone.
+        let rule = simulation.rule().clone();
+        simulation.set_rule(with_chances(rule.clone(), self.chances)?)?;
+        let period = self.run(simulation, control, news);
+        simulation.set_rule(rule).and(period)
+    }
+
+    fn run(
         self,
         simulation: &mut Simulation,
         control: Control,
@@ -53,7 +71,8 @@ impl Request {
         }
         if self.engine == Engine::Gpu && !self.engine.accepts(simulation.shape(), simulation.rule())
         {
-            let warning = "the GPU steps only planes and tori, so the CPU steps this universe";
+            let warning = "the GPU steps only planes and tori, under rules of two states and a range of 1 \
+                with no random updates, so the CPU steps this universe";
             let _nobody_may_be_waiting = news.send(News::Warning(warning.into()));
         }
         let taken = std::mem::replace(simulation, Simulation::new(Universe::unbounded()));

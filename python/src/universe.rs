@@ -11,9 +11,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
-use lifegrid::{
-    BoardOptions, Control, Format, PasteMode, Rect, Result, Simulation, Turn, Universe,
-};
+use lifegrid::{BoardOptions, Control, PasteMode, Rect, Result, Simulation, Turn, Universe};
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -23,6 +21,7 @@ use crate::census::Counts;
 use crate::error::{exception, wording};
 use crate::findings::{Comparison, Repeat};
 use crate::job::{self, Straggler};
+use crate::options::Chances;
 use crate::picture::Look;
 use crate::running::{self, News, Request};
 use crate::writing;
@@ -39,6 +38,8 @@ pub struct Handle {
     #[pyo3(get)]
     rule: String,
     #[pyo3(get)]
+    states: u16,
+    #[pyo3(get)]
     topology: String,
     #[pyo3(get)]
     size: Option<(u64, u64)>,
@@ -50,6 +51,7 @@ impl Handle {
             is_stepping: AtomicBool::new(false),
             process: AtomicU32::new(std::process::id()),
             rule: universe.rule().to_string(),
+            states: universe.rule().states(),
             topology: BoardOptions::topology_for(universe.shape()),
             size: universe.size().map(|size| (size.width(), size.height())),
             simulation: Arc::new(Mutex::new(Simulation::new(universe))),
@@ -151,6 +153,7 @@ impl Handle {
         &self,
         py: Python<'_>,
         generations: u64,
+        chances: Chances,
         engine: &str,
         stop_when_stable: bool,
         checkpoint: Option<PathBuf>,
@@ -163,6 +166,7 @@ impl Handle {
         let interval = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
         let request = Request {
             generations,
+            chances,
             engine: engine.parse().map_err(exception)?,
             stop_when_stable,
             checkpoint,
@@ -199,11 +203,17 @@ impl Handle {
         Ok(PyArray1::from_vec(py, counts))
     }
 
-    /// A PBM file of `area`, or else of the board, which ends with the packed rows.
-    fn pbm<'py>(&self, py: Python<'py>, area: Option<Area>) -> PyResult<Bound<'py, PyArray1<u8>>> {
+    /// A file of `area`, or else of the board, which ends with the rows.
+    fn rows<'py>(
+        &self,
+        py: Python<'py>,
+        area: Option<Area>,
+        format: &str,
+    ) -> PyResult<Bound<'py, PyArray1<u8>>> {
+        let format = format.parse().map_err(exception)?;
         let file = self.with(py, move |simulation, control| match area {
-            Some(area) => writing::to_bytes(&simulation.region(rect(area))?, Format::Pbm, control),
-            None => writing::to_bytes(simulation.universe()?, Format::Pbm, control),
+            Some(area) => writing::to_bytes(&simulation.region(rect(area))?, format, control),
+            None => writing::to_bytes(simulation.universe()?, format, control),
         })?;
         Ok(PyArray1::from_vec(py, file))
     }

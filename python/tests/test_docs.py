@@ -79,3 +79,10 @@ def test_the_training_set() -> None:
         assert saved["boards"].shape == (50_000, 25, 25)
         expected = reference.step(saved["boards"][::100], topology="torus")
         assert_same(saved["successors"][::100], expected)
+
+
+def test_asynchronous_life() -> None:
+    matplotlib.use("agg")
+    example = run_example("docs/rules.md", "An example: the transition in asynchronous Life")
+    assert example["critical"] == pytest.approx(0.906, abs=0.004)
+    assert Path("synchrony.png").read_bytes().startswith(b"\x89PNG")
