@@ -9,6 +9,9 @@ that its stepping took, either as "time SECONDS" or as the last number. For exam
 A dense peer makes its own 50% soup, {side} cells square. A sparse peer reads the RLE file {input},
 and runs it on a torus {side} cells square, or on the unbounded plane if that is 0.
 
+A wider peer is a sparse one that also takes a {rule}, by Catagolue's name. That case includes NumPy if
+this Python has it.
+
 A census peer, such as apgluxe, searches {soups} soups of the seed {seed} on one thread, and is timed
 as a whole process. Build it so that it sends nothing to a server.
 
@@ -17,6 +20,7 @@ that can import it. Its time leaves out starting Python, and the others are whol
 """
 
 import argparse
+import importlib.util
 import json
 import os
 import re
@@ -24,6 +28,7 @@ import shlex
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -46,6 +51,31 @@ import sys, time, lifelib
 tree = lifelib.load_rules("b3s23").lifetree(n_layers=1, memory=3000)
 start = time.perf_counter()
 tree.load(sys.argv[1]).advance(int(sys.argv[2])).population
+print("time", time.perf_counter() - start)
+"""
+
+# Each with Catagolue's name for it, if peers are to run it. Brian's Brain and Star Wars are spelt for
+# bgolly's Larger than Life, which runs a soup many times faster than its Generations.
+WIDER_RULES = {
+    "R1,C3,M1,S0..0,B2..2,NM": "g3b2s",
+    "R1,C4,M0,S3..5,B2..2,NM": "g4b2s345",
+    "R5,C0,M1,S34..58,B34..45,NM": "r5b34t45s34t58",
+    "R100,C0,M1,S10350..15740,B9350..12360,NM": None,
+    "R5,C0,M1,S20..40,B20..30,NN": None,
+    "R5,C0,M1,S20..40,B20..30,NC": None,
+}
+
+NUMPY_SYNCHRONY = """
+import sys, time, numpy as np
+side, generations = map(int, sys.argv[1:])
+random = np.random.default_rng(1)
+cells = random.integers(0, 2, (side, side), dtype=np.uint8)
+start = time.perf_counter()
+for _ in range(generations):
+    rows = cells + np.roll(cells, 1, 0) + np.roll(cells, -1, 0)
+    count = rows + np.roll(rows, 1, 1) + np.roll(rows, -1, 1) - cells
+    changes = ((count | cells) == 3) ^ cells
+    cells ^= changes & (random.random((side, side), dtype=np.float32) < 0.9)
 print("time", time.perf_counter() - start)
 """
 
@@ -252,6 +282,45 @@ class Contest:
         lead = statistics.geometric_mean(leads)
         print(f"\n{lead:.2f}x the faster peer in the geometric mean")
 
+    def wider(self):
+        """Each side reports the time of 1000 generations of a 2048x2048 soup."""
+
+        def scaled(measure, generations):
+            return lambda: 1000 * measure() / generations
+
+        def ours(flags):
+            return {
+                f"{side}x{side}, {threads} thread{'s' * (threads > 1)}": scaled(
+                    self.run(
+                        self.soup(side),
+                        generations,
+                        f"--engine stripes --threads {threads} {flags}",
+                    ),
+                    generations * (side / 2048) ** 2,
+                )
+                for side, generations in ((2048, 1024), (16384, 64))
+                for threads in (1, 2)
+            }
+
+        life = ours("").items()
+        life = {f"Life, {name}": side for name, side in life if "1 thread" in name}
+        for rule, name in WIDER_RULES.items():
+            sides = ours(f"--rule {rule}") | life
+            soup = self.directory / "wider.rle"
+            output(f"{self.lifegrid} convert {self.soup(2048)} {soup} --rule {rule}")
+            if name:
+                peers = self.golly(soup, 128, "-a 'Larger than Life'") | self.peers(
+                    "wider", rule=name, input=soup, side=2048, generations=128
+                )
+                sides |= {peer: scaled(side, 128) for peer, side in peers.items()}
+            self.race(rule, sides, 1000 * 2048**2)
+
+        sides = ours("--synchrony 0.9")
+        if importlib.util.find_spec("numpy"):
+            line = f"{sys.executable} -c {shlex.quote(NUMPY_SYNCHRONY)} 2048 32"
+            sides["NumPy"] = scaled(reported(line), 32)
+        self.race("--synchrony 0.9", sides, 1000 * 2048**2)
+
     def census(self):
         values = {"soups": 100_000, "seed": "example"}
         ours = "{} census --soups {soups} --seed {seed} -q".format(
@@ -294,7 +363,7 @@ class Contest:
 
 def main():
     cases = ["dense", "small", "single", "files", "old", "unbounded", "fresh"]
-    cases += ["hashlife", "census"]
+    cases += ["hashlife", "wider", "census"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -307,6 +376,7 @@ def main():
     parser.add_argument("--lifegrid", default=str(ROOT / "target/release/lifegrid"))
     parser.add_argument("--dense", action="append", default=[], metavar="NAME=COMMAND")
     parser.add_argument("--sparse", action="append", default=[], metavar="NAME=COMMAND")
+    parser.add_argument("--wider", action="append", default=[], metavar="NAME=COMMAND")
     parser.add_argument("--census", action="append", default=[], metavar="NAME=COMMAND")
     parser.add_argument("--lifelib", metavar="PYTHON")
     parser.add_argument("--patterns", type=Path, default="/usr/share/golly/Patterns")
