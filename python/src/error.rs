@@ -60,6 +60,7 @@ pub fn wording(remedy: Remedy) -> String {
         Remedy::LowerCellSize { pixels } => format!("pass a cell_size= of at most {pixels}"),
         Remedy::RaiseCellSize { pixels } => format!("pass a cell_size= of at least {pixels}"),
         Remedy::OmitCellSize => "leave out cell_size=".into(),
+        Remedy::ReadAsStates => "pass the rule= if they are its states".into(),
         Remedy::ChooseRule => "pass a rule= with that many states".into(),
         Remedy::ShrinkRegion => "pass a smaller region=".into(),
         Remedy::ReplaceCheckpoint => "remove it, or pass another checkpoint=".into(),

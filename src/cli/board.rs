@@ -46,6 +46,13 @@ impl BoardFlags {
         Ok(options.rule().cloned().unwrap_or_default())
     }
 
+    /// Whether `--rule` has more than two states, and so says what a file's values mean.
+    pub fn has_states(&self) -> bool {
+        self.rule
+            .as_ref()
+            .is_some_and(|rule| rule.parse().is_ok_and(|rule: Rule| rule.states() > 2))
+    }
+
     /// Whether `--rule` is given, and sets no board.
     pub fn has_bare_rule(&self) -> bool {
         self.rule.as_ref().is_some_and(|rule| !rule.trim_end_matches(':').contains(':'))

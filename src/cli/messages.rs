@@ -117,6 +117,7 @@ pub(super) fn wording(remedy: Remedy) -> String {
         Remedy::LowerCellSize { pixels } => format!("use a --cell-size of at most {pixels}"),
         Remedy::RaiseCellSize { pixels } => format!("use a --cell-size of at least {pixels}"),
         Remedy::OmitCellSize => "leave out --cell-size".into(),
+        Remedy::ReadAsStates => "give the --rule if they are its states".into(),
         Remedy::ChooseRule => "give a --rule with that many states".into(),
         Remedy::ShrinkRegion => "draw a smaller --region".into(),
         Remedy::ReplaceCheckpoint => "remove it, or give --checkpoint another name".into(),

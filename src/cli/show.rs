@@ -158,9 +158,10 @@ impl Show {
         }
         // In the terminal, the caption names the topology.
         let hides_topology = self.input.board.has_bare_topology() && self.output.is_some();
-        for (flag, is_unseen) in
-            [("--rule", self.input.board.has_bare_rule()), ("--topology", hides_topology)]
-        {
+        for (flag, is_unseen) in [
+            ("--rule", self.input.board.has_bare_rule() && !self.input.board.has_states()),
+            ("--topology", hides_topology),
+        ] {
             if is_unseen {
                 warn(format_args!(
                     "{flag} shows only with --play or -g, so the cells are drawn as they were read"

@@ -121,6 +121,8 @@ pub enum Remedy {
     ShrinkRegion,
     /// Use a rule that has all the states of the cells.
     ChooseRule,
+    /// Give the rule whose states the values are.
+    ReadAsStates,
     /// Write a format that holds more than two states.
     KeepStates,
 }
@@ -170,6 +172,7 @@ impl Display for Remedy {
             }
             Self::OmitCellSize => "give no cell size",
             Self::ChooseRule => "give a rule with that many states",
+            Self::ReadAsStates => "give the rule if they are its states",
             Self::KeepStates => "write it as rle, lgrid, npy, raw, pgm, csv, txt or json",
             Self::ShrinkRegion => "draw a smaller region",
             Self::ReplaceCheckpoint => "remove it, or give the checkpoint another name",

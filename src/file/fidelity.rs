@@ -161,8 +161,6 @@ fn far_cells(universe: &Universe) -> Option<Warning> {
     let cause = "Golly reads these coordinates in 32 bits, and will misplace the cells beyond";
     let warning = Warning::new(WarningKind::Ambiguous, cause);
     // A board that reaches so far is too large for Golly in any format.
-    Some(match universe.size() {
-        Some(_) => warning,
-        None => warning.with_remedy(Remedy::WriteMacrocell),
-    })
+    let has_remedy = universe.size().is_none() && universe.states() == 2;
+    Some(if has_remedy { warning.with_remedy(Remedy::WriteMacrocell) } else { warning })
 }

@@ -148,6 +148,12 @@ impl Facts {
         self.rule = Some(StatedRule { text: text.into(), place: None });
     }
 
+    /// The states of the rule so far, if it can be read.
+    pub(super) fn rule_states(&self) -> Option<u16> {
+        let rule: Rule = self.rule.as_ref()?.text.split(':').next()?.parse().ok()?;
+        Some(rule.states())
+    }
+
     /// Notes where `input` is, if the line that was just read has stated a rule.
     pub(super) fn locate_rule(&mut self, input: &Scanner<'_>) {
         if let Some(rule) = &mut self.rule {

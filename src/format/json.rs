@@ -10,6 +10,7 @@ use super::palette::Palette;
 use super::preamble::{Numbers, Skipped};
 use super::raster::RowStyle;
 use super::scanner::{Records, Scanner};
+use super::state_log::StateLog;
 use super::table::{Plain, Separator};
 use crate::cells::{Cells, GrowingBoard};
 use crate::error::{Error, Remedy, Result, WarningKind};
@@ -36,7 +37,21 @@ struct Grid<'a> {
     palette: Palette<'a>,
 }
 
+impl Grid<'_> {
+    /// The states of the object's own rule, unless the caller has said what the values mean.
+    fn own_states(&self, facts: &Facts) -> u16 {
+        let is_open = self.source.rule.is_none() && self.source.alive.is_none();
+        facts.rule_states().filter(|_| is_open).unwrap_or(2)
+    }
+}
+
 impl Rows for Grid<'_> {
+    fn begin(&mut self, facts: &Facts) {
+        if let Some(log) = StateLog::with_states(self.own_states(facts), self.source) {
+            self.palette.log = Some(log);
+        }
+    }
+
     #[inline]
     fn field(&mut self, field: &[u8]) -> Result<()> {
         if field == b"..." {
@@ -86,6 +101,11 @@ pub(super) fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Conte
     let has_tuples = parser.has_tuples()?;
     let stated = object::read(&mut parser, &mut grid, &mut facts)?;
     facts.warnings.extend(parser.close()?.into_warnings());
+    if grid.own_states(&facts) > 2 && grid.palette.log.is_none() && grid.palette.has_counts() {
+        let error =
+            Error::invalid("its rule must come before its rows for their values to be states");
+        return Err(error.with_remedy(Remedy::ReadAsStates));
+    }
     let cells = flat::fold(Cells::new(grid.board.finish()?), source)?;
 
     // A bare array of arrays is what this format is, so it is a grid if its values can be ages.

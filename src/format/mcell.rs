@@ -76,6 +76,10 @@ fn read(input: &mut Scanner<'_>, source: &Source<'_>) -> Result<Contents> {
     }
     let drawing = drawing
         .ok_or_else(|| Error::invalid("it has no cells, which lines with `#L` would give"))?;
+    if drawing.has_colours && drawing.states > 2 {
+        let cause = "some cells are in states that its own rule lacks, and are read as alive";
+        facts.warn(WarningKind::Ambiguous, cause);
+    }
     let cells = drawing.canvas.finish()?;
 
     facts.state_rule(header.rule_with_suffix());
@@ -145,6 +149,7 @@ struct Drawing {
     states: u16,
     /// Those of the file's own rule, if that runs. MCell colours live cells by higher ones.
     own_states: Option<u16>,
+    has_colours: bool,
 }
 
 impl Drawing {
@@ -162,22 +167,27 @@ impl Drawing {
         (source.place)(facts)?;
         let own =
             if header.rule().is_empty() { Ok(Rule::default()) } else { header.rule().parse() };
-        let own_states = own.ok().filter(|_| other_game.is_none()).map(|rule| rule.states());
+        let has_own = other_game.is_none() && (source.rule.is_none() || !header.rule().is_empty());
+        let own_states = own.ok().filter(|_| has_own).map(|rule| rule.states());
         let states = source.rule.map(Rule::states).or(own_states).unwrap_or(2);
-        Ok(Self { canvas: StateCanvas::new(None, states, source.workspace)?, states, own_states })
+        Ok(Self {
+            canvas: StateCanvas::new(None, states, source.workspace)?,
+            states,
+            own_states,
+            has_colours: false,
+        })
     }
 
     fn add(&mut self, text: &[u8], runs: &mut StateRuns) -> Result<()> {
         for &byte in text {
-            let draw =
-                |x, y, length, state| match if self.own_states.is_some_and(|own| state >= own) {
-                    1
-                } else {
-                    state
-                } {
+            let draw = |x, y, length, state| {
+                let is_colour = self.own_states.is_some_and(|own| state >= own);
+                self.has_colours |= is_colour;
+                match if is_colour { 1 } else { state } {
                     state if state < self.states => self.canvas.draw_run(x, y, length, state as u8),
                     state => Err(no_such_state(state, self.states).with_remedy(Remedy::ChooseRule)),
-                };
+                }
+            };
             if !runs.take(byte, draw)? {
                 return Err(Error::invalid(format!(
                     "{} is no count, `.`, state or `$`",

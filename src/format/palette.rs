@@ -27,7 +27,7 @@ pub(super) struct Palette<'a> {
     /// Whether some number is negative or a fraction.
     has_measures: bool,
     /// Under a rule of more than two states, whose numbers the values are.
-    log: Option<StateLog>,
+    pub log: Option<StateLog>,
 }
 
 /// Why a grid may not mean what it is read as.
@@ -109,6 +109,11 @@ impl<'a> Palette<'a> {
         }
     }
 
+    /// Whether any cell is a number above 1.
+    pub fn has_counts(&self) -> bool {
+        self.seen[1].iter().any(|it| matches!(it.value, Value::Number(number) if number > 1.0))
+    }
+
     pub fn has_dead(&self) -> bool {
         !self.seen[0].is_empty()
     }
@@ -145,8 +150,10 @@ impl<'a> Palette<'a> {
             _ => return None,
         };
         let coordinates = may_be_pairs.then_some(Remedy::ReadAsCoordinates);
-        let remedies = coordinates.into_iter().chain([Remedy::NameAlive]).collect();
         let are_ages = may_be_ages && !may_be_pairs && !self.has_measures && !dead.is_empty();
+        let states =
+            (are_ages && live.iter().all(Spelling::is_number)).then_some(Remedy::ReadAsStates);
+        let remedies = coordinates.into_iter().chain([Remedy::NameAlive]).chain(states).collect();
         Some(Doubt { cause, remedies, may_be_ages, are_ages, is_all_alive: dead.is_empty() })
     }
 

@@ -19,7 +19,10 @@ pub(super) struct StateLog {
 impl StateLog {
     /// `None` if there are two states.
     pub fn new(source: &Source<'_>) -> Option<Self> {
-        let states = source.states();
+        Self::with_states(source.states(), source)
+    }
+
+    pub fn with_states(states: u16, source: &Source<'_>) -> Option<Self> {
         (states > 2).then(|| Self { states, log: Vec::new(), limit: source.buffer_limit() })
     }
 
@@ -39,6 +42,12 @@ impl StateLog {
             self.log.push(state);
         }
         true
+    }
+
+    /// Whether a column of so many `rows` could also be a drawing, as `11` above `10` could.
+    pub fn may_be_digits(&self, rows: u64) -> bool {
+        let all_among = |states: &[u8]| self.log.iter().all(|state| states.contains(state));
+        self.log.len() as u64 == rows && (all_among(&[10, 11]) || all_among(&[100, 101, 110, 111]))
     }
 
     /// The `occupied` cells in their states.

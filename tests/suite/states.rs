@@ -254,3 +254,36 @@ fn only_cells_with_states_need_version_3() {
         assert_eq!(file[8], version, "{rule}");
     }
 }
+
+#[test]
+fn digits_side_by_side_are_no_state() {
+    let sandbox = Sandbox::new();
+    let convert = "convert - - --to csv --rule Bloomerang";
+    assert_eq!(sandbox.pipe(convert, "110\n101\n"), "1,1,0\n1,0,1\n");
+    assert_eq!(sandbox.pipe(&format!("{convert} --size 1x2"), "11\n10\n"), "11\n10\n");
+    assert_eq!(sandbox.pipe(convert, "11\n12\n"), "11\n12\n");
+    sandbox.write("ones.txt", "11\n10\n");
+    sandbox.refuses("info ones.txt --rule Bloomerang", 1, &["one state, or a row", "1x2"]);
+}
+
+#[test]
+fn a_json_objects_own_rule_gives_its_states() {
+    let grid = r#""grid": [[0, 1, 2], [3, 0, 1]]"#;
+    let board = read(&format!(r#"{{"rule": "345/2/4", {grid}}}"#));
+    assert_eq!(board.to_bytes().unwrap(), [0, 1, 2, 3, 0, 1]);
+
+    let sandbox = Sandbox::new();
+    sandbox.write("late.json", format!(r#"{{{grid}, "rule": "345/2/4"}}"#));
+    sandbox.refuses("info late.json --from json", 1, &["before its rows", "--rule"]);
+    assert_eq!(sandbox.run("convert late.json - --rule StarWars"), "[[0,1,2],[3,0,1]]\n");
+}
+
+#[test]
+fn mcells_colours_are_not_taken_for_states_in_silence() {
+    let loader = Loader::new().rule("345/2/8".parse().unwrap());
+    let read = |text: &str| loader.read(text.as_bytes()).unwrap();
+    assert_eq!(read("#MCell 4.20\n#GAME Generations\n#L ABE\n").to_bytes().unwrap(), [1, 2, 5]);
+    let coloured = read("#MCell 4.20\n#GAME Generations\n#RULE 345/2/4\n#L ABE\n");
+    assert_eq!(coloured.to_bytes().unwrap(), [1, 2, 1]);
+    assert!(coloured.warnings()[0].to_string().contains("read as alive"));
+}

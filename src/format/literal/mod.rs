@@ -6,6 +6,7 @@ mod start;
 
 use self::start::is_shape;
 pub(super) use self::start::{is_literal, start};
+use super::codec::Facts;
 use super::columns;
 use super::pairs::Pairs;
 use super::preamble::{Skipped, is_comment};
@@ -18,6 +19,9 @@ use crate::error::{Remedy, Result};
 pub(super) trait Rows {
     fn field(&mut self, field: &[u8]) -> Result<()>;
     fn end_row(&mut self) -> Result<()>;
+
+    /// Takes the `facts` that stand before the rows.
+    fn begin(&mut self, _facts: &Facts) {}
 
     /// May read the further rows of an array of arrays, each with the comma before it.
     fn read_plain_rows(&mut self, _: &mut Scanner<'_>) -> Result<()> {

@@ -80,6 +80,7 @@ impl Object<'_, '_, '_> {
                 let cause = format!("both {first} and {second} hold rows; keep only one");
                 return Err(self.parser.input.fault(cause));
             } else {
+                rows.begin(self.facts);
                 self.parser.rows(rows, false)?;
             }
         }

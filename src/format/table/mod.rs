@@ -25,6 +25,7 @@ use super::palette::{Doubt, Palette};
 use super::preamble::{Blocks, Skipped, is_comment};
 use super::raster::RowStyle;
 use super::scanner::{Records, Scanner, WINDOW};
+use super::state_log::StateLog;
 use super::text::{lines, trim};
 use super::value::Alive;
 use super::{Format, json, literal};
@@ -269,7 +270,9 @@ impl<'a> TableReader<'a> {
             }
             None => {}
         }
-        if self.layout.counter.is_none() && doubt.may_be_ages {
+        if self.layout.counter.is_some() {
+            doubt.remedies.retain(|remedy| *remedy != Remedy::ReadAsStates);
+        } else if doubt.may_be_ages {
             doubt.remedies.push(Remedy::ReadAsCsv);
         }
         Err(doubt.into_error().at(format_args!("line {line}")))
@@ -289,6 +292,15 @@ impl<'a> TableReader<'a> {
         facts.warnings.extend(self.blocks.warning());
         self.palette.add_facts(&mut facts);
         let cells = self.grid.finish(&self.layout.numbers, self.palette.has_dead(), &mut facts)?;
+        let may_be_digits =
+            |log: &StateLog| cells.matrix().width == 1 && log.may_be_digits(cells.matrix().height);
+        if self.source.size.is_none() && self.palette.log.as_ref().is_some_and(may_be_digits) {
+            return Err(Error::invalid(format!(
+                "each line may be one state, or a row of 0 and 1; put spaces between the cells, or give \
+                 the size 1x{} for states",
+                cells.matrix().height
+            )));
+        }
         Ok(Contents { cells: self.palette.with_states(cells, self.source.workspace)?, facts })
     }
 

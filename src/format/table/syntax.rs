@@ -410,7 +410,10 @@ fn is_unseparated(line: &[u8], alive: Option<&Alive>, states: u16) -> bool {
     match line {
         [_] => Value::of(line).is_sign(),
         _ if has_only(b"0123456789") && line.len() > 3 => true,
-        _ if has_only(b"0123456789") && states > 2 => states <= 10 || is_padded(line),
+        _ if has_only(b"0123456789") && states > 2 => {
+            let is_beyond = matches!(Value::of(line), Value::Number(it) if it >= f64::from(states));
+            states <= 10 || is_padded(line) || is_beyond && has_only(b"01")
+        }
         _ if has_only(b"0123456789") && alive.is_some_and(|alive| alive.characters().is_ok()) => {
             true
         }
