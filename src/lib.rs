@@ -30,12 +30,13 @@
 //! | find a period and a speed | [`Simulation::fate`] |
 //! | find an apgcode, or when a pattern settles | [`Simulation::identify`], [`Simulation::lifespan`] |
 //! | count the objects in the ash | [`Simulation::census`], or [`Search`] for apgsearch's soups |
-//! | choose the engine and threads, or take many short steps | [`Simulation`] |
+//! | choose the engine and threads, or take many short steps with edits between | [`Simulation`] |
 //! | step on a GPU | [`Engine::Gpu`], and [`Gpu`] to ask whether there is one |
-//! | step many boards together | [`Batch`], or [`Sweep`] for soups into a CSV |
+//! | step many boards together, under one rule or their own | [`Batch`], or [`Sweep`] for soups into a CSV |
 //! | run with stop conditions, a cancel token or a thread pool | [`Run`] |
 //! | continue after a kill | [`Checkpoint`] |
 //! | record a run | [`Statistics`], [`Snapshots`], [`Animation`], [`Progress`], or your own [`Observer`] |
+//! | record births and deaths, or on a logarithmic scale | [`Measure`], [`Changes`], [`Every`] |
 //! | follow or cancel a long load or save | [`Monitor`] |
 //! | write a table as another program does | [`TableStyle`] |
 //! | claim a file before a long run | [`Output`] |
@@ -77,7 +78,7 @@ pub use analysis::{Census, Fate, Identity, Lifespan, Period, Symmetry, Tally};
 /// ```
 pub use bitvec;
 pub use cells::{PasteMode, Workspace};
-pub use engine::{Batch, Control, Engine, Gpu, Simulation};
+pub use engine::{Batch, Changes, Control, Engine, Every, Gpu, Simulation};
 pub use error::{Error, ErrorKind, Remedy, Result, Warning, WarningKind, printable};
 pub use file::{Loader, Omission, Output, ReadBack, Setting};
 pub use format::{Format, TableStyle};
@@ -88,8 +89,8 @@ pub use rayon;
 pub use render::{Color, Picture, Style};
 pub use rule::{Randomness, Rule};
 pub use run::{
-    Animation, Checkpoint, Event, Observer, Progress, Report, Run, Sample, Sampling, Search,
-    SearchReport, Snapshots, Start, Statistics, Status, Stop, Sweep,
+    Animation, Checkpoint, Event, Measure, Observer, Progress, Report, Run, Sample, Sampling,
+    Search, SearchReport, Snapshots, Start, Statistics, Status, Stop, Sweep,
 };
 pub use system::{Activity, JobStatus, Monitor, Ranks, clean_up};
 pub use universe::{BoardOptions, Difference, Universe};

@@ -22,6 +22,7 @@ mod progress;
 mod random;
 mod randomness;
 mod resources;
+mod rule_list;
 mod run;
 mod show;
 mod signals;

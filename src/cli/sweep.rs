@@ -5,21 +5,22 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use lifegrid::{Engine, Gpu, Ranks, Rule, Size, Sweep, parse_count};
+use lifegrid::{Engine, Error, Every, Gpu, Measure, Ranks, Remedy, Rule, Size, Sweep, parse_count};
 
-use super::failure::Outcome;
+use super::failure::{Failure, Outcome};
 use super::figures::{counted, grouped};
-use super::messages::{describe, say, warn};
+use super::messages::{say, warn};
 use super::progress::Meter;
 use super::randomness::RandomnessFlags;
 use super::resources::Resources;
 use super::values;
-use super::{board, figures, outputs, signals};
+use super::{board, figures, outputs, rule_list, signals};
 
-/// Step the soup of every rule, density and seed, into one CSV
+/// Step the soup of every size, rule, density and seed, into one CSV
 #[derive(Args)]
-#[command(after_help = "Example:
-  lifegrid sweep --size 256 --topology torus --density 0.1,0.3,0.5 --seeds 1..50 -g 20000 -o ash.csv")]
+#[command(after_help = "Examples:
+  lifegrid sweep --size 256 --topology torus --density 0.1,0.3,0.5 --seeds 1..50 -g 20000 -o ash.csv
+  lifegrid sweep --size 32,64 --rules rules.txt --density 0.1..0.9 -g 100 -o rules.csv")]
 pub(super) struct SweepCommand {
     /// How many generations to step each board
     #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
@@ -29,29 +30,37 @@ pub(super) struct SweepCommand {
     #[arg(short, long, value_name = "FILE.csv")]
     output: PathBuf,
 
-    /// Board size: WxH, or one number for a square
-    #[arg(long, value_name = "WxH")]
-    size: Option<Size>,
+    /// Board sizes, each WxH or one number for a square, such as 32,64,128
+    #[arg(long = "size", value_name = "LIST", value_delimiter = ',')]
+    sizes: Vec<Size>,
 
     /// plane, torus, klein-bottle, cross-surface, sphere, unbounded, or a board as in T300+5,200
     #[arg(long, value_parser = values::topology)]
     topology: Option<String>,
 
-    /// Rule, such as B3/S23 or HighLife; may be repeated
-    #[arg(long = "rule", value_name = "RULE", default_value = "B3/S23", value_parser = rule)]
+    /// Rule, such as B3/S23 or HighLife; may be repeated [default: B3/S23]
+    #[arg(long = "rule", value_name = "RULE", value_parser = rule_list::rule)]
     rules: Vec<Rule>,
 
-    /// The chances that a cell is alive, such as 0.1,0.2,0.3
-    #[arg(long = "density", value_name = "LIST", default_value = "0.5", value_delimiter = ',', value_parser = values::density)]
-    densities: Vec<f64>,
+    /// A file of rules, one on each line, or - for standard input
+    #[arg(long = "rules", value_name = "FILE")]
+    rule_file: Option<PathBuf>,
+
+    /// The chances that a cell is alive, such as 0.1,0.2 or the range 0.1..0.9:0.05
+    #[arg(long = "density", value_name = "LIST", default_value = "0.5", value_delimiter = ',', value_parser = values::densities)]
+    densities: Vec<Vec<f64>>,
 
     /// Seeds and ranges of them, such as 1..50 (both ends) or 3,7,10..12
     #[arg(long, value_name = "LIST", default_value = "1", value_delimiter = ',', value_parser = values::range)]
     seeds: Vec<RangeInclusive<u64>>,
 
-    /// A row for every N generations, and the first and the last [default: only the last]
-    #[arg(long, value_name = "N", value_parser = values::positive_count)]
-    every: Option<u64>,
+    /// A row for every N generations, and the first and the last; or `log` for 20 a decade [default: only the last]
+    #[arg(long, value_name = "N")]
+    every: Option<Every>,
+
+    /// Add these columns: births, deaths or both
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    measure: Vec<Measure>,
 
     /// Stop each board early if it dies or repeats, and add its period
     #[arg(long)]
@@ -72,26 +81,25 @@ pub(super) struct SweepCommand {
     resources: Resources,
 }
 
-fn rule(text: &str) -> Result<Rule, String> {
-    match text.parse() {
-        Err(_) if text.contains(':') => {
-            Err("give the board with --topology, and the rule without it".into())
-        }
-        Err(error) if text.split(',').all(|part| part.parse::<Rule>().is_ok()) => {
-            Err(format!("{}; for several rules, repeat --rule", describe(&error)))
-        }
-        parsed => parsed.map_err(|error| describe(&error)),
-    }
-}
-
 impl SweepCommand {
     pub fn execute(self) -> Outcome {
-        let (options, shape) = board::soup(None, self.topology.as_deref(), self.size)?;
+        let (options, shape) =
+            board::soup(None, self.topology.as_deref(), self.sizes.first().copied())?;
         outputs::check_csv_name(&self.output, "sweep");
         let board = Some(shape).filter(|_| !options.is_unbounded());
         let randomness = self.randomness.with_seed(0)?;
-        let rules: Vec<_> =
-            self.rules.into_iter().map(|it| it.with_randomness(randomness)).collect();
+        let mut rules = self.rules;
+        match &self.rule_file {
+            Some(path) if outputs::is_same_file(path, &self.output) => {
+                return Err(Failure::Usage(
+                    "-o names the file of rules, which would be lost".into(),
+                ));
+            }
+            Some(path) => rules.extend(rule_list::read(path)?),
+            None if rules.is_empty() => rules.push(Rule::default()),
+            None => {}
+        }
+        let rules: Vec<_> = rules.into_iter().map(|it| it.with_randomness(randomness)).collect();
         let declined = rules.iter().find(|rule| !self.engine.accepts(board, rule));
         let declined = declined.map(|rule| figures::declined(self.engine, board, rule));
         if self.engine == Engine::Gpu && declined.is_none() {
@@ -100,10 +108,14 @@ impl SweepCommand {
         let output = outputs::open(&self.output, &Ranks::default())?;
         let mut sweep = Sweep::new(shape.size(), shape.topology(), self.generations)
             .rules(rules)
-            .densities(self.densities)
+            .densities(self.densities.concat())
+            .measure(self.measure)
             .seeds(self.seeds)
             .engine(self.engine)
             .workspace(self.resources.start(None, output.target())?);
+        if self.sizes.len() > 1 {
+            sweep = sweep.sizes(self.sizes);
+        }
         if board.is_none() {
             sweep = sweep.unbounded();
         }
@@ -122,10 +134,18 @@ impl SweepCommand {
         let began = Instant::now();
         let boards = sweep.boards();
         let mut meter = (!self.quiet).then(Meter::new);
-        sweep.execute(output, move |done| {
+        let swept = sweep.execute(output, move |done| {
             let Some(meter) = &mut meter else { return };
             let message = format!("{} of {} boards", grouped(done), grouped(boards));
             meter.show(done as f64 / boards as f64, began.elapsed(), message);
+        });
+        swept.map_err(|error| match error.remedies() {
+            // There is a size already, which is that of the soups.
+            [Remedy::GiveSize] => Error::new(
+                error.kind(),
+                error.describe(|_| "choose a --topology with edges".into()),
+            ),
+            _ => error,
         })?;
         if !self.quiet {
             let seconds = began.elapsed().as_secs_f64();

@@ -35,6 +35,27 @@ pub(super) fn density(text: &str) -> Parsed<f64> {
     }
 }
 
+/// One density, or those of `first..last:step` with both ends. The default step is their last decimal place.
+pub(super) fn densities(text: &str) -> Parsed<Vec<f64>> {
+    let Some((first, rest)) = text.split_once("..") else { return Ok(vec![density(text)?]) };
+    let (last, step) = rest.split_once(':').map_or((rest, None), |(last, step)| (last, Some(step)));
+    let ends = [density(first)?, density(last.trim_start_matches('='))?];
+    let places = |text: &str| text.split_once('.').map_or(1, |(_, places)| places.len());
+    let step = match step {
+        Some(step) => density(step).map_err(|_| "a step must be one number from 0 to 1")?,
+        None => 0.1f64.powi(places(first).max(places(last)) as i32),
+    };
+    // Whole billionths, so that each density is the number that a user would have typed.
+    let [first, last, step] = [ends[0], ends[1], step].map(|it| (it * 1e9).round() as u32);
+    if last < first {
+        return Err("the range ends before it starts".into());
+    }
+    if step == 0 || (last - first) / step > 1_000_000 {
+        return Err("the step is too small; a range has at most a million densities".into());
+    }
+    Ok((first..=last).step_by(step as usize).map(|it| f64::from(it) / 1e9).collect())
+}
+
 pub(super) fn chance(text: &str) -> Parsed<f64> {
     density(text).map_err(|_| "a chance must be one number from 0 to 1".into())
 }

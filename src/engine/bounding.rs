@@ -7,6 +7,7 @@ use super::Context;
 use crate::cells::{Board, Canvas, Cells, Layout, Workspace};
 use crate::error::{Error, Remedy, Result};
 use crate::geometry::{FARTHEST, Rect, Shape, Size};
+use crate::kernel::Count;
 
 /// The cells by which the board around a part is larger, unless the rule's range is.
 const PART_MARGIN: u64 = 64;
@@ -42,14 +43,14 @@ pub(super) fn advance_unbounded(
     Ok(margin)
 }
 
-/// Like [`advance_unbounded`] under any rule, with a board for each part. `advance` pushes the population
+/// Like [`advance_unbounded`] under any rule, with a board for each part. `advance` pushes the count
 /// after each generation onto any counts that it is given.
 pub(super) fn advance_in_parts(
     cells: &mut Cells,
     generations: u64,
-    counts: Option<&mut Vec<u64>>,
+    counts: Option<&mut Vec<Count>>,
     context: &Context,
-    mut advance: impl FnMut(&mut Cells, u64, Option<&mut Vec<u64>>) -> Result<u64>,
+    mut advance: impl FnMut(&mut Cells, u64, Option<&mut Vec<Count>>) -> Result<u64>,
 ) -> Result<u64> {
     let states = context.rule.states();
     if cells.as_tree().is_some() {
@@ -58,7 +59,7 @@ pub(super) fn advance_in_parts(
     cells.fit_to(states, &context.workspace)?;
     let Some(live) = cells.bounding_box() else {
         let Some(counts) = counts else { return Ok(generations) };
-        counts.resize(generations.min(1 << 16) as usize, 0);
+        counts.resize(generations.min(1 << 16) as usize, Count::default());
         return Ok(counts.len() as u64);
     };
     let range = u64::from(context.rule.range());
@@ -68,7 +69,7 @@ pub(super) fn advance_in_parts(
     let share = context.workspace.for_planes(states);
     let mut canvases: Vec<_> =
         cells.planes().iter().map(|_| Canvas::new(None, &share)).collect::<Result<_>>()?;
-    let mut totals = vec![0; generations as usize];
+    let mut totals = vec![Count::default(); generations as usize];
     for part in parts(cells.occupied(), LEAST_GAP.max(2 * margin + 64))? {
         let frame = Frame::around(part, margin, &share)
             .map_err(|error| error.with_remedy(Remedy::RaiseMemory))?;
@@ -82,7 +83,7 @@ pub(super) fn advance_in_parts(
             remaining -= advance(&mut boards, remaining, counts.is_some().then_some(&mut own))?;
         }
         context.control.set_work(0.0);
-        totals.iter_mut().zip(own).for_each(|(total, own)| *total += own);
+        Count::add_all(&mut totals, own);
         for (board, canvas) in boards.planes().iter().zip(&mut canvases) {
             frame.give_back(board.layout(), canvas)?;
         }

@@ -7,6 +7,7 @@ use super::{Context, Engine};
 use crate::cells::{Band, Cells, Workspace};
 use crate::error::{Error, Result};
 use crate::geometry::{Rect, Shape, Topology};
+use crate::kernel::Count;
 use crate::rule::Rule;
 use crate::system::Ranks;
 
@@ -82,7 +83,7 @@ impl Stepper for Cluster {
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         let Cells::Band(band) = cells else {
@@ -99,13 +100,12 @@ impl Stepper for Cluster {
             };
         let prepared = self.prepared.insert(prepared);
         let depth = even_depth(generations, prepared.depth);
-        let mut populations = vec![0; if counts.is_some() { depth } else { 0 }];
+        let mut own = vec![Count::default(); if counts.is_some() { depth } else { 0 }];
         if let (Some(passes), Some(board)) = (&mut prepared.passes, &mut band.board) {
-            passes.pass(board, depth, &mut populations, context)?;
+            passes.pass(board, depth, &mut own, context)?;
         }
         if let Some(counts) = counts {
-            context.workspace.ranks.sum(&mut populations);
-            counts.extend(populations);
+            counts.extend(Count::summed(own, &context.workspace.ranks));
         }
         Ok(depth as u64)
     }

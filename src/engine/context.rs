@@ -23,6 +23,8 @@ pub(super) struct Context {
     pub control: Control,
     /// Whether the caller reads the cells between calls, which copies any working form each time.
     pub is_watched: bool,
+    /// Whether an engine that counts its cells must count the births too.
+    pub counts_births: bool,
     /// What is said of the GPU's first failure, and whether the caller has taken that.
     gpu_failure: Arc<(OnceLock<String>, AtomicBool)>,
 }
@@ -40,12 +42,18 @@ impl Context {
             workspace,
             control,
             is_watched: false,
+            counts_births: false,
             gpu_failure: Arc::default(),
         }
     }
 
     pub fn on_one_thread(&self) -> Self {
         Self { threads: 1, ..self.clone() }
+    }
+
+    /// The part of some working `memory` that rings may take. Counting births keeps half as much again.
+    pub fn for_rings(&self, memory: u64) -> u64 {
+        if self.counts_births { memory / 3 * 2 } else { memory }
     }
 
     /// The rule's range must be 1.

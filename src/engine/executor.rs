@@ -6,16 +6,36 @@ use super::choose::{Chooser, Outlook};
 use super::control::cancelled;
 use super::{Context, Engine, cluster};
 use crate::error::Result;
-use crate::kernel::Backend;
+use crate::kernel::{Backend, Count};
 use crate::universe::Universe;
 
-/// Where populations go as they are counted.
+/// The cells that one generation has changed. Under a rule with more states, a cell dies when it has
+/// decayed, so births less deaths are always the growth of the population.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Changes {
+    /// Those that were dead, and are not now.
+    pub births: u128,
+    /// Those that are dead, and were not before.
+    pub deaths: u128,
+}
+
+/// Where counts go as they are made.
 pub(crate) struct Recorder<'a> {
     /// Those of the generations `first`, `first + every` and so on are wanted. Others may come too.
     pub first: u64,
-    pub every: u64,
-    /// Takes a generation and its population.
-    pub record: &'a mut dyn FnMut(u64, u128),
+    pub every: Option<u64>,
+    /// Whether changes are wanted with them, and also for the generation that the call is bound for.
+    pub wants_changes: bool,
+    /// Takes a generation, its population and any changes.
+    pub record: &'a mut dyn FnMut(u64, u128, Option<Changes>),
+}
+
+impl Recorder<'_> {
+    /// How many generations after `now` the next count is wanted.
+    fn until_count(&self, now: u64, target: u64) -> u64 {
+        let regular = self.every.map_or(u64::MAX, |every| every - (now - self.first) % every);
+        if self.wants_changes { regular.min(target - now) } else { regular }
+    }
 }
 
 /// The options and the working memory for stepping one universe, which it does not own.
@@ -108,7 +128,10 @@ impl Executor {
             self.target = target;
             self.call = target - start;
         }
+        self.context.counts_births = recorder.as_ref().is_some_and(|it| it.wants_changes);
         let mut counts = Vec::new();
+        // Deaths follow from the births and from the population before them.
+        let mut last_population = None;
         while universe.generation < target {
             let before = universe.generation;
             let late =
@@ -118,9 +141,12 @@ impl Executor {
                 [_, true] => break,
                 _ => {}
             }
-            let outlook = self.outlook(before, recorder.as_ref().map(|recorder| recorder.every));
-            let until_count = |it: &Recorder<'_>| it.every - (before - it.first) % it.every;
-            let until_count = recorder.as_ref().map(until_count);
+            let outlook = self.outlook(before, recorder.as_ref().and_then(|it| it.every));
+            let until_count = recorder.as_ref().map(|it| it.until_count(before, target));
+            let may_count = outlook.counted_every.is_some() || until_count == Some(1);
+            if self.context.counts_births && may_count && last_population.is_none() {
+                last_population = Some(self.population(universe));
+            }
             self.context.generation = before;
             let done = self.chooser.advance(
                 &mut universe.cells,
@@ -132,11 +158,17 @@ impl Executor {
             universe.generation += done;
             self.context.control.reach(universe.generation);
             if let Some(Recorder { record, .. }) = &mut recorder {
-                for (generation, &population) in (before + 1..=universe.generation).zip(&counts) {
-                    record(generation, population.into());
+                last_population.take_if(|_| counts.is_empty());
+                for (generation, count) in (before + 1..=universe.generation).zip(&counts) {
+                    let Count { population, births } = *count;
+                    let changes = last_population.as_mut().map(|last| Changes {
+                        births,
+                        deaths: std::mem::replace(last, population) + births - population,
+                    });
+                    record(generation, population, changes);
                 }
                 if counts.is_empty() && until_count == Some(done) {
-                    record(universe.generation, self.population(universe));
+                    record(universe.generation, self.population(universe), None);
                 }
             }
         }

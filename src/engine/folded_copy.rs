@@ -68,7 +68,7 @@ impl FoldedCopy {
                 kernel.expect((cells * stretch) as f64);
             }
             let routine = kernel.routine(self.folded.folding().stencil());
-            self.folded.step(&routine, stretch as usize, None);
+            self.folded.step(&routine, stretch as usize);
             generations -= stretch;
             self.generation = self.generation.saturating_add(stretch);
         }

@@ -5,6 +5,7 @@ use super::{Context, Engine, bounding};
 use crate::cells::{Board, Cells, Layout, StateCanvas};
 use crate::error::Result;
 use crate::geometry::{Rect, Topology, bits};
+use crate::kernel::Count;
 use crate::rule::{Lottery, Rule, Transition};
 
 pub(super) struct Reference;
@@ -22,13 +23,16 @@ impl Stepper for Reference {
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        mut counts: Option<&mut Vec<u64>>,
+        mut counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         if !context.rule.is_plain() {
-            let advance = |cells: &mut Cells, _, counts: Option<&mut Vec<u64>>| {
-                *cells = step_states(cells, context)?;
-                counts.into_iter().for_each(|counts| counts.push(cells.population() as u64));
+            let advance = |cells: &mut Cells, _, counts: Option<&mut Vec<Count>>| {
+                let next = step_states(cells, context)?;
+                if let Some(counts) = counts {
+                    counts.push(count(cells.occupied().layout(), next.occupied().layout())?);
+                }
+                *cells = next;
                 Ok(1)
             };
             return match cells.shape() {
@@ -37,10 +41,11 @@ impl Stepper for Reference {
             };
         }
         let mut advance = |board: &mut Board, _| {
-            *board = step(board, context)?;
+            let next = step(board, context)?;
             if let Some(counts) = &mut counts {
-                counts.push(board.population() as u64);
+                counts.push(count(board, &next)?);
             }
+            *board = next;
             Ok(1)
         };
         match cells.shape() {
@@ -48,6 +53,21 @@ impl Stepper for Reference {
             None => bounding::advance_unbounded(cells, generations, context, advance),
         }
     }
+}
+
+/// The count of the `new` cells, which have come from the `old` ones.
+pub(super) fn count(old: &dyn Layout, new: &dyn Layout) -> Result<Count> {
+    let mut count = Count::default();
+    new.visit_blocks(Rect::EVERYWHERE, &mut |x, y, block| {
+        let mut before = [0; 64];
+        old.copy_column(x, y, &mut before);
+        old.release_pages();
+        for (now, before) in block.iter().zip(before) {
+            count += Count::new(now.count_ones().into(), (now & !before).count_ones().into());
+        }
+        Ok(())
+    })?;
+    Ok(count)
 }
 
 /// The next generation of `board` under a [plain](Rule::is_plain) rule.

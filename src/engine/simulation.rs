@@ -134,15 +134,45 @@ impl Simulation {
         &self.universe.rule
     }
 
-    /// Changes the rule from this generation on, as [`Universe::set_rule`] does. An engine must first
-    /// give back any cells that it has rearranged, which can fail.
-    pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        self.executor.chooser.hand_over(&mut self.universe.cells)?;
-        self.copy.take();
-        self.executor.context.set_rule(rule.clone());
-        self.executor.is_outdated = true;
-        self.universe.rule = rule;
-        Ok(())
+    /// Lets `change` edit the universe, which may also get another rule or topology. An engine must
+    /// first give back any cells that it has rearranged, which can fail. Otherwise this costs nothing.
+    ///
+    /// ```
+    /// use lifegrid::{Simulation, Topology, Universe};
+    ///
+    /// let mut board = Simulation::new(Universe::empty("8".parse()?, Topology::Torus)?);
+    /// for x in 0..3 {
+    ///     board.edit(|universe| universe.set(x, 0, true))?;
+    /// }
+    /// board.step(1)?;
+    /// assert!(board.universe()?.get(1, 7));
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn edit<T>(&mut self, change: impl FnOnce(&mut Universe) -> Result<T>) -> Result<T> {
+        let Executor { chooser, context, is_outdated, .. } = &mut self.executor;
+        if chooser.form().is_some() {
+            match self.copy.take() {
+                Some(copy) => self.universe.cells = copy.cells,
+                None => chooser.hand_over(&mut self.universe.cells)?,
+            }
+            chooser.reset();
+            context.is_watched = true;
+        }
+        let shape = self.universe.shape();
+        let changed = change(&mut self.universe);
+        if self.universe.rule != context.rule || self.universe.shape() != shape {
+            context.set_rule(self.universe.rule.clone());
+            context.workspace = self.universe.workspace.clone();
+            *is_outdated = true;
+        }
+        chooser.doubt_choice(self.universe.shape());
+        context.control.reach(self.universe.generation);
+        changed
+    }
+
+    /// The universe, if reading it takes no copy.
+    pub fn peek(&self) -> Option<&Universe> {
+        self.copy.get().or(self.executor.chooser.form().is_none().then_some(&self.universe))
     }
 
     /// The universe as it is now. If an engine has rearranged its cells, this copies them.
@@ -227,7 +257,9 @@ impl Simulation {
         generations: u64,
         mut record: impl FnMut(u64, u128),
     ) -> Result<()> {
-        let recorder = Recorder { first: self.generation(), every: 1, record: &mut record };
+        let record = &mut |generation, population, _| record(generation, population);
+        let recorder =
+            Recorder { first: self.generation(), every: Some(1), wants_changes: false, record };
         self.step_until(self.generation_after(generations)?, None, Some(recorder))
     }
 

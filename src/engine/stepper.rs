@@ -8,6 +8,7 @@ use super::{Context, Engine};
 use crate::cells::{Cells, Workspace};
 use crate::error::Result;
 use crate::geometry::Rect;
+use crate::kernel::Count;
 use crate::rule::Rule;
 
 /// One engine, with whatever working memory it keeps from one advance to the next.
@@ -35,19 +36,19 @@ pub(super) trait Stepper: Send + Sync + UnwindSafe + RefUnwindSafe {
     }
 
     /// Steps from 1 to `generations`, as many as suits it, and returns how many. It should return
-    /// within about a second, since a run can pause only in between. The population after each
+    /// within about a second, since a run can pause only in between. The count after each
     /// generation is pushed onto any `counts`. After an error the cells are as they were.
     fn advance(
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64>;
 
-    /// Whether it should count every generation if populations are wanted `every` so many. If not, it
-    /// is given no `counts`, and is stopped wherever one is wanted.
-    fn counts_in_passing(&self, _every: u64) -> bool {
+    /// Whether it should count every generation if counts are wanted `every` so many. If not, it is
+    /// stopped wherever one is wanted, and is given `counts` only for the births of a single generation.
+    fn counts_in_passing(&self, _every: u64, _context: &Context) -> bool {
         true
     }
 

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::Context;
+use super::{Changes, Context, Recorder, Simulation};
 use crate::cells::Workspace;
 use crate::geometry::{Edges, Shape, Size, Topology};
 use crate::kernel::{Backend, Kernel};
@@ -21,6 +21,27 @@ pub fn contexts(rule: &Rule) -> Vec<Context> {
         return Backend::testable().into_iter().map(context).collect();
     }
     Kernel::testable(rule.table()).into_iter().map(context).collect()
+}
+
+/// Steps `generations`, and returns the population and the changes `every` so many, and in the last.
+pub fn changes(
+    simulation: &mut Simulation,
+    generations: u64,
+    every: Option<u64>,
+) -> Vec<(u64, u128, Changes)> {
+    let first = simulation.generation();
+    let last = first + generations;
+    let mut all = Vec::new();
+    let record = &mut |generation: u64, population, changes: Option<Changes>| {
+        if generation == last
+            || every.is_some_and(|every| (generation - first).is_multiple_of(every))
+        {
+            all.push((generation, population, changes.unwrap()));
+        }
+    };
+    let recorder = Recorder { first, every, wants_changes: true, record };
+    simulation.step_until(last, None, Some(recorder)).unwrap();
+    all
 }
 
 impl Context {

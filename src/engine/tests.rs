@@ -38,15 +38,22 @@ fn check_stages(universe: &Universe, stages: &[(Engine, u64, bool)], threads: us
     };
     let mut simulations: Vec<_> = contexts.iter().map(start).collect();
     for &(engine, generations, counting) in stages {
-        let mut expected = Vec::new();
-        reference
-            .step_counting(generations, |generation, population| {
-                expected.push((generation, population))
-            })
-            .unwrap();
+        let first = reference.generation();
+        let changed = testing::changes(&mut reference, generations, Some(1));
+        let expected: Vec<_> =
+            changed.iter().map(|&(generation, population, _)| (generation, population)).collect();
         simulations = simulations.into_iter().map(|simulation| simulation.engine(engine)).collect();
         for (simulation, context) in simulations.iter_mut().zip(&contexts) {
-            if counting {
+            if counting && generations % 2 == 1 {
+                let every = [Some(1), Some(4), None][generations as usize % 3];
+                let mut expected = changed.clone();
+                expected.retain(|it| {
+                    it.0 == first + generations
+                        || every.is_some_and(|every| (it.0 - first).is_multiple_of(every))
+                });
+                let counted = testing::changes(simulation, generations, every);
+                assert_eq!(counted, expected, "{}: {universe:?}, {stages:?}", context.label());
+            } else if counting {
                 let mut counted = Vec::new();
                 simulation
                     .step_counting(generations, |generation, population| {

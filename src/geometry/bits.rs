@@ -103,6 +103,12 @@ pub(crate) fn count(row: &[u64], x: usize, length: usize) -> u64 {
     all - u64::from(before.count_ones() + after.count_ones())
 }
 
+/// Replaces the `old` cells by those of the `new` ones that were dead among them.
+#[inline]
+pub(crate) fn keep_births(old: &mut [u64], new: &[u64]) {
+    old.iter_mut().zip(new).for_each(|(old, new)| *old = new & !*old);
+}
+
 /// Packs 64 bytes that are each 0 or 1.
 #[inline]
 pub(crate) fn from_flags(flags: [u8; 64]) -> u64 {

@@ -13,6 +13,7 @@
 //! kernels of its own, in [`ptx`].
 
 mod code;
+mod count;
 mod folded;
 mod planes;
 pub(crate) mod ptx;
@@ -24,7 +25,8 @@ pub(crate) use self::code::preparation::Kernel;
 pub use self::code::routine::KernelKind;
 pub(crate) use self::code::routine::Routine;
 use self::code::stencil::{Arrangement, Stencil};
-pub(crate) use self::folded::{Folded, Folding, Selection, Stack, Stacking};
+pub(crate) use self::count::Count;
+pub(crate) use self::folded::{Folded, Folding, OwnRules, Selection, Stack, Stacking};
 pub(crate) use self::planes::{Course, Panel, Wavefront};
 pub(crate) use self::rows::direct::{DirectRows, OldRow};
 pub(crate) use self::rows::long_row::{LONG_ROW_STENCIL, step_long_row};
@@ -39,6 +41,6 @@ pub(crate) use self::simd::vector::Vector;
 pub(crate) use self::window::leaf::LeafKernel;
 pub(crate) use self::window::regions::Regions;
 pub(crate) use self::window::tile::{
-    MIDDLE, Places, Stepped, Surroundings, TileKernel, Tiling, reach,
+    Counting, MIDDLE, Places, Stepped, Surroundings, TileKernel, Tiling, reach,
 };
 pub(crate) use self::window::{HALO, LARGEST_SIDE, Window};

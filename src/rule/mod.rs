@@ -6,6 +6,7 @@ mod counts;
 mod generations;
 mod larger;
 mod letters;
+mod life_like;
 mod map;
 mod names;
 mod netlist;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 pub(crate) use self::circuit::{Basis, Circuit, Effort, neighbourhood};
 pub(crate) use self::larger::{Larger, Neighbourhood};
+pub(crate) use self::life_like::LifeLike;
 pub(crate) use self::map::from_reading_order;
 pub(crate) use self::netlist::{Gate, INPUTS, Netlist, Signal};
 pub(crate) use self::randomness::Lottery;
@@ -315,6 +317,9 @@ impl FromStr for Rule {
 
     /// Reads a rule without a suffix.
     fn from_str(text: &str) -> Result<Self> {
+        if let Some(rule) = life_like::parse(text) {
+            return Ok(rule);
+        }
         let compact = text.replace(char::is_whitespace, "");
         let notation = names::look_up(&compact).unwrap_or(&compact);
         let rule = if let Some(digits) = strip_prefix(notation, "MAP") {

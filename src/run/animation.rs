@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::time::Duration;
 
-use super::observer::already_used;
+use super::observer::{Interval, already_used};
 use super::{Observer, Run, Sample, Sampling, Start};
+use crate::engine::Every;
 use crate::error::{Error, Remedy, Result, Warning};
 use crate::file::Output;
 use crate::geometry::Rect;
@@ -31,7 +32,7 @@ const DELAY: Duration = Duration::from_millis(60);
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
 pub struct Animation {
-    every: u64,
+    every: Every,
     region: Option<Rect>,
     style: Style,
     delay: Duration,
@@ -45,7 +46,7 @@ impl Animation {
     /// Draws every generation to `output`.
     pub fn new(output: Output) -> Self {
         Self {
-            every: 1,
+            every: 1.into(),
             region: None,
             style: Style::new(),
             delay: DELAY,
@@ -57,8 +58,8 @@ impl Animation {
 
     /// Draws the first generation, every so many after it, and the last.
     #[must_use]
-    pub fn every(self, generations: u64) -> Self {
-        Self { every: generations.max(1), ..self }
+    pub fn every(self, every: impl Into<Every>) -> Self {
+        Self { every: every.into(), ..self }
     }
 
     /// Shows only these cells. By default it shows the board, or else a region that a trial run
@@ -103,7 +104,7 @@ impl Animation {
     }
 }
 
-fn check(output: &Output, every: u64, run: &Run<'_>, ranks: &Ranks) -> Result<()> {
+fn check(output: &Output, every: Every, run: &Run<'_>, ranks: &Ranks) -> Result<()> {
     ranks.refuse("animations")?;
     if output.is_compressed() {
         return Err(Error::unsupported("a GIF is compressed already, and cannot be a .gz or .zst"));
@@ -112,7 +113,7 @@ fn check(output: &Output, every: u64, run: &Run<'_>, ranks: &Ranks) -> Result<()
         let error = Error::unsupported("a GIF cannot be continued from a checkpoint");
         return Err(error.with_remedy(Remedy::UseSnapshots));
     }
-    if run.generations() / every > MOST_FRAMES {
+    if every.interval().is_some_and(|every| run.generations() / every > MOST_FRAMES) {
         let error = Error::unsupported(format!("a GIF has at most {MOST_FRAMES} frames"));
         let every = run.generations().div_ceil(MOST_FRAMES);
         return Err(error.with_remedy(Remedy::RecordLessOften { every }));
@@ -122,7 +123,7 @@ fn check(output: &Output, every: u64, run: &Run<'_>, ranks: &Ranks) -> Result<()
 
 impl Observer for Animation {
     fn sampling(&self) -> Sampling {
-        Sampling::Cells { every: self.every }
+        Sampling::cells(self.every)
     }
 
     fn check(&self, run: &Run<'_>, ranks: &Ranks) -> Result<()> {
@@ -166,7 +167,7 @@ impl Observer for Animation {
 
 /// A region that shows the generation of each frame, as well as the `first`. Where that can differ,
 /// a trial run finds out.
-fn region_of_whole_run(start: &Start<'_>, every: u64, first: Rect) -> Result<Rect> {
+fn region_of_whole_run(start: &Start<'_>, every: Every, first: Rect) -> Result<Rect> {
     let board = start.simulation.shape().map(|shape| shape.size.rect());
     if board == Some(first) {
         return Ok(first);
@@ -175,7 +176,8 @@ fn region_of_whole_run(start: &Start<'_>, every: u64, first: Rect) -> Result<Rec
     let mut trial = start.simulation.fork()?;
     trial.expect_goal(start.goal());
     while trial.generation() < start.goal() && board != Some(region) {
-        trial.step(every.min(start.goal() - trial.generation()))?;
+        let next = Interval::new(start.first, every).next_after(trial.generation());
+        trial.step(next.min(start.goal()) - trial.generation())?;
         if let Some(live) = trial.bounding_box() {
             region = region.union(Picture::region_around(Some(live), board));
         }

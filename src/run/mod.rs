@@ -7,6 +7,7 @@ mod animation;
 mod checkpoint;
 mod growing_csv;
 mod jobs;
+mod measure;
 mod observer;
 mod observer_set;
 mod progress;
@@ -24,6 +25,7 @@ use rayon::ThreadPool;
 
 pub use self::animation::Animation;
 pub use self::checkpoint::Checkpoint;
+pub use self::measure::Measure;
 pub use self::observer::{Event, Observer, Sample, Sampling, Start};
 pub use self::progress::{Progress, Status};
 pub use self::report::{Report, Stop};

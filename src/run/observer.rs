@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::{Checkpoint, Run};
-use crate::engine::{Control, Simulation};
+use crate::engine::{Changes, Control, Every, Simulation};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::system::Ranks;
@@ -158,6 +158,32 @@ pub enum Sampling {
         /// The interval in generations.
         every: u64,
     },
+    /// It needs populations, and the [`changes`](Sample::changes) that led to each.
+    Changes {
+        /// The interval in generations.
+        every: u64,
+    },
+    /// It has no interval, but sees the generations of [`Every::Log`], with their cells.
+    Log {
+        /// Whether it needs the changes too.
+        changes: bool,
+    },
+}
+
+impl Sampling {
+    /// For populations `every` so often, and perhaps for their `changes`.
+    pub fn counts(every: Every, changes: bool) -> Self {
+        match every.interval() {
+            Some(every) if changes => Self::Changes { every },
+            Some(every) => Self::Population { every },
+            None => Self::Log { changes },
+        }
+    }
+
+    /// For the cells `every` so often.
+    pub fn cells(every: Every) -> Self {
+        every.interval().map_or(Self::Log { changes: false }, |every| Self::Cells { every })
+    }
 }
 
 /// A run that is about to step.
@@ -215,6 +241,7 @@ impl Start<'_> {
 pub struct Sample<'a> {
     generation: u64,
     content: Content<'a>,
+    changes: Option<Changes>,
 }
 
 enum Content<'a> {
@@ -226,11 +253,19 @@ enum Content<'a> {
 
 impl<'a> Sample<'a> {
     pub(super) fn of(simulation: &'a Simulation) -> Self {
-        Self { generation: simulation.generation(), content: Content::Cells(simulation) }
+        Self {
+            generation: simulation.generation(),
+            content: Content::Cells(simulation),
+            changes: None,
+        }
     }
 
     pub(super) fn counted(generation: u64, population: u128) -> Self {
-        Self { generation, content: Content::Population(population) }
+        Self { generation, content: Content::Population(population), changes: None }
+    }
+
+    pub(super) fn with_changes(self, changes: Option<Changes>) -> Self {
+        Self { changes, ..self }
     }
 
     /// The number of the generation.
@@ -246,8 +281,14 @@ impl<'a> Sample<'a> {
         }
     }
 
+    /// What the one generation before has changed, if the observer's sampling asks for that. It is
+    /// unknown for the generation in which stepping begins, except that generation 0 has no changes.
+    pub fn changes(&self) -> Option<Changes> {
+        self.changes.or((self.generation == 0).then(Changes::default))
+    }
+
     /// See [`Simulation::bounding_box`]. Like all that follows, this fails for an observer whose
-    /// sampling is not [`Sampling::Cells`].
+    /// sampling gives no cells.
     pub fn bounding_box(&self) -> Result<Option<Rect>> {
         Ok(self.simulation()?.bounding_box())
     }
@@ -299,23 +340,23 @@ pub enum Event<'a> {
     Failed(&'a Error),
 }
 
-/// The generations `first`, `first + every` and so on.
+/// The generations that are sampled in a run from `first`.
 #[derive(Clone, Copy)]
 pub(super) struct Interval {
     first: u64,
-    pub every: u64,
+    pub every: Every,
 }
 
 impl Interval {
-    pub fn new(first: u64, every: u64) -> Self {
-        Self { first, every: every.max(1) }
+    pub fn new(first: u64, every: impl Into<Every>) -> Self {
+        Self { first, every: every.into() }
     }
 
     pub fn includes(self, generation: u64) -> bool {
-        (generation - self.first).is_multiple_of(self.every)
+        self.every.includes(generation - self.first)
     }
 
     pub fn next_after(self, generation: u64) -> u64 {
-        generation.saturating_add(self.every - (generation - self.first) % self.every)
+        self.first.saturating_add(self.every.next_after(generation - self.first))
     }
 }

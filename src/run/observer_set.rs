@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use super::observer::Interval;
 use super::{Event, Observer, Sample, Sampling, Start};
-use crate::engine::Simulation;
+use crate::engine::{Changes, Every, Simulation};
 use crate::error::{Error, Result};
 use crate::system::Ranks;
 
@@ -20,6 +20,8 @@ pub(super) struct ObserverSet<'a> {
     fatal: Option<Error>,
     /// Whether the first generation is still to be seen.
     starting: bool,
+    /// The last generation whose changes were counted, with those.
+    last_changes: Option<(u64, Changes)>,
 }
 
 struct Entry<'a> {
@@ -27,6 +29,7 @@ struct Entry<'a> {
     /// `None` if it wants no samples.
     interval: Option<Interval>,
     needs_cells: bool,
+    needs_changes: bool,
     /// Whether its samples come from the engine's counts, and not from pauses.
     counted: bool,
     last_observed: Option<u64>,
@@ -37,13 +40,23 @@ struct Entry<'a> {
 impl<'a> Entry<'a> {
     fn start(mut observer: Box<dyn Observer + 'a>, start: &Start<'_>) -> Self {
         let error = observer.start(start).err();
-        let (every, needs_cells) = match observer.sampling() {
-            Sampling::Never => (None, false),
-            Sampling::Population { every } => (Some(every), false),
-            Sampling::Cells { every } => (Some(every), true),
+        let (every, needs_cells, needs_changes) = match observer.sampling() {
+            Sampling::Never => (None, false, false),
+            Sampling::Population { every } => (Some(every.into()), false, false),
+            Sampling::Cells { every } => (Some(every.into()), true, false),
+            Sampling::Changes { every } => (Some(every.into()), false, true),
+            Sampling::Log { changes } => (Some(Every::Log), true, changes),
         };
         let interval = every.map(|every| Interval::new(start.first, every));
-        Self { observer, interval, needs_cells, counted: false, last_observed: None, error }
+        Self {
+            observer,
+            interval,
+            needs_cells,
+            needs_changes,
+            counted: false,
+            last_observed: None,
+            error,
+        }
     }
 
     fn call(&mut self, method: impl FnOnce(&mut dyn Observer) -> Result<()>) {
@@ -62,21 +75,34 @@ impl<'a> ObserverSet<'a> {
     pub fn start(observers: Vec<Box<dyn Observer + 'a>>, start: &Start<'_>) -> Result<Self> {
         let ranks = start.simulation.ranks().clone();
         require_same(&ranks, [observers.len() as u64])?;
-        let mut set =
-            Self { entries: Vec::new(), ranks, failures: Vec::new(), fatal: None, starting: true };
+        let mut set = Self {
+            entries: Vec::new(),
+            ranks,
+            failures: Vec::new(),
+            fatal: None,
+            starting: true,
+            last_changes: None,
+        };
         for observer in observers {
             let entry = Entry::start(observer, start);
-            let every = entry.interval.map_or(0, |interval| interval.every);
-            let role = [every, entry.needs_cells.into(), entry.observer.is_essential().into()];
+            let every = entry.interval.map_or(0, |it| it.every.key());
+            let role = [
+                every,
+                entry.needs_cells.into(),
+                entry.needs_changes.into(),
+                entry.observer.is_essential().into(),
+            ];
             set.entries.push(entry);
             set.fail_if_any_has()?;
             require_same(&set.ranks, role)?;
         }
         // Where the run pauses anyway, counting the cells there is cheaper than counting in passing.
         let with_cells = set.entries.iter().filter(|entry| entry.needs_cells);
-        let pauses: Vec<_> = with_cells.filter_map(|entry| entry.interval).collect();
+        let pauses: Vec<_> =
+            with_cells.filter_map(|entry| entry.interval?.every.interval()).collect();
         let is_counted = |own: Interval| {
-            own.every < RARELY && !pauses.iter().any(|pause| own.every.is_multiple_of(pause.every))
+            let own = own.every.interval().filter(|&own| own < RARELY);
+            own.is_some_and(|own| !pauses.iter().any(|&pause| own.is_multiple_of(pause)))
         };
         for entry in &mut set.entries {
             entry.counted = entry.interval.is_some_and(is_counted);
@@ -97,13 +123,18 @@ impl<'a> ObserverSet<'a> {
     /// How often the engine should give a population to [`count`](Self::count), if at all.
     pub fn counted_every(&self) -> Option<u64> {
         let counted = self.entries.iter().filter(|entry| entry.counted);
-        counted.filter_map(|entry| Some(entry.interval?.every)).reduce(crate::analysis::gcd)
+        counted.filter_map(|entry| entry.interval?.every.interval()).reduce(crate::analysis::gcd)
     }
 
-    pub fn count(&mut self, generation: u64, population: u128) {
+    pub fn wants_changes(&self) -> bool {
+        self.entries.iter().any(|entry| entry.needs_changes)
+    }
+
+    pub fn count(&mut self, generation: u64, population: u128, changes: Option<Changes>) {
+        self.last_changes = changes.map(|changes| (generation, changes));
         for entry in self.entries.iter_mut().filter(|entry| entry.counted) {
             if entry.interval.is_some_and(|interval| interval.includes(generation)) {
-                entry.observe(&Sample::counted(generation, population));
+                entry.observe(&Sample::counted(generation, population).with_changes(changes));
             }
         }
     }
@@ -114,15 +145,16 @@ impl<'a> ObserverSet<'a> {
         // A sample may be collective, so every rank must have the same observers left.
         self.drop_failed();
         let now = simulation.generation();
+        let changes = self.last_changes.filter(|it| it.0 == now).map(|it| it.1);
         let population = LazyCell::new(|| simulation.population());
         for entry in self.entries.iter_mut().filter(|entry| entry.last_observed != Some(now)) {
             if !entry.interval.is_some_and(|interval| last || interval.includes(now)) {
                 continue;
             }
             if entry.needs_cells {
-                entry.observe(&Sample::of(simulation));
+                entry.observe(&Sample::of(simulation).with_changes(changes));
             } else {
-                entry.observe(&Sample::counted(now, *population));
+                entry.observe(&Sample::counted(now, *population).with_changes(changes));
             }
         }
         self.call_all(|observer| observer.notify(&Event::Paused));

@@ -156,9 +156,17 @@ impl<'a, 's> RunLoop<'a, 's> {
         let pause = due.map_or(deadline, |due| due.min(deadline));
         let deadlines = Deadlines { pause, checkpoint: due };
 
-        let counted_every = self.observers.counted_every();
-        let mut count = |generation, population| self.observers.count(generation, population);
-        let record = counted_every.map(|every| Recorder { first, every, record: &mut count });
+        let every = self.observers.counted_every();
+        let wants_changes = self.observers.wants_changes();
+        let record = &mut |generation, population, changes| {
+            self.observers.count(generation, population, changes)
+        };
+        let record = (every.is_some() || wants_changes).then_some(Recorder {
+            first,
+            every,
+            wants_changes,
+            record,
+        });
         match &mut self.cycle_search {
             Some(search) => search.step(self.simulation, target, deadlines, record),
             None => self.simulation.step_until(target, Some(pause), record),

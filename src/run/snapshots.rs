@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Observer, Run, Sample, Sampling, Start};
 use crate::cells::mix;
+use crate::engine::Every;
 use crate::error::{Error, Result};
 use crate::file::{Output, check_format};
 use crate::format::{Format, TableStyle};
@@ -32,7 +33,7 @@ pub struct Snapshots {
     after: String,
     format: Format,
     style: Option<TableStyle>,
-    every: u64,
+    every: Every,
     /// A file that is never replaced, without links in its path.
     spared: Option<PathBuf>,
 }
@@ -59,15 +60,15 @@ impl Snapshots {
             after: after.into(),
             format,
             style: None,
-            every: 1,
+            every: 1.into(),
             spared: None,
         })
     }
 
     /// Saves the first generation, every so many after it, and the last.
     #[must_use]
-    pub fn every(self, generations: u64) -> Self {
-        Self { every: generations, ..self }
+    pub fn every(self, every: impl Into<Every>) -> Self {
+        Self { every: every.into(), ..self }
     }
 
     /// Saves any [tables](Format::is_table) in this style.
@@ -92,7 +93,7 @@ impl Snapshots {
 
 impl Observer for Snapshots {
     fn sampling(&self) -> Sampling {
-        Sampling::Cells { every: self.every }
+        Sampling::cells(self.every)
     }
 
     fn check(&self, _: &Run<'_>, ranks: &Ranks) -> Result<()> {
@@ -111,7 +112,7 @@ impl Observer for Snapshots {
         let first = path.metadata().ok()?;
         let name = crc32fast::hash(path.as_os_str().as_encoded_bytes());
         let time = [first.mtime(), first.mtime_nsec()].map(i64::cast_unsigned);
-        let parts = [name.into(), self.every, first.len()].into_iter().chain(time);
+        let parts = [name.into(), self.every.key(), first.len()].into_iter().chain(time);
         Some(parts.fold(0, |hash, part| mix(hash ^ part)))
     }
 

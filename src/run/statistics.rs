@@ -5,9 +5,11 @@ use std::io::{BufRead, BufReader};
 use std::ops::Range;
 
 use super::growing_csv::GrowingCsv;
+use super::measure::{Measure, Measures};
 use super::observer::already_used;
 use super::{Event, Observer, Sample, Sampling, Start};
 use crate::cells::mix;
+use crate::engine::Every;
 use crate::error::Result;
 use crate::file::Output;
 
@@ -21,13 +23,16 @@ const HEADER: &str = "generation,population";
 /// [kept](crate::Error::kept_file) elsewhere. See [`Run`](super::Run) for an example.
 #[derive(Debug)]
 pub struct Statistics {
-    every: u64,
+    every: Every,
+    measures: Measures,
     is_file: bool,
     /// Taken at the start.
     output: Option<Output>,
     /// `None` before the start, and on every rank but the leader.
     csv: Option<GrowingCsv>,
     written: Tally,
+    /// The generation that the run continues from, and the measures in its earlier row.
+    resumed: Option<(u64, String)>,
 }
 
 /// What tells some rows from those of any other run.
@@ -58,13 +63,27 @@ impl Statistics {
     pub fn new(output: Output) -> Result<Self> {
         GrowingCsv::check(&output, "statistics")?;
         let is_file = output.target().is_some();
-        Ok(Self { every: 1, is_file, output: Some(output), csv: None, written: Tally::default() })
+        Ok(Self {
+            every: 1.into(),
+            measures: Measures::default(),
+            is_file,
+            output: Some(output),
+            csv: None,
+            written: Tally::default(),
+            resumed: None,
+        })
     }
 
     /// Records the first generation, every so many after it, and the last.
     #[must_use]
-    pub fn every(self, generations: u64) -> Self {
-        Self { every: generations, ..self }
+    pub fn every(self, every: impl Into<Every>) -> Self {
+        Self { every: every.into(), ..self }
+    }
+
+    /// Adds these columns. They are empty in the first row, unless that is generation 0.
+    #[must_use]
+    pub fn measure(self, measures: impl IntoIterator<Item = Measure>) -> Self {
+        Self { measures: Measures::new(measures), ..self }
     }
 
     fn with_csv(&mut self, act: impl FnOnce(&mut GrowingCsv) -> Result<()>) -> Result<()> {
@@ -74,7 +93,7 @@ impl Statistics {
 
 impl Observer for Statistics {
     fn sampling(&self) -> Sampling {
-        Sampling::Population { every: self.every }
+        Sampling::counts(self.every, !self.measures.is_empty())
     }
 
     fn start(&mut self, start: &Start<'_>) -> Result<()> {
@@ -82,13 +101,18 @@ impl Observer for Statistics {
         if !start.simulation.ranks().is_leader() {
             return Ok(());
         }
-        let earlier = start.resumed().map(|resumed| rows_before(resumed, &output));
+        let earlier = start.resumed().map(|_| earlier_rows(&output, &self.measures));
         let csv = GrowingCsv::start(output, start.control(), earlier.is_some(), |rows| {
-            writeln!(rows, "{HEADER}")?;
-            earlier.into_iter().flatten().try_for_each(|(generation, population)| {
-                self.written.add(generation, population);
-                writeln!(rows, "{generation},{population}")
-            })
+            writeln!(rows, "{HEADER}{}", self.measures)?;
+            for (generation, population, fields) in earlier.into_iter().flatten() {
+                if generation < start.generation() {
+                    self.written.add(generation, population);
+                    writeln!(rows, "{generation},{population}{fields}")?;
+                } else if generation == start.generation() {
+                    self.resumed = Some((generation, fields));
+                }
+            }
+            Ok(())
         });
         self.csv = Some(csv?);
         Ok(())
@@ -97,8 +121,15 @@ impl Observer for Statistics {
     fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
         let population = sample.population();
         self.written.add(sample.generation(), population);
-        self.with_csv(|csv| {
-            csv.write(|rows| writeln!(rows, "{},{population}", sample.generation()))
+        let generation = sample.generation();
+        let Some(csv) = &mut self.csv else { return Ok(()) };
+        csv.write(|rows| match self.resumed.take().filter(|it| it.0 == generation) {
+            Some((_, fields)) => writeln!(rows, "{generation},{population}{fields}"),
+            None => writeln!(
+                rows,
+                "{generation},{population}{}",
+                self.measures.fields(sample.changes())
+            ),
         })
     }
 
@@ -117,13 +148,15 @@ impl Observer for Statistics {
         let tally = match &self.output {
             _ if !self.is_file => return None,
             Some(output) => {
-                let rows = rows_before(generations.end, output);
-                rows.for_each(|(generation, population)| stored.add(generation, population));
+                let rows =
+                    earlier_rows(output, &self.measures).filter(|row| row.0 < generations.end);
+                rows.for_each(|(generation, population, _)| stored.add(generation, population));
                 &stored
             }
             None => &self.written,
         };
-        Some(mix(tally.hash_before(generations.end) ^ mix(self.every)))
+        let columns = u64::from(crc32fast::hash(self.measures.to_string().as_bytes()));
+        Some(mix(tally.hash_before(generations.end) ^ mix(self.every.key()) ^ columns))
     }
 
     fn finish(&mut self) -> Result<()> {
@@ -131,16 +164,29 @@ impl Observer for Statistics {
     }
 }
 
-/// The rows before the generation `end` in the file that `output` will replace.
-fn rows_before(end: u64, output: &Output) -> impl Iterator<Item = (u64, u128)> + use<> {
+/// The rows of the file that `output` will replace: each generation, its population, and the fields of
+/// these `measures`, which are empty if it lacks them.
+fn earlier_rows(
+    output: &Output,
+    measures: &Measures,
+) -> impl Iterator<Item = (u64, u128, String)> + use<> {
     let mut old = output.target().and_then(|target| File::open(target).ok()).map(BufReader::new);
-    let mut line = String::new();
-    let rows = std::iter::from_fn(move || {
-        line.clear();
+    let mut lines = std::iter::from_fn(move || {
+        let mut line = String::new();
         // A row without its line end was cut short.
         old.as_mut()?.read_line(&mut line).ok().filter(|_| line.ends_with('\n'))?;
-        let fields = line.trim_end().split_once(',');
-        Some(fields.and_then(|(first, second)| first.parse().ok().zip(second.parse().ok())))
-    });
-    rows.flatten().filter(move |&(generation, _)| generation < end)
+        Some(line.trim_end().split(',').map(String::from).collect::<Vec<_>>())
+    })
+    .peekable();
+    let column = |name| lines.peek()?.iter().position(|it| it == name);
+    let columns: Vec<_> = measures.to_string().split(',').skip(1).map(column).collect();
+    lines.filter_map(move |row| {
+        let field =
+            |column: &Option<usize>| [",", column.and_then(|it| row.get(it)).map_or("", |it| it)];
+        Some((
+            row[0].parse().ok()?,
+            row.get(1)?.parse().ok()?,
+            columns.iter().flat_map(field).collect(),
+        ))
+    })
 }

@@ -42,7 +42,7 @@ fn record(simulation: &mut Simulation, generations: u64, directory: &Path) -> Re
     let output = |name| Output::create_shared(directory.join(name), &ranks);
     Run::new(generations)
         .checkpoint(Checkpoint::new(output("saved.lgrid")?)?)
-        .observer(Statistics::new(output("stats.csv")?)?.every(7))
+        .observer(Statistics::new(output("stats.csv")?)?.every(7).measure([Measure::Deaths]))
         .observer(Snapshots::new(&format!("{}/{{}}.lgrid", directory.display()))?.every(40))
         .execute(simulation)?
         .into_result()

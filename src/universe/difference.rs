@@ -1,10 +1,12 @@
 //! How the cells of two universes differ.
 
-use super::Universe;
+use super::{Notes, Universe};
 use crate::cells::{Canvas, Cells, Clip, MOST_PLACES, Motion, PasteMode, Surplus};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Rect, Shape, Size, Topology};
 use crate::system::Activity;
+
+type Place = (i64, i64);
 
 /// What [`Universe::diff`] has found. All places are in the first universe's coordinates.
 ///
@@ -162,14 +164,66 @@ impl<'a> Difference<'a> {
         Ok(differences)
     }
 
-    /// Those cells, and the place of the first's (0, 0) among them.
-    fn differing_cells(&self) -> Result<(Cells, (i64, i64))> {
+    /// The cells that are alive in either, placed as in [`to_universe`](Self::to_universe). This is only
+    /// for cells of two states.
+    ///
+    /// ```
+    /// use lifegrid::Universe;
+    ///
+    /// let first = Universe::from_cells(&[(0, 0), (1, 0)])?;
+    /// let second = Universe::from_cells(&[(1, 0), (2, 0)])?;
+    /// assert_eq!(first.diff(&second)?.union()?.population(), 3);
+    /// assert_eq!(first.diff(&second)?.intersection()?.to_cells()?, [(1, 0)]);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn union(&self) -> Result<Universe> {
+        self.joined(&[PasteMode::Or])
+    }
+
+    /// Likewise those that are alive in both.
+    pub fn intersection(&self) -> Result<Universe> {
+        self.joined(&[PasteMode::Or, PasteMode::Xor])
+    }
+
+    /// What pasting both universes makes, in each of the `modes` in turn.
+    fn joined(&self, modes: &[PasteMode]) -> Result<Universe> {
+        let Self { first, second, .. } = *self;
+        if first.states().max(second.states()) > 2 {
+            return Err(Error::unsupported(
+                "only cells of two states have a union or an intersection",
+            ));
+        }
+        let (shape, places) = self.common_board()?;
+        let mut cells = Canvas::new(shape, &first.workspace)?.finish()?;
+        for &mode in modes {
+            self.paste(&mut cells, &first.cells, places[0], mode)?;
+            self.paste(&mut cells, &second.cells, places[1], mode)?;
+        }
+        Ok(Universe { notes: Notes::default(), ..first.with_cells(cells, &first.workspace) })
+    }
+
+    fn paste(
+        &self,
+        target: &mut Cells,
+        cells: &Cells,
+        offset: Place,
+        mode: PasteMode,
+    ) -> Result<()> {
+        let frame = target.shape().map_or(Rect::EVERYWHERE, |shape| shape.size.rect());
+        let area = cells.matrix().intersection(frame.moved((-offset.0, -offset.1)));
+        area.map_or(Ok(()), |area| {
+            target.paste(Clip { cells, area, offset }, mode, &self.first.workspace)
+        })
+    }
+
+    /// A board that holds the cells of both, and the place on it of each one's (0, 0).
+    fn common_board(&self) -> Result<(Option<Shape>, [Place; 2])> {
         let Self { first, second, offset, .. } = *self;
         let holds = |shape: Shape, pattern: &Universe, offset| {
             pattern.bounding_box().is_none_or(|live| shape.size.rect().contains(live.moved(offset)))
         };
         let back = (-offset.0, -offset.1);
-        let (shape, places) = match (first.shape(), second.shape()) {
+        Ok(match (first.shape(), second.shape()) {
             (Some(own), Some(other)) if own.size != other.size => {
                 let width = own.size.width().max(other.size.width());
                 let height = own.size.height().max(other.size.height());
@@ -178,14 +232,14 @@ impl<'a> Difference<'a> {
             (Some(own), None) if !holds(own, second, offset) => (None, [(0, 0), offset]),
             (None, Some(other)) if holds(other, first, back) => (Some(other), [back, (0, 0)]),
             (own, _) => (own, [(0, 0), offset]),
-        };
-        let workspace = &first.workspace;
-        let empty = || Canvas::new(shape, workspace)?.finish();
-        let frame = shape.map_or(Rect::EVERYWHERE, |shape| shape.size.rect());
-        let paste = |target: &mut Cells, cells: &Cells, offset: (i64, i64), mode| {
-            let area = cells.matrix().intersection(frame.moved((-offset.0, -offset.1)));
-            area.map_or(Ok(()), |area| target.paste(Clip { cells, area, offset }, mode, workspace))
-        };
+        })
+    }
+
+    /// The cells that differ, and the place of the first's (0, 0) among them.
+    fn differing_cells(&self) -> Result<(Cells, Place)> {
+        let Self { first, second, .. } = *self;
+        let (shape, places) = self.common_board()?;
+        let empty = || Canvas::new(shape, &first.workspace)?.finish();
         let mut differing = empty()?;
         let dead = Cells::dead(None);
         for (index, (own, other)) in first.cells.paired_planes(&second.cells, &dead).enumerate() {
@@ -193,11 +247,11 @@ impl<'a> Difference<'a> {
                 continue;
             }
             let mut in_plane = empty()?;
-            paste(&mut in_plane, own, places[0], PasteMode::Xor)?;
-            paste(&mut in_plane, other, places[1], PasteMode::Xor)?;
+            self.paste(&mut in_plane, own, places[0], PasteMode::Xor)?;
+            self.paste(&mut in_plane, other, places[1], PasteMode::Xor)?;
             match index {
                 0 => differing = in_plane,
-                _ => paste(&mut differing, &in_plane, (0, 0), PasteMode::Or)?,
+                _ => self.paste(&mut differing, &in_plane, (0, 0), PasteMode::Or)?,
             }
         }
         Ok((differing, places[0]))

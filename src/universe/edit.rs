@@ -3,7 +3,7 @@
 use super::Universe;
 use crate::cells::{Cells, Clip, PasteMode};
 use crate::error::{Error, Result, Warning, WarningKind};
-use crate::geometry::{Rect, Size, Turn};
+use crate::geometry::{Rect, Size, Topology, Turn};
 
 impl Universe {
     /// A copy with only the cells within `area`. A pattern on the unbounded plane keeps its place.
@@ -78,8 +78,9 @@ impl Universe {
         causes.into_iter().map(|cause| Warning::new(WarningKind::Asymmetric, cause)).collect()
     }
 
-    /// Pastes the cells of `other`, with its own (0, 0) at (`x`, `y`). If a live one would be off
-    /// the board, or has a state that the rule lacks, this fails and nothing changes.
+    /// Pastes the cells of `other`, with its own (0, 0) at (`x`, `y`). On a torus they wrap
+    /// round the edges, but must not reach themselves. If a live one would be off any other board, or
+    /// has a state that the rule lacks, this fails and nothing changes.
     ///
     /// ```
     /// use lifegrid::{PasteMode, Topology, Universe};
@@ -99,6 +100,9 @@ impl Universe {
         };
         other.cells.check_fit(self.rule.states())?;
         let frame = self.frame();
+        if self.topology() == Some(Topology::Torus) && !frame.contains(source.moved((x, y))) {
+            return self.paste_round(other, source, (x, y), mode);
+        }
         let destination = source.moved((x, y));
         if !frame.contains(destination)
             && let Some(live) = other.bounding_box()
@@ -116,5 +120,55 @@ impl Universe {
         let Some(covered) = destination.intersection(frame) else { return Ok(()) };
         let clip = Clip { cells: &other.cells, area: covered.moved((-x, -y)), offset: (x, y) };
         self.cells.paste(clip, mode, &self.workspace)
+    }
+
+    /// Pastes the `source` area of `other` on a torus, in up to four pieces.
+    fn paste_round(
+        &mut self,
+        other: &Self,
+        mut source: Rect,
+        (x, y): (i64, i64),
+        mode: PasteMode,
+    ) -> Result<()> {
+        let frame = self.frame();
+        let live = other.bounding_box().unwrap_or(Rect { width: 0, height: 0, ..source });
+        if live.width > frame.width || live.height > frame.height {
+            let frame = self.describe_frame();
+            return Err(Error::invalid(format!(
+                "the pasted cells are {}x{}, which is more than {frame}",
+                live.width, live.height
+            )));
+        }
+        // Dead margins that go all the way round must not cover the live cells.
+        if source.width > frame.width {
+            source = Rect {
+                x: live.x.min(source.right() - frame.right()),
+                width: frame.width,
+                ..source
+            };
+        }
+        if source.height > frame.height {
+            source = Rect {
+                y: live.y.min(source.bottom() - frame.bottom()),
+                height: frame.height,
+                ..source
+            };
+        }
+        let offsets = |start: i64, at: i64, side: u64| {
+            let place = (i128::from(start) + i128::from(at)).rem_euclid(side.into()) as i64;
+            [place - start, place - start - side as i64]
+        };
+        for dy in offsets(source.y, y, frame.height) {
+            for dx in offsets(source.x, x, frame.width) {
+                if let Some(area) = source.intersection(frame.moved((-dx, -dy))) {
+                    self.cells.paste(
+                        Clip { cells: &other.cells, area, offset: (dx, dy) },
+                        mode,
+                        &self.workspace,
+                    )?;
+                }
+            }
+        }
+        Ok(())
     }
 }

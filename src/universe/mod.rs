@@ -143,11 +143,28 @@ impl Universe {
     /// # Ok::<(), lifegrid::Error>(())
     /// ```
     pub fn to_unbounded(&self) -> Result<Self> {
-        self.ranks().refuse("the unbounded plane")?;
-        if self.shape().is_none() {
+        self.to_shape(None)
+    }
+
+    /// A copy on another board, or else on the unbounded plane. The middle of a board is where a pattern's
+    /// origin is. This fails if a live cell would be off the board.
+    ///
+    /// ```
+    /// let pair = lifegrid::Universe::from_cells(&[(-1, 0), (1, 0)])?;
+    /// assert_eq!(pair.to_shape(lifegrid::Shape::from_suffix("T5,1")?)?.to_bytes()?, [0, 1, 0, 1, 0]);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn to_shape(&self, shape: Option<Shape>) -> Result<Self> {
+        self.ranks().refuse(if shape.is_none() {
+            "the unbounded plane"
+        } else {
+            "another board"
+        })?;
+        if self.shape() == shape {
             return self.try_clone();
         }
-        let cells = self.cells.moved(self.cells.origin(), None, &self.workspace)?;
+        let [from, to] = [self.cells.origin(), Cells::dead(shape).origin()];
+        let cells = self.cells.moved((from.0 - to.0, from.1 - to.1), shape, &self.workspace)?;
         Ok(self.with_cells(cells, &self.workspace))
     }
 
@@ -197,7 +214,14 @@ impl Universe {
         self.ranks().agree(self.cells.check_fit(self.rule.states()))
     }
 
-    /// Likewise, and otherwise leaves the cells no more planes than the rule needs.
+    /// Like [`set_rule`](Self::set_rule), but fails if a cell is in a state that the `rule` lacks.
+    pub fn try_set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.ranks().agree(self.cells.check_fit(rule.states()))?;
+        self.rule = rule;
+        self.drop_spare_planes()
+    }
+
+    /// Leaves the cells no more planes than the rule needs, unless a cell is in a state that it lacks.
     pub(crate) fn drop_spare_planes(&mut self) -> Result<()> {
         if self.cells.states() <= self.rule.states() {
             return Ok(());

@@ -55,6 +55,10 @@ fn each_rank_takes_a_gpu_and_all_outlive_its_failure() {
     let calls = sandbox.text("calls");
     assert_eq!([0, 1].map(|gpu| calls.matches(&format!("context {gpu}")).count()), [2, 1]);
     assert_eq!(on_gpus(2, steps, "fail_at=200").matches("the GPU has failed").count(), 1);
+
+    let steps = "run soup.lgrid -g 20 --every 7 --measure births,deaths";
+    sandbox.run(&format!("{steps} -o expected.lgrid --stats expected.csv"));
+    on_gpus(2, steps, "");
 }
 
 #[test]
@@ -71,7 +75,7 @@ fn any_number_of_ranks_gives_the_bytes_of_one_process() {
         ("R5,C3,M1,S34..58,B34..45,NM:P200,151", ""),
     ] {
         let soup = format!("random --rule {board} --density 0.4");
-        let steps = format!("run soup.lgrid -g 301 --every 7 {overrides}");
+        let steps = format!("run soup.lgrid -g 301 --every 7 --measure births {overrides}");
         sandbox.run(&format!("{soup} -o soup.lgrid"));
         let expected = sandbox.json(&format!("{steps} -o expected.lgrid --stats expected.csv"));
         for ranks in 1..=4 {

@@ -2,6 +2,7 @@
 //!
 //! Tests that need another program are ignored by default, and `.ci/run` runs them.
 
+mod activity;
 mod api;
 mod arrays;
 mod cases;

@@ -126,3 +126,73 @@ fn every_engine_gives_the_same_rows() {
         }
     }
 }
+
+#[test]
+fn a_file_of_rules_gives_what_each_rule_does_alone() {
+    let sandbox = Sandbox::new();
+    let life_like = (0..300).map(|n| format!("B{}{}/S{}{}", n % 4, 4 + n % 5, n % 3, 3 + n / 50));
+    let rules: Vec<_> = life_like.chain(["B2-a/S12", "StarWars", "Life"].map(Into::into)).collect();
+    sandbox.write("rules.txt", rules.join("\n"));
+    for flags in ["--size 20", "--size 9x5 --stop-when-stable", "--size 140 --topology torus"] {
+        let sweep = format!("sweep {flags} --seeds 1..2 -g 12 -o -");
+        let table = sandbox.run(&format!("{sweep} --rules rules.txt"));
+        let rows: Vec<_> = table.lines().skip(1).collect();
+        assert_eq!(rows.len(), 2 * rules.len());
+        for index in [0, 77, 255, 256, 299, 300, 301, 302] {
+            let alone = sandbox.run(&format!("{sweep} --rule {}", rules[index]));
+            assert!(alone.lines().skip(1).eq(rows[2 * index..][..2].iter().copied()), "{flags}");
+        }
+    }
+}
+
+#[test]
+fn a_file_of_rules_is_read_as_people_save_it() {
+    let sandbox = Sandbox::new();
+    let sweep = "sweep --size 30 -g 3 -o -";
+    let expected = sandbox.run(&format!("{sweep} --rule HighLife --rule Bugs"));
+    let clean = "B36/S23\nR5,C0,M1,S34..58,B34..45,NM\n";
+    let wide = "\u{feff}".encode_utf16().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes);
+    for text in [
+        clean.as_bytes(),
+        &wide.collect::<Vec<_>>(),
+        b"\xEF\xBB\xBFrule,\r\n b36s23 ,\r\n\r\n\"R5,C0,M1,S34..58,B34..45,NM\",\r\n",
+        b"# caf\xE9\rHighLife # with a replicator\rBugs",
+    ] {
+        assert_eq!(sandbox.pipe(&format!("{sweep} --rules -"), text), expected);
+    }
+    assert_eq!(sandbox.pipe(&format!("{sweep} --rules - --rule HighLife"), "Bugs"), expected);
+
+    for (text, cause) in [
+        ("Life\r\n\r\nB9/S\r\n", "line 3"),
+        ("# none\n", "no rules"),
+        ("B3/S23,B2/S", "each a line"),
+        ("B3/S23:T9,9", "--topology"),
+    ] {
+        sandbox.write("rules.txt", text);
+        sandbox.refuses(&format!("{sweep} --rules rules.txt"), 1, &["rules.txt", cause]);
+    }
+    sandbox.refuses("sweep --size 9 -g 1 --rules rules.txt -o rules.txt", 2, &["would be lost"]);
+    sandbox.refuses(&format!("{sweep} --rules none.txt"), 1, &["none.txt"]);
+}
+
+#[test]
+fn sizes_are_a_list_and_densities_a_range() {
+    let sandbox = Sandbox::new();
+    let sweep = "sweep --rule Life --rule Seeds -g 5 -o -";
+    let mut expected = "width,height,rule,density,seed,generation,population\n".to_string();
+    for (size, columns) in [("8", "8,8"), ("20x9", "20,9")] {
+        let table = sandbox.run(&format!("{sweep} --size {size} --density 0.1,0.2,0.3,0.85,0.9,1"));
+        expected.extend(table.lines().skip(1).map(|row| format!("{columns},{row}\n")));
+    }
+    let flags = "--size 8,20x9 --density 0.1..0.3,0.85..0.93:0.05,1";
+    assert_eq!(sandbox.run(&format!("{sweep} {flags}")), expected);
+    for range in ["0.3..0.1", "0..2", "0..1:0", "0..1:1e-8", "0..1:x"] {
+        sandbox.refuses(&format!("{sweep} --size 8 --density {range}"), 2, &["--density"]);
+    }
+    sandbox.refuses(&format!("{sweep} --size 8,9x8 --topology sphere"), 1, &["square"]);
+    sandbox.refuses(
+        &format!("{sweep} --size 8 --topology unbounded --noise 0.1"),
+        1,
+        &["--topology"],
+    );
+}

@@ -32,6 +32,7 @@ pub(crate) struct Walker {
     cells: Held,
 }
 
+#[expect(clippy::large_enum_variant, reason = "the large one is the one that is copied often")]
 enum Held {
     Folded(FoldedCopy),
     Simulation { simulation: Box<Simulation>, motion: Motion, key: Key },

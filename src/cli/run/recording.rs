@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use lifegrid::{Animation, Format, Ranks, Rect, Result, Run, Statistics, TableStyle};
+use lifegrid::{
+    Animation, Every, Format, Measure, Ranks, Rect, Result, Run, Statistics, TableStyle,
+};
 
 use super::animation::NamedAnimation;
 use super::snapshots::SnapshotName;
@@ -24,13 +26,17 @@ const NOT_CSV: [&str; 16] = [
 #[derive(Args)]
 #[command(next_help_heading = "Along the way")]
 pub(super) struct Recording {
-    /// Record every N generations, and the first and the last [default: 1]
-    #[arg(long, value_name = "N", value_parser = values::positive_count)]
-    every: Option<u64>,
+    /// Record every N generations, and the first and the last; or `log` for 20 a decade [default: 1]
+    #[arg(long, value_name = "N")]
+    every: Option<Every>,
 
     /// Write generation and population to this CSV as the run goes, or - for standard output
     #[arg(long, value_name = "FILE.csv")]
     pub stats: Option<PathBuf>,
+
+    /// Add these columns to the statistics: births, deaths or both
+    #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "stats")]
+    measure: Vec<Measure>,
 
     /// Save snapshots under this name, with the generation in place of {} or {:06}
     #[arg(long, value_name = "NAME", value_parser = SnapshotName::parse)]
@@ -130,7 +136,7 @@ impl Recording {
         style: Option<TableStyle>,
         ranks: &Ranks,
     ) -> Result<Run<'a>> {
-        let every = self.every.unwrap_or(1);
+        let every = self.every.unwrap_or(1.into());
         // Animations start first. Their trial run may fail, and statistics make their file at once.
         for path in gifs {
             let output = outputs::open(path, ranks)?;
@@ -146,7 +152,7 @@ impl Recording {
         if let Some(path) = &self.stats {
             let output = outputs::open(path, ranks)?;
             signals::mind_backup(&output);
-            run = run.observer(Statistics::new(output)?.every(every));
+            run = run.observer(Statistics::new(output)?.every(every).measure(self.measure.clone()));
         }
         if let Some(snapshots) = &self.snapshots {
             run = run.observer(snapshots.observer(every, input, detail, style));

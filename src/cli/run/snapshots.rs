@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use lifegrid::{
-    Format, Observer, Ranks, ReadBack, Result, Run, Sample, Sampling, Snapshots, TableStyle,
+    Every, Format, Observer, Ranks, ReadBack, Result, Run, Sample, Sampling, Snapshots, TableStyle,
     Universe, Warning,
 };
 
@@ -33,7 +33,7 @@ impl SnapshotName {
     /// Saves `every` so many generations of a run that reads `input`.
     pub fn observer(
         &self,
-        every: u64,
+        every: Every,
         input: &Path,
         detail: Detail,
         style: Option<TableStyle>,

@@ -1,145 +1,27 @@
 //! Taking some boards of a batch through one call, and recording them on the way.
 
-use super::{Batch, pieces};
+use super::grouping::Grouping;
+use super::pieces;
+use super::records::{Records, Schedule};
 use crate::cells::{Board, Cells, plane_count};
-use crate::engine::{Context, Engine, Simulation};
-use crate::error::Result;
+use crate::engine::{Changes, Context, Engine, Recorder, Simulation};
+use crate::error::{Error, Result};
 use crate::geometry::{Shape, Topology, bits};
-use crate::kernel::{Backend, LONG_ROW_STENCIL, Stack, Stacking, step_long_row};
+use crate::kernel::{LONG_ROW_STENCIL, OwnRules, Stack, Stacking, step_long_row};
+use crate::rule::Rule;
 use crate::universe::Universe;
 
-/// A larger board fills vectors well by itself.
-const MOST_STACKED_CELLS: u128 = 60_000;
-/// A stack of more bytes than this leaves the L2 cache, and takes this much longer.
-const CACHED_BYTES: f64 = 1e6;
-const UNCACHED_FACTOR: f64 = 1.5;
-/// What a board takes by itself besides its cells, in the time of stepping one vector: to start, to be
-/// folded, in each generation, and for each record.
-const START_COST: f64 = 3000.0;
-const FOLDING_COST: f64 = 8000.0;
-const GENERATION_COST: f64 = 25.0;
-const RECORD_COST: f64 = 500.0;
-/// Loading and storing a stack takes about as long as this many generations.
-const CONVERSION_GENERATIONS: f64 = 15.0;
-/// A board of up to this many cells is one long row for up to this many generations, and not folded.
-const MOST_LONG_ROW_CELLS: u128 = 1 << 19;
-const MOST_LONG_ROW_GENERATIONS: u64 = 4;
 /// A stack looks for a cancellation after stepping about this many vectors.
 const VECTORS_PER_CHECK: u64 = 1 << 22;
 /// Below this interval, counting every generation in passing is cheaper than pausing to count.
 const LEAST_PAUSE_INTERVAL: u64 = 16;
 
-/// The generations of one call, and those among them that are recorded.
-#[derive(Clone, Copy)]
-pub(super) struct Schedule {
-    pub generations: u64,
-    every: u64,
-}
-
-impl Schedule {
-    pub fn new(generations: u64, every: u64) -> Self {
-        Self { generations, every: every.max(1) }
-    }
-
-    /// The generations before each record, from 0 for the first.
-    fn steps(self) -> impl Iterator<Item = u64> {
-        let later = (0..self.generations.div_ceil(self.every))
-            .map(move |index| self.every.min(self.generations - index * self.every));
-        std::iter::once(0).chain(later)
-    }
-}
-
-/// Where the records go: all those of one board, and then those of the next.
-pub(super) enum Records<'a> {
-    None,
-    Populations(&'a mut [u64]),
-    Cells(&'a mut [u8]),
-}
-
-impl<'a> Records<'a> {
-    /// Cuts the records of `all` boards into parts for `boards` each.
-    pub fn split(self, all: usize, boards: usize) -> Box<dyn Iterator<Item = Self> + Send + 'a> {
-        match self {
-            Self::None => Box::new(std::iter::repeat_with(|| Self::None)),
-            Self::Populations(it) => {
-                Box::new(it.chunks_mut(it.len() / all * boards).map(Self::Populations))
-            }
-            Self::Cells(it) => Box::new(it.chunks_mut(it.len() / all * boards).map(Self::Cells)),
-        }
-    }
-}
-
-pub(super) enum Grouping {
-    /// Each board is a simulation of its own, with this engine.
-    Single(Engine),
-    /// Each board is stepped as one long row.
-    LongRow,
-    /// This many boards share each stack.
-    Stacked(Stacking, usize),
-}
-
-impl Grouping {
-    pub fn choose(
-        batch: &Batch,
-        schedule: Schedule,
-        records: &Records<'_>,
-        backend: Backend,
-    ) -> Self {
-        let shape = batch.shape;
-        let boards = batch.len();
-        let bits = 64 * backend.words();
-        let cells = shape.size.cells();
-        // Stacks and strings step every cell, as stripes do.
-        if !matches!(batch.engine, Engine::Auto | Engine::Stripes)
-            || !batch.rule.is_plain()
-            || batch.states > 2
-        {
-            return Self::Single(batch.engine);
-        }
-        let is_brief =
-            schedule.generations <= MOST_LONG_ROW_GENERATIONS && matches!(records, Records::None);
-        let alone = if is_brief && shape.topology.is_flat() && cells <= MOST_LONG_ROW_CELLS {
-            Self::LongRow
-        } else {
-            Self::Single(batch.engine)
-        };
-        if cells > MOST_STACKED_CELLS {
-            return alone;
-        }
-        let generations = schedule.generations as f64;
-        let records = generations / schedule.every as f64;
-        let factor =
-            if cells as f64 * bits as f64 / 8.0 > CACHED_BYTES { UNCACHED_FACTOR } else { 1.0 };
-        let stacked = factor * cells as f64 * (generations + records + CONVERSION_GENERATIONS);
-        let step = cells as f64 / bits as f64 + GENERATION_COST;
-        let single = START_COST
-            + FOLDING_COST.min(generations * RECORD_COST)
-            + generations * step
-            + records * RECORD_COST;
-        if boards.div_ceil(bits) as f64 * stacked < boards as f64 * single {
-            Self::stacked(shape, backend)
-        } else {
-            alone
-        }
-    }
-
-    pub fn stacked(shape: Shape, backend: Backend) -> Self {
-        Self::Stacked(Stacking::new(shape, backend), 64 * backend.words())
-    }
-
-    /// The most boards in a group.
-    pub fn boards(&self) -> usize {
-        match self {
-            Self::Single(_) | Self::LongRow => 1,
-            Self::Stacked(_, boards) => *boards,
-        }
-    }
-}
-
 pub(super) struct Group<'a> {
     /// Its place among the groups, and how many states its planes are for.
     pub index: u64,
     pub states: u16,
+    /// Those of its boards, or none if all the boards of the batch have the context's.
+    pub rules: &'a [Rule],
     pub old: &'a [u64],
     pub new: &'a mut [u64],
     pub records: Records<'a>,
@@ -154,6 +36,11 @@ impl Group<'_> {
         context: &Context,
     ) -> Result<()> {
         context.control.check()?;
+        let mut own_context = None;
+        if let (false, [rule]) = (matches!(grouping, Grouping::Stacked(..)), self.rules) {
+            own_context.insert(context.clone()).set_rule(rule.clone());
+        }
+        let context = own_context.as_ref().unwrap_or(context);
         match grouping {
             Grouping::LongRow => {
                 self.advance_long_rows(shape, schedule.generations, context);
@@ -175,21 +62,51 @@ impl Group<'_> {
     ) -> Result<()> {
         let cells = shape.size.cells() as usize;
         let boards = self.old.len() / cells.div_ceil(64);
-        let routine = context.kernel().routine(stacking.stencil());
         let mut stack = Stack::new(stacking);
         stack.load(self.old);
-        for (index, mut generations) in schedule.steps().enumerate() {
+        let routine = self.rules.is_empty().then(|| context.kernel().routine(stacking.stencil()));
+        if routine.is_none() {
+            stack.load_rules(&OwnRules::new(self.rules.iter().map(Rule::table)));
+        }
+        let step = |stack: &mut Stack<'_>, mut generations: u64| {
             while generations > 0 {
                 context.control.check()?;
                 let stretch = generations.min(VECTORS_PER_CHECK / cells as u64);
-                stack.step(&routine, stretch);
+                stack.step(routine.as_deref(), stretch);
                 generations -= stretch;
+            }
+            Ok::<_, Error>(())
+        };
+        // The populations in the generation before a record, and its births.
+        let mut changes =
+            vec![[0; 2]; if matches!(self.records, Records::Counts(_, 3)) { boards } else { 0 }];
+        for (index, generations) in schedule.steps().enumerate() {
+            if changes.is_empty() {
+                step(&mut stack, generations)?;
+            } else {
+                step(&mut stack, generations.saturating_sub(1))?;
+                if generations != 1 {
+                    changes
+                        .iter_mut()
+                        .zip(stack.populations())
+                        .for_each(|(it, &count)| it[0] = count);
+                    stack.remember();
+                }
+                step(&mut stack, generations.min(1))?;
+                changes.iter_mut().zip(stack.births()).for_each(|(it, &count)| it[1] = count);
             }
             match &mut self.records {
                 Records::None => {}
-                Records::Populations(all) => {
+                Records::Counts(all, 1) => {
                     let own = all.chunks_mut(all.len() / boards);
                     own.zip(stack.populations()).for_each(|(own, &count)| own[index] = count);
+                }
+                Records::Counts(all, _) => {
+                    let own = all.chunks_mut(all.len() / boards).zip(&mut changes);
+                    for ((own, [before, births]), &count) in own.zip(stack.populations()) {
+                        let deaths = std::mem::replace(before, count) + *births - count;
+                        own[3 * index..][..3].copy_from_slice(&[count, *births, deaths]);
+                    }
                 }
                 Records::Cells(all) => {
                     let pitch = all.len() / boards;
@@ -199,7 +116,9 @@ impl Group<'_> {
             }
         }
         stack.store(self.new);
-        context.kernel().add_work((cells * boards) as f64 * schedule.generations as f64);
+        if routine.is_some() {
+            context.kernel().add_work((cells * boards) as f64 * schedule.generations as f64);
+        }
         Ok(())
     }
 
@@ -244,20 +163,7 @@ impl Group<'_> {
 
         match self.records {
             Records::None => simulation.step(schedule.generations)?,
-            Records::Populations(all) if schedule.every < LEAST_PAUSE_INTERVAL => {
-                all[0] = simulation.population() as u64;
-                // The last generation that lands on a record is the one that it is for.
-                simulation.step_counting(schedule.generations, |generation, population| {
-                    all[(generation - context.generation).div_ceil(schedule.every) as usize] =
-                        population as u64;
-                })?;
-            }
-            Records::Populations(all) => {
-                for (population, generations) in all.iter_mut().zip(schedule.steps()) {
-                    simulation.step(generations)?;
-                    *population = simulation.population() as u64;
-                }
-            }
+            Records::Counts(all, numbers) => count(&mut simulation, schedule, all, numbers)?,
             Records::Cells(all) => {
                 for (bytes, generations) in all.chunks_mut(cells).zip(schedule.steps()) {
                     simulation.step(generations)?;
@@ -268,6 +174,44 @@ impl Group<'_> {
         }
         copy_cells(&mut simulation, self.new)
     }
+}
+
+/// Steps a `simulation`, and writes so many `numbers` for each record.
+fn count(
+    simulation: &mut Simulation,
+    schedule: Schedule,
+    all: &mut [u64],
+    numbers: usize,
+) -> Result<()> {
+    let first = simulation.generation();
+    let wants_changes = numbers > 1;
+    let mut write = |index: u64, population: u128, changes: Option<Changes>| {
+        let Changes { births, deaths } = changes.unwrap_or_default();
+        let record = [population, births, deaths].map(|count| count as u64);
+        all[index as usize * numbers..][..numbers].copy_from_slice(&record[..numbers]);
+    };
+    write(0, simulation.population(), None);
+    if let Some(every) = schedule.every.interval().filter(|&every| every < LEAST_PAUSE_INTERVAL) {
+        // The last generation that lands on a record is the one that it is for.
+        let record = &mut |generation: u64, population, changes| {
+            write((generation - first).div_ceil(every), population, changes);
+        };
+        let recorder = Recorder { first, every: Some(1), wants_changes, record };
+        return simulation.step_until(
+            simulation.generation_after(schedule.generations)?,
+            None,
+            Some(recorder),
+        );
+    }
+    for (index, generations) in (0..).zip(schedule.steps()).skip(1) {
+        let mut last = None;
+        let record = &mut |_, _, changes| last = changes;
+        let recorder =
+            wants_changes.then_some(Recorder { first, every: None, wants_changes, record });
+        simulation.step_until(simulation.generation_after(generations)?, None, recorder)?;
+        write(index, simulation.population(), last);
+    }
+    Ok(())
 }
 
 fn copy_cells(simulation: &mut Simulation, words: &mut [u64]) -> Result<()> {

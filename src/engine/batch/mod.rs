@@ -1,11 +1,14 @@
-//! Many boards of one size, rule and topology, stepped together.
+//! Many boards of one size and topology, stepped together.
 //!
 //! A board is kept as its cells in reading order, with no gaps between rows, from the start of a
-//! word, and plane after plane if it has more than two states. The boards are cut into *groups*, and each thread takes one group through the whole call:
-//! as many small boards as a vector has bits, or one large board.
+//! word, and plane after plane if it has more than two states. The boards are cut into *groups*, and
+//! each thread takes one group through the whole call: as many small boards as a vector has bits, or
+//! one large board.
 
 mod group;
+mod grouping;
 mod pieces;
+mod records;
 #[cfg(test)]
 mod tests;
 
@@ -13,9 +16,11 @@ use std::fmt::{self, Debug};
 
 use rayon::prelude::*;
 
-use self::group::{Group, Grouping, Records, Schedule};
+use self::group::Group;
+use self::grouping::Grouping;
 use self::pieces::PIECE_CELLS;
-use super::{Context, Control, Engine};
+use self::records::{Records, Schedule};
+use super::{Context, Control, Engine, Every};
 use crate::cells::{Soup, Workspace, no_such_state, plane_count};
 use crate::error::{Error, Result, bytes};
 use crate::geometry::{Shape, Size, Topology, bits};
@@ -25,7 +30,7 @@ use crate::rule::Rule;
 /// A job of fewer cell updates than this does not repay waking a thread.
 const LEAST_SHARED_UPDATES: f64 = 1e8;
 
-/// Any number of boards of one size, rule and topology, in memory.
+/// Any number of boards of one size and topology, in memory.
 ///
 /// Small boards share vectors, a bit to each, so a large batch of them steps about as fast as one
 /// huge board. Work runs on the current `rayon` pool, which a small job leaves alone.
@@ -48,7 +53,8 @@ const LEAST_SHARED_UPDATES: f64 = 1e8;
 /// ```
 pub struct Batch {
     shape: Shape,
-    rule: Rule,
+    /// One for all the boards, or else one for each.
+    rules: Vec<Rule>,
     engine: Engine,
     /// How many states the planes of each board are for.
     states: u16,
@@ -147,7 +153,7 @@ impl Batch {
             shape,
             states: rule.states(),
             generation: 0,
-            rule,
+            rules: vec![rule],
             engine: Engine::Auto,
             words,
             control: Control::new(),
@@ -167,7 +173,36 @@ impl Batch {
     /// Changes the rule of every board. With [random updates](Rule::with_randomness), each board has a
     /// history of its own: its index is added to the seed.
     pub fn set_rule(&mut self, rule: Rule) {
-        self.rule = rule;
+        self.rules = vec![rule];
+    }
+
+    /// Gives each board a rule of its own. Small boards under rules of two states and a range of 1 still
+    /// share vectors, and such a rule then takes no time to prepare.
+    ///
+    /// ```
+    /// use lifegrid::{Batch, Topology};
+    ///
+    /// let mut cells = [1, 0, 1, 1, 0, 1];
+    /// let mut batch = Batch::from_bytes("3x1".parse()?, Topology::Plane, &cells)?;
+    /// batch.set_rules(vec!["B2/S".parse()?, "B/S0".parse()?])?;
+    /// batch.step(1)?;
+    /// batch.write_bytes(&mut cells)?;
+    /// assert_eq!(cells, [0, 1, 0, 1, 0, 1]);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn set_rules(&mut self, mut rules: Vec<Rule>) -> Result<()> {
+        if rules.len() != self.len() {
+            return Err(Error::invalid(format!(
+                "there are {} rules for {} boards",
+                rules.len(),
+                self.len()
+            )));
+        }
+        if rules.iter().all(|rule| *rule == rules[0]) {
+            rules.resize(1, Rule::default());
+        }
+        self.rules = rules;
+        Ok(())
     }
 
     /// Chooses the engine. Only under `Auto` and `Stripes` do small boards share vectors.
@@ -199,8 +234,8 @@ impl Batch {
 
     /// How many generations a call records: the present one, `every` so many after it, and the
     /// last. An interval of 0 counts as 1.
-    pub fn records(generations: u64, every: u64) -> u128 {
-        u128::from(generations.div_ceil(every.max(1))) + 1
+    pub fn records(generations: u64, every: impl Into<Every>) -> u128 {
+        every.into().records(generations)
     }
 
     /// Like [`step`](Self::step), and writes the population of each [recorded](Self::records)
@@ -208,25 +243,46 @@ impl Batch {
     pub fn step_counting(
         &mut self,
         generations: u64,
-        every: u64,
+        every: impl Into<Every>,
         populations: &mut [u64],
     ) -> Result<()> {
-        self.check_room(populations.len(), Self::records(generations, every), "populations")?;
-        self.advance(Schedule::new(generations, every), Records::Populations(populations))
+        let schedule = Schedule::new(generations, every);
+        self.check_room(populations.len(), schedule.records(), "populations")?;
+        self.advance(schedule, Records::Counts(populations, 1))
+    }
+
+    /// Like [`step_counting`](Self::step_counting), but each record is the population, the births and the
+    /// deaths. Those are the [`Changes`](crate::Changes) of the one generation before it, or 0 in the first.
+    pub fn step_measuring(
+        &mut self,
+        generations: u64,
+        every: impl Into<Every>,
+        counts: &mut [[u64; 3]],
+    ) -> Result<()> {
+        let schedule = Schedule::new(generations, every);
+        self.check_room(counts.len(), schedule.records(), "records")?;
+        self.advance(schedule, Records::Counts(counts.as_flattened_mut(), 3))
     }
 
     /// Like [`step_counting`](Self::step_counting), but writes the cells of those generations, as
     /// [`write_bytes`](Self::write_bytes) does.
-    pub fn step_recording(&mut self, generations: u64, every: u64, cells: &mut [u8]) -> Result<()> {
-        let each = Self::records(generations, every).saturating_mul(self.shape.size.cells());
+    pub fn step_recording(
+        &mut self,
+        generations: u64,
+        every: impl Into<Every>,
+        cells: &mut [u8],
+    ) -> Result<()> {
+        let schedule = Schedule::new(generations, every);
+        let each = schedule.records().saturating_mul(self.shape.size.cells());
         self.check_room(cells.len(), each, "bytes")?;
-        self.advance(Schedule::new(generations, every), Records::Cells(cells))
+        self.advance(schedule, Records::Cells(cells))
     }
 
     fn advance(&mut self, schedule: Schedule, records: Records<'_>) -> Result<()> {
-        self.rule.check_shape(Some(self.shape))?;
-        if self.rule.states() > self.states {
-            let mut wider = Self::empty(self.shape, self.rule.clone(), self.len())?;
+        self.rules.iter().try_for_each(|rule| rule.check_shape(Some(self.shape)))?;
+        let widest = self.rules.iter().max_by_key(|rule| rule.states());
+        if let Some(rule) = widest.filter(|rule| rule.states() > self.states) {
+            let mut wider = Self::empty(self.shape, rule.clone(), self.len())?;
             let stride = wider.stride();
             for (new, old) in wider.words.chunks_mut(stride).zip(self.words.chunks(self.stride())) {
                 new[..old.len()].copy_from_slice(old);
@@ -234,7 +290,7 @@ impl Batch {
             self.words = wider.words;
             self.states = wider.states;
         }
-        let context = Context::new(self.rule.clone(), Backend::default(), Workspace::new());
+        let context = Context::new(self.rules[0].clone(), Backend::default(), Workspace::new());
         let grouping = Grouping::choose(self, schedule, &records, context.backend);
         self.advance_by(&grouping, schedule, records, context)
     }
@@ -257,8 +313,10 @@ impl Batch {
         context.control = self.control();
         context.threads = if is_shared { rayon::current_num_threads().div_ceil(count) } else { 1 };
         // Other rules leave room for any number of generations in each call.
-        context.generation = if self.rule.is_deterministic() { 0 } else { self.generation };
-        if self.rule.range() == 1 {
+        context.generation =
+            if self.rules.iter().all(Rule::is_deterministic) { 0 } else { self.generation };
+        let own_rules = if self.rules.len() > 1 { &self.rules[..] } else { &[] };
+        if own_rules.is_empty() && context.rule.range() == 1 {
             context.kernel().expect(updates);
         }
 
@@ -269,6 +327,7 @@ impl Batch {
         let mut groups = groups.zip(0..).map(|(((old, new), records), index)| Group {
             index,
             states,
+            rules: own_rules.chunks(grouping.boards()).nth(index as usize).unwrap_or_default(),
             old,
             new,
             records,
@@ -301,7 +360,10 @@ impl Batch {
 
 impl Debug for Batch {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "Batch({} of {}:{})", self.len(), self.rule, self.shape)
+        match &self.rules[..] {
+            [rule] => write!(out, "Batch({} of {rule}:{})", self.len(), self.shape),
+            _ => write!(out, "Batch({} of {} under their own rules)", self.len(), self.shape),
+        }
     }
 }
 

@@ -16,8 +16,12 @@ fn soups(count: usize) -> Vec<(f64, u64)> {
 
 /// The cells of each recorded generation of each board.
 fn expected(shape: Shape, rule: &Rule, count: usize, generations: u64, every: u64) -> Vec<Vec<u8>> {
+    under_own_rules(shape, &vec![rule.clone(); count], generations, every)
+}
+
+fn under_own_rules(shape: Shape, rules: &[Rule], generations: u64, every: u64) -> Vec<Vec<u8>> {
     let mut frames = Vec::new();
-    for (density, seed) in soups(count) {
+    for ((density, seed), rule) in soups(rules.len()).into_iter().zip(rules) {
         let mut soup = Universe::random(shape.size, shape.topology, density, seed).unwrap();
         soup.set_rule(rule.clone());
         let mut simulation = Simulation::new(soup).engine(Engine::Reference);
@@ -61,7 +65,7 @@ proptest! {
             let mut counted = vec![9; frames.len()];
             let mut recorded = vec![9; frames.len() * frames[0].len()];
             advance(Records::None);
-            advance(Records::Populations(&mut counted));
+            advance(Records::Counts(&mut counted, 1));
             advance(Records::Cells(&mut recorded));
             prop_assert_eq!(&counted, &populations, "{}", context.label());
             prop_assert!(recorded == frames.concat(), "{}", context.label());
@@ -87,6 +91,40 @@ proptest! {
             let mut cells = vec![9; frames[1].len()];
             batch.write_bytes(&mut cells).unwrap();
             prop_assert!(cells == frames[1], "{}", context.label());
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(40))]
+
+    #[test]
+    fn boards_follow_their_own_rules_and_count_their_changes(
+        shape in any_shape(select(&[1, 2, 3, 8, 9, 13][..])),
+        texts in proptest::collection::vec("B0?1?2?3?4?5?6?7?8?/S0?1?2?3?4?5?6?7?8?", 2..300),
+        others in proptest::collection::vec(any_rule(), 0..2),
+        (generations, every) in (0..40u64, select(&[1, 2, 17][..])),
+    ) {
+        let rules: Vec<Rule> = texts.iter().map(|text| text.parse().unwrap()).chain(others).collect();
+        let frames = under_own_rules(shape, &rules, generations, 1);
+        let mut expected = Vec::new();
+        for own in frames.chunks(generations as usize + 1) {
+            for generation in Every::from(every).generations(generations).map(|it| it as usize) {
+                let pairs = || own[generation.saturating_sub(1)].iter().zip(&own[generation]);
+                let [births, deaths] = [(&0, &1), (&1, &0)].map(|change| pairs().filter(|it| *it == change).count());
+                expected.extend([population(&own[generation]), births as u64, deaths as u64]);
+            }
+        }
+        let backends = Backend::testable().into_iter().map(|it| (Grouping::stacked(shape, it), it));
+        let alone = (rules.len() < 40).then(|| (Grouping::Single(Engine::Auto), Backend::default()));
+        for (grouping, backend) in backends.chain(alone) {
+            let mut batch = Batch::random(shape.size, shape.topology, &soups(rules.len())).unwrap();
+            batch.set_rules(rules.clone()).unwrap();
+            let mut counts = vec![9; expected.len()];
+            let context = Context::new(rules[0].clone(), backend, Workspace::new());
+            let schedule = Schedule::new(generations, every);
+            batch.advance_by(&grouping, schedule, Records::Counts(&mut counts, 3), context).unwrap();
+            prop_assert!(counts == expected, "{backend}");
         }
     }
 }

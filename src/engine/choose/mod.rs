@@ -21,7 +21,8 @@ use super::stepper::WorkingForm;
 use super::{Context, Engine, Stepper, steppers};
 use crate::cells::Cells;
 use crate::error::{ErrorKind, Result};
-use crate::geometry::Rect;
+use crate::geometry::{Rect, Shape};
+use crate::kernel::Count;
 use crate::rule::Rule;
 
 /// An engine that must first move the cells has to promise to be this much faster, which keeps two
@@ -118,14 +119,23 @@ impl Chooser {
         self.next_choice = 0;
     }
 
-    /// Takes one [`Stepper::advance`] of at most `generations`. If populations are wanted, an engine
-    /// pushes all onto `counts`, or else pushes none and goes no further than `until_count`. If it
-    /// runs out of memory, the next cheapest has a try.
+    /// Has the next advance choose afresh, since the cells have been edited. On a board that is this
+    /// small, choosing would take longer than any engine could save.
+    pub fn doubt_choice(&mut self, shape: Option<Shape>) {
+        if shape.is_none_or(|shape| shape.size.area() > 10.0 * costs::LEAST_UPDATES) {
+            self.next_choice = 0;
+        }
+    }
+
+    /// Takes one [`Stepper::advance`] of at most `generations`. If counts are wanted, an engine pushes
+    /// all onto `counts`, or else pushes none and goes no further than `until_count`. For births, that
+    /// generation is an advance of its own, with a count. If an engine runs out of memory, the next
+    /// cheapest has a try.
     pub fn advance(
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        mut counting: Option<(&mut Vec<u64>, u64)>,
+        mut counting: Option<(&mut Vec<Count>, u64)>,
         outlook: Outlook,
         context: &Context,
     ) -> Result<u64> {
@@ -141,10 +151,13 @@ impl Chooser {
                 None => (generations, None),
                 Some((counts, until_count)) => {
                     counts.clear();
-                    if stepper.counts_in_passing(outlook.counted_every.unwrap_or(1)) {
+                    let in_passing = |every| stepper.counts_in_passing(every, context);
+                    if outlook.counted_every.is_some_and(in_passing) {
                         (generations, Some(&mut **counts))
+                    } else if context.counts_births && *until_count == 1 {
+                        (1, Some(&mut **counts))
                     } else {
-                        (generations.min(*until_count), None)
+                        (generations.min(*until_count - u64::from(context.counts_births)), None)
                     }
                 }
             };

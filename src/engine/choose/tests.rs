@@ -19,8 +19,8 @@ fn engines_used(start: Universe, generations: u64, every: Option<u64>) -> Vec<En
     let mut simulation = Simulation::new(start).backend(scalar).threads(1);
     let mut engines = Vec::new();
     while simulation.generation() < goal {
-        let record = &mut |_, _| {};
-        let recorder = every.map(|every| Recorder { first: 0, every, record });
+        let record = &mut |_, _, _| {};
+        let recorder = every.map(|_| Recorder { first: 0, every, wants_changes: false, record });
         // A deadline that has passed allows one advance.
         simulation.step_until(goal, Some(Instant::now()), recorder).unwrap();
         engines.push(simulation.execution().engine);

@@ -21,9 +21,10 @@ use self::resident::Resident;
 use self::whole::WholeBoard;
 use super::stepper::{Stepper, WorkingForm};
 use super::stripes::even_depth;
-use super::{Context, Engine, cluster};
+use super::{Context, Engine, cluster, steppers};
 use crate::cells::{Band, Cells};
 use crate::error::Result;
+use crate::kernel::Count;
 use crate::rule::Rule;
 use crate::system::Exchange;
 
@@ -79,6 +80,35 @@ impl GpuStepper {
         let rows = band.rows.end.abs_diff(band.rows.start);
         let own = self.bands.as_ref().map_or(u64::MAX, |bands| bands.depth().min(rows));
         Ok(ranks.gather([own]).into_iter().fold(own, |least, [depth]| least.min(depth)))
+    }
+
+    /// Like [`Stepper::advance`], with only the populations as counts.
+    fn step(
+        &mut self,
+        cells: &mut Cells,
+        generations: u64,
+        counts: Option<&mut Vec<u64>>,
+        context: &Context,
+    ) -> Result<u64> {
+        if let Some(resident) = &mut self.resident {
+            return resident.advance(generations, counts);
+        }
+        let mut whole = None;
+        self.is_spread = matches!(cells, Cells::Band(_));
+        match cells {
+            _ if self.depth.is_some() => {}
+            Cells::Band(band) => self.depth = Some(self.prepare_rank(band, context)?),
+            _ => whole = self.prepare(cells, context)?,
+        }
+        self.has_started = true;
+        HAS_STARTED.store(true, Relaxed);
+        if let Some(whole) = whole {
+            let (resident, done) = Resident::start(whole, cells, generations, counts, context)?;
+            self.resident = Some(resident);
+            return Ok(done);
+        }
+        let depth = even_depth(generations, self.depth.unwrap_or(1) as usize) as u64;
+        self.pass(cells, depth, counts, context).map(|()| depth)
     }
 
     /// One pass over a board in bands, or over each rank's part of one.
@@ -151,32 +181,33 @@ impl Stepper for GpuStepper {
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
-        if let Some(resident) = &mut self.resident {
-            return resident.advance(generations, counts);
+        let Some(counts) = counts else { return self.step(cells, generations, None, context) };
+        if context.counts_births {
+            // The kernels count no births, so the CPU steps a copy through this one generation.
+            let copy =
+                self.form().map_or_else(|| cells.try_clone(&context.workspace), |it| it.to_cells());
+            let mut copy = context.workspace.ranks.agree(copy)?;
+            let stripes = steppers().into_iter().find(|it| it.accepts(&copy, &context.rule));
+            stripes.expect("stripes step any board").advance(
+                &mut copy,
+                1,
+                Some(counts),
+                context,
+            )?;
+            return self.step(cells, 1, None, context);
         }
-        let mut whole = None;
-        self.is_spread = matches!(cells, Cells::Band(_));
-        match cells {
-            _ if self.depth.is_some() => {}
-            Cells::Band(band) => self.depth = Some(self.prepare_rank(band, context)?),
-            _ => whole = self.prepare(cells, context)?,
-        }
-        self.has_started = true;
-        HAS_STARTED.store(true, Relaxed);
-        if let Some(whole) = whole {
-            let (resident, done) = Resident::start(whole, cells, generations, counts, context)?;
-            self.resident = Some(resident);
-            return Ok(done);
-        }
-        let depth = even_depth(generations, self.depth.unwrap_or(1) as usize) as u64;
-        self.pass(cells, depth, counts, context).map(|()| depth)
+        let mut populations = Vec::new();
+        let done = self.step(cells, generations, Some(&mut populations), context)?;
+        counts.extend(populations.into_iter().map(|population| Count::new(population, 0)));
+        Ok(done)
     }
 
-    fn counts_in_passing(&self, every: u64) -> bool {
-        every < if self.resident.is_some() { LEAST_STRETCH } else { LEAST_STRETCH_IN_BANDS }
+    fn counts_in_passing(&self, every: u64, context: &Context) -> bool {
+        let least = if self.resident.is_some() { LEAST_STRETCH } else { LEAST_STRETCH_IN_BANDS };
+        every < least && !context.counts_births
     }
 
     fn has_started(&self) -> bool {

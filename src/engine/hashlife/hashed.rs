@@ -15,7 +15,7 @@ use crate::engine::choose::costs;
 use crate::engine::stepper::WorkingForm;
 use crate::error::Result;
 use crate::geometry::Rect;
-use crate::kernel::TileKernel;
+use crate::kernel::{Count, TileKernel};
 
 pub(in crate::engine) const FIRST_STEP: u64 = 64;
 const LONGEST_STEP: u64 = 1 << 62;
@@ -43,6 +43,8 @@ pub(super) struct Hashed {
     pub nanoseconds: f64,
     /// The populations of some nodes, so that the next count visits only what has changed.
     populations: Mutex<HashMap<(u32, Id), u128>>,
+    /// Likewise the births between some pairs of nodes.
+    births: HashMap<(u32, [Id; 2]), u128>,
 }
 
 impl WorkingForm for Hashed {
@@ -86,12 +88,19 @@ impl Hashed {
             large_branches: 0,
             nanoseconds: 0.0,
             populations: Mutex::default(),
+            births: HashMap::default(),
         })
     }
 
     /// Takes one step of at most `generations`, and returns its length. If the pattern turns out to
-    /// be in a cycle, whole turns of that are skipped, and counted in.
-    pub fn advance(&mut self, generations: u64, context: &Context) -> Result<u64> {
+    /// be in a cycle, whole turns of that are skipped, and counted in. The count after the
+    /// step is pushed onto any `counts`.
+    pub fn advance(
+        &mut self,
+        generations: u64,
+        counts: Option<&mut Vec<Count>>,
+        context: &Context,
+    ) -> Result<u64> {
         self.collect_if_littered();
         loop {
             let length = self.safe_length(generations.min(self.step));
@@ -99,7 +108,13 @@ impl Hashed {
             match stepped {
                 Ok(root) => {
                     self.check_coordinates(root)?;
-                    self.solver.root = root;
+                    let before = std::mem::replace(&mut self.solver.root, root);
+                    if let Some(counts) = counts {
+                        counts.push(Count {
+                            population: self.population(),
+                            births: self.births_since(before),
+                        });
+                    }
                     self.pace(length, context);
                     return Ok(length + self.skip_cycles(generations - length));
                 }
@@ -110,6 +125,19 @@ impl Hashed {
                 Err(Interruption::OutOfMemory) => self.step = 1 << (length / 4).max(1).ilog2(),
             }
         }
+    }
+
+    /// The live cells that were dead under the root `before`.
+    fn births_since(&mut self, before: Root) -> u128 {
+        let nodes = &mut self.solver.nodes;
+        let level = before.level.max(self.solver.root.level);
+        let ids = [before, self.solver.root]
+            .map(|root| (root.level..level).fold(root, |root, _| nodes.expand(root)).id);
+        let births = count_births(nodes, level, ids, &mut self.births);
+        if self.births.len() as u64 * COUNT_BYTES > self.solver.memory / 8 {
+            self.births = HashMap::default();
+        }
+        births
     }
 
     fn solve(&mut self, generations: u64, context: &Context) -> Result<Root, Interruption> {
@@ -138,6 +166,7 @@ impl Hashed {
 
     fn forget_ids(&mut self) {
         self.populations = Mutex::default();
+        self.births = HashMap::default();
         self.landmark = None;
         self.large_branches = 0;
     }
@@ -206,4 +235,25 @@ fn count(nodes: &Nodes, level: u32, id: Id, known: &mut HashMap<(u32, Id), u128>
     }
     let quarters = nodes.branch(level, id).map(|id| count(nodes, level - 1, id, known));
     *known.entry((level, id)).or_insert(quarters.iter().sum())
+}
+
+fn count_births(
+    nodes: &Nodes,
+    level: u32,
+    ids @ [old, new]: [Id; 2],
+    known: &mut HashMap<(u32, [Id; 2]), u128>,
+) -> u128 {
+    if new == 0 || new == old {
+        return 0;
+    }
+    if level == LEAF_LEVEL {
+        let rows = nodes.leaf(old).into_iter().zip(nodes.leaf(new));
+        return rows.map(|(old, new)| (new & !old).count_ones()).sum::<u32>().into();
+    }
+    if let Some(&births) = known.get(&(level, ids)) {
+        return births;
+    }
+    let quarters = nodes.branch(level, old).into_iter().zip(nodes.branch(level, new));
+    let births = quarters.map(|ids| count_births(nodes, level - 1, ids.into(), known)).sum();
+    *known.entry((level, ids)).or_insert(births)
 }

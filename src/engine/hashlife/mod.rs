@@ -19,6 +19,7 @@ use super::stepper::{Stepper, WorkingForm};
 use super::{Context, Engine};
 use crate::cells::Cells;
 use crate::error::Result;
+use crate::kernel::Count;
 use crate::rule::Rule;
 
 #[derive(Default)]
@@ -46,7 +47,7 @@ impl Stepper for HashLife {
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        _: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         let hashed = match &mut self.0 {
@@ -57,10 +58,10 @@ impl Stepper for HashLife {
                 self.0.insert(hashed)
             }
         };
-        hashed.advance(generations, context)
+        hashed.advance(generations, counts, context)
     }
 
-    fn counts_in_passing(&self, _: u64) -> bool {
+    fn counts_in_passing(&self, _: u64, _: &Context) -> bool {
         false
     }
 

@@ -62,7 +62,7 @@ proptest! {
         let mut remaining = generations;
         let mut collections = 0;
         while remaining > 0 {
-            remaining -= hashed.advance(remaining, &context).unwrap();
+            remaining -= hashed.advance(remaining, None, &context).unwrap();
             collections += hashed.solver.work.collections;
         }
         prop_assert!(collections > 0);
@@ -93,7 +93,7 @@ fn short_steps_do_not_fill_the_budget() {
     let mut hashed = Hashed::new(&glider.cells, &context).unwrap();
     let mut generation = 0;
     for _ in 0..60_000 {
-        generation += hashed.advance(1_000_000, &context).unwrap();
+        generation += hashed.advance(1_000_000, None, &context).unwrap();
         assert!(hashed.solver.bytes() < 48 << 20, "{}", hashed.solver.bytes());
     }
     assert_eq!(hashed.bounding_box().unwrap().x, generation as i64 / 4);

@@ -20,6 +20,7 @@ use super::{Context, Engine, bounding};
 use crate::cells::{Board, Cells, Layout};
 use crate::error::Result;
 use crate::geometry::Shape;
+use crate::kernel::Count;
 use crate::rule::Rule;
 use crate::system::share_out;
 
@@ -46,7 +47,7 @@ impl PlaneStripes {
         &mut self,
         cells: &mut Cells,
         (generation, generations): (u64, u64),
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         let ranks = &context.workspace.ranks;
@@ -64,10 +65,9 @@ impl PlaneStripes {
             context.kernel().expect(updates * generations as f64);
             context.kernel().add_work(updates * depth as f64);
         }
-        let mut populations = passes.run(cells, generation, depth, counts.is_some(), context)?;
+        let own = passes.run(cells, generation, depth, counts.is_some(), context)?;
         if let Some(counts) = counts {
-            ranks.sum(&mut populations);
-            counts.extend(populations);
+            counts.extend(Count::summed(own, ranks));
         }
         Ok(depth as u64)
     }
@@ -87,7 +87,7 @@ impl Passes {
             && is_deep_enough(depth, planned_for, generations)
     }
 
-    /// Steps `depth` generations, and returns this rank's population after each if it `is_counting`.
+    /// Steps `depth` generations, and returns this rank's count after each if it `is_counting`.
     fn run(
         &mut self,
         cells: &mut Cells,
@@ -95,10 +95,10 @@ impl Passes {
         depth: usize,
         is_counting: bool,
         context: &Context,
-    ) -> Result<Vec<u64>> {
-        let mut populations = vec![0; if is_counting { depth } else { 0 }];
+    ) -> Result<Vec<Count>> {
+        let mut counts = vec![Count::default(); if is_counting { depth } else { 0 }];
         if self.stripes.is_empty() {
-            return Ok(populations);
+            return Ok(counts);
         }
         let outside =
             Outside::new(cells, &self.plan, depth * context.rule.range() as usize, context);
@@ -122,13 +122,13 @@ impl Passes {
                 (stripe, own)
             })
             .collect();
-        let blank = populations.clone();
+        let blank = counts.clone();
         let step = |(stripe, mut words): (&mut Stripe, Vec<&mut [u64]>)| {
             stripe.step(&mut words, &pagers, &outside, (generation, depth), blank.clone(), context)
         };
         let run = || {
             for part in share_out(parts.into_iter(), context.threads, step) {
-                populations.iter_mut().zip(part).for_each(|(total, part)| *total += part);
+                Count::add_all(&mut counts, part);
             }
         };
         if is_long {
@@ -136,7 +136,7 @@ impl Passes {
         } else {
             run()
         }
-        cells.check().map(|()| populations)
+        cells.check().map(|()| counts)
     }
 }
 
@@ -180,7 +180,7 @@ impl Stepper for PlaneStripes {
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         if cells.shape().is_some() {
@@ -196,7 +196,7 @@ impl Stepper for PlaneStripes {
         )
     }
 
-    fn counts_in_passing(&self, every: u64) -> bool {
+    fn counts_in_passing(&self, every: u64, _: &Context) -> bool {
         every < LEAST_PAUSE_INTERVAL
     }
 

@@ -63,8 +63,8 @@ impl Plan {
         let plan =
             |depth, stripes| Self::new(shape, rows.clone(), (depth, stripes), generations, context);
         let board = 8 * (plane_count(rule.states()) * shape.size.stride()) as u64 * height as u64;
-        let memory =
-            workspace.budget().saturating_sub(if is_on_disk { 0 } else { board }).max(LEAST_MEMORY);
+        let memory = workspace.budget().saturating_sub(if is_on_disk { 0 } else { board });
+        let memory = context.for_rings(memory).max(LEAST_MEMORY);
         let halving =
             |start: usize| std::iter::successors(Some(start), |it| (*it > 1).then(|| it / 2));
         let choices = halving(depth)

@@ -9,7 +9,7 @@ use super::outside::Outside;
 use super::plan::Plan;
 use crate::cells::plane_count;
 use crate::engine::Context;
-use crate::kernel::{Course, Wavefront};
+use crate::kernel::{Count, Course, Wavefront};
 use crate::system::Pager;
 
 pub(super) struct Stripe {
@@ -63,16 +63,16 @@ impl Stripe {
     }
 
     /// Takes its own rows of the `planes` from one `generation` to that which is `depth` later. Returns
-    /// the `populations`, with those of each generation added.
+    /// the `counts`, with those of each generation added.
     pub fn step(
         &mut self,
         planes: &mut [&mut [u64]],
         pagers: &[Pager<'_>],
         outside: &Outside,
         (generation, depth): (u64, usize),
-        populations: Vec<u64>,
+        counts: Vec<Count>,
         context: &Context,
-    ) -> Vec<u64> {
+    ) -> Vec<Count> {
         let Outside { halo, pitch, .. } = *outside;
         let stride = outside.shape.size.stride();
         let length = planes.len() * pitch;
@@ -84,7 +84,8 @@ impl Stripe {
             (context.rule.range() == 1).then(|| context.kernel().routine(it.stencil()))
         };
         let routines: Vec<_> = self.wavefronts.iter().map(routine).collect();
-        let mut course = Course { generation, depth, rows: self.rows.clone(), populations };
+        let with_births = context.counts_births && !counts.is_empty();
+        let mut course = Course { generation, depth, rows: self.rows.clone(), counts, with_births };
         self.wavefronts.iter_mut().for_each(Wavefront::rewind);
 
         // Rows are stepped in pairs, so one more may follow, which can hold anything.
@@ -116,6 +117,6 @@ impl Stripe {
                 / (outside.rows.end - outside.rows.start) as f64;
             context.control.add_work(depth as f64 * share);
         }
-        course.populations
+        course.counts
     }
 }

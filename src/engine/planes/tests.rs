@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::cells::{Workspace, mix};
 use crate::engine::Simulation;
-use crate::engine::testing::{FLAT, any_shape, contexts, shape};
+use crate::engine::testing::{FLAT, any_shape, changes, contexts, shape};
 use crate::geometry::Topology;
 use crate::rule::Randomness;
 use crate::rule::testing::any_wider_rule;
@@ -25,19 +25,21 @@ fn soup(shape: Shape, rule: &Rule, seed: u64) -> Universe {
     soup
 }
 
-/// The cells after so many `generations` on an `engine`, and the population after each.
-fn stepped(start: &Universe, engine: Engine, generations: u64) -> (Universe, Vec<u64>) {
+/// The cells after so many `generations` on an `engine`, and the count after each.
+fn stepped(start: &Universe, engine: Engine, generations: u64) -> (Universe, Vec<Count>) {
     let mut simulation = Simulation::new(start.try_clone().unwrap()).engine(engine);
-    let mut populations = Vec::new();
-    simulation.step_counting(generations, |_, count| populations.push(count as u64)).unwrap();
-    (simulation.into_universe().unwrap(), populations)
+    let counts = changes(&mut simulation, generations, Some(1)).into_iter();
+    let counts =
+        counts.map(|(_, population, changes)| Count { population, births: changes.births });
+    (simulation.into_universe().unwrap(), counts.collect())
 }
 
 /// Makes a pass of this `depth` and then one of a single generation, in every context.
 fn check_passes(start: &Universe, depth: usize, stripes: usize) {
     let shape = start.shape().unwrap();
     let (expected, populations) = stepped(start, Engine::Reference, depth as u64 + 1);
-    for context in contexts(&start.rule) {
+    for mut context in contexts(&start.rule) {
+        context.counts_births = true;
         let mut cells = start.cells.try_clone(&context.workspace).unwrap();
         let rows = 0..shape.size.height() as i64;
         let mut passes =
@@ -132,7 +134,7 @@ fn each_chance_picks_its_share_of_cells_afresh() {
         full.rule = "B/S".parse::<Rule>().unwrap().with_randomness(randomness);
         let [first, second] = stepped(&full, Engine::Auto, 2).1[..] else { panic!() };
         let after_two = expected * expected + (1.0 - expected) * noise;
-        for (count, share) in [(first, expected), (second, after_two)] {
+        for (count, share) in [(first.population, expected), (second.population, after_two)] {
             let cells = f64::from(1 << 20);
             let deviations =
                 (count as f64 - cells * share) / (cells * share * (1.0 - share)).sqrt();

@@ -9,6 +9,7 @@ use super::plan::Plan;
 use crate::cells::{Band, Board};
 use crate::engine::Context;
 use crate::error::Result;
+use crate::kernel::Count;
 use crate::system::Exchange;
 
 pub(in crate::engine) struct BandPasses {
@@ -55,17 +56,17 @@ impl BandPasses {
         })
     }
 
-    /// Steps `depth` generations, and adds each one's population to `populations` unless that is
+    /// Steps `depth` generations, and adds each one's count to `counts` unless that is
     /// empty.
     pub fn pass(
         &mut self,
         board: &mut Board,
         depth: usize,
-        populations: &mut [u64],
+        counts: &mut [Count],
         context: &Context,
     ) -> Result<()> {
         let [upper_rank, lower_rank] = self.neighbours;
-        self.passes.pass(board, depth, populations, context, |stripes, pass, words| {
+        self.passes.pass(board, depth, counts, context, |stripes, pass, words| {
             let halo = depth * pass.size.stride();
             let top = words[..halo].to_vec();
             let bottom = words[words.len() - halo..].to_vec();

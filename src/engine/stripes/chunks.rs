@@ -16,7 +16,7 @@ use super::stripe::REPORT_WORDS;
 use crate::cells::Board;
 use crate::engine::Context;
 use crate::geometry::{Rect, Shape, Size, Topology, bits};
-use crate::kernel::{Folded, Folding, Routine};
+use crate::kernel::{Count, Folded, Folding, Routine};
 
 /// The cells of a chunk with its halos should fit in the L2 cache.
 const CHUNK_CELLS: usize = 3 << 20;
@@ -162,7 +162,8 @@ pub(super) struct Chunks {
 struct Task {
     index: usize,
     window: Vec<u64>,
-    populations: Option<Vec<u64>>,
+    counts: Option<Vec<Count>>,
+    with_births: bool,
 }
 
 impl Chunks {
@@ -172,19 +173,19 @@ impl Chunks {
     }
 
     /// Makes one pass of at most `generations` over a writable board, and returns its depth. The
-    /// population after each generation is added to `counts`.
+    /// count after each generation is added to `counts`.
     pub fn advance(
         &mut self,
         board: &mut Board,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> u64 {
         let depth = even_depth(generations, self.plan.depth);
-        let mut populations = counts.is_some().then(|| vec![0; depth]);
+        let mut totals = vec![Count::default(); if counts.is_some() { depth } else { 0 }];
         let is_long = board.words().len() >= REPORT_WORDS;
         let in_pool = self.plan.threads > 1;
-        let mut pass = || self.pass(board, depth, &mut populations, context);
+        let mut pass = || self.pass(board, depth, &mut totals, context);
         // A pool thread shares out work much more cheaply than one that must wait outside.
         let mut pass = || if in_pool { rayon::scope(|_| pass()) } else { pass() };
         if is_long {
@@ -194,18 +195,12 @@ impl Chunks {
         }
         context.kernel().add_work(board.size().area() * depth as f64);
         if let Some(counts) = counts {
-            counts.extend(populations.into_iter().flatten());
+            counts.extend(totals);
         }
         depth as u64
     }
 
-    fn pass(
-        &mut self,
-        board: &mut Board,
-        depth: usize,
-        populations: &mut Option<Vec<u64>>,
-        context: &Context,
-    ) {
+    fn pass(&mut self, board: &mut Board, depth: usize, totals: &mut [Count], context: &Context) {
         let plan = self.plan;
         let routine = context.kernel().routine(plan.folding.stencil());
         let count = plan.length.div_ceil(plan.chunk);
@@ -216,7 +211,8 @@ impl Chunks {
             let task = |index| Task {
                 index,
                 window: self.windows.pop().unwrap_or_else(|| vec![0; words]),
-                populations: populations.as_ref().map(|_| Vec::with_capacity(depth)),
+                counts: (!totals.is_empty()).then(|| Vec::with_capacity(depth)),
+                with_births: context.counts_births,
             };
             let mut wave: Vec<_> = (first..end).map(task).collect();
             let queue = Mutex::new(wave.iter_mut());
@@ -236,11 +232,7 @@ impl Chunks {
             let is_read_later = |index: usize| end < count && (index == 0 || index + 3 >= end);
             for task in unwritten.extract_if(.., |task| !is_read_later(task.index)) {
                 task.write(&plan, board);
-                for (total, part) in
-                    populations.iter_mut().flatten().zip(task.populations.iter().flatten())
-                {
-                    *total += part;
-                }
+                Count::add_all(totals, task.counts.into_iter().flatten());
                 self.windows.push(task.window);
             }
         }
@@ -270,9 +262,13 @@ impl Task {
             true => Rect { x: lead as i64, width: lines.len() as u64, ..size.rect() },
             false => Rect { y: lead as i64, height: lines.len() as u64, ..size.rect() },
         };
-        let selection = self.populations.is_some().then(|| stack.select(own));
         stack.load(&self.window);
-        stack.step(routine, depth, selection.as_ref().zip(self.populations.as_mut()));
+        match &mut self.counts {
+            Some(counts) => {
+                stack.step_counting(routine, depth, (&stack.select(own), self.with_births), counts)
+            }
+            None => stack.step(routine, depth),
+        }
         stack.store(&mut self.window);
     }
 

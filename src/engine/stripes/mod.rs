@@ -35,6 +35,7 @@ use super::stepper::{Stepper, WorkingForm};
 use super::{Context, Engine, bounding};
 use crate::cells::{Board, Cells, Layout};
 use crate::error::Result;
+use crate::kernel::Count;
 use crate::rule::Rule;
 
 #[derive(Default)]
@@ -70,7 +71,7 @@ impl Stripes {
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         let alone = self.pacing.is_alone().then(|| context.on_one_thread());
@@ -85,7 +86,7 @@ impl Stripes {
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         if context.is_watched && !self.is_watched {
@@ -132,7 +133,7 @@ impl Stripes {
         board: &mut Board,
         scheme: Scheme,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         let chunks = self.chunks.take();
@@ -170,7 +171,7 @@ impl Stepper for Stripes {
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        mut counts: Option<&mut Vec<u64>>,
+        mut counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         if let Some(shape) = cells.shape() {

@@ -30,6 +30,7 @@ pub(super) struct Pass<'a> {
     pub open_rows: Range<i64>,
     /// The cells that are counted after each generation, if any are.
     pub counted: Option<Rect>,
+    pub counts_births: bool,
     pub source: OldRows<'a>,
     pub target: Pager<'a>,
     pub control: &'a Control,

@@ -13,7 +13,7 @@ use crate::engine::Context;
 use crate::engine::choose::costs;
 use crate::error::Result;
 use crate::geometry::Topology;
-use crate::kernel::{DirectRows, Ring};
+use crate::kernel::{Count, DirectRows, Ring};
 use crate::system::AddressSpace;
 
 /// Working memory stays within this, or a tenth of the board, unless that would starve the plan.
@@ -107,34 +107,34 @@ impl Passes {
             && self.threads == context.threads
     }
 
-    /// Makes one pass of at most `generations`, and returns its depth. The population after each
+    /// Makes one pass of at most `generations`, and returns its depth. The count after each
     /// generation is added to `counts`.
     pub fn advance(
         &mut self,
         board: &mut Board,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         let depth = even_depth(generations, self.depth());
-        let mut populations = vec![0; if counts.is_some() { depth } else { 0 }];
-        self.pass(board, depth, &mut populations, context, |stripes, pass, words| {
+        let mut own = vec![Count::default(); if counts.is_some() { depth } else { 0 }];
+        self.pass(board, depth, &mut own, context, |stripes, pass, words| {
             run_stripes(stripes, pass, words, |_| true);
         })?;
         if let Some(counts) = counts {
-            counts.extend(populations);
+            counts.extend(own);
         }
         Ok(depth as u64)
     }
 
-    /// Steps `depth` generations, and adds each one's population to `populations` unless that is
+    /// Steps `depth` generations, and adds each one's count to `counts` unless that is
     /// empty. `run` must run every stripe on the words that it is given. A board that is a view of
     /// a saved file moves to new storage on the way.
     pub(super) fn pass(
         &mut self,
         board: &mut Board,
         depth: usize,
-        populations: &mut [u64],
+        counts: &mut [Count],
         context: &Context,
         run: impl FnOnce(&mut [Stripe], &Pass<'_>, &mut [u64]),
     ) -> Result<()> {
@@ -145,7 +145,7 @@ impl Passes {
         }
         let mut counted = shape.size.rect();
         if let Some(seams) = &mut self.seams {
-            seams.step_from(board, depth, populations)?;
+            seams.step_from(board, depth, counts, context.counts_births)?;
             counted = Seams::interior(shape.size, depth);
         }
         for (stripe, rows) in self.stripes.iter_mut().zip(self.boundaries.windows(2)) {
@@ -170,7 +170,8 @@ impl Passes {
             size: shape.size,
             joined: shape.topology == Topology::Torus,
             open_rows: self.open_rows.clone(),
-            counted: (!populations.is_empty()).then_some(counted),
+            counted: (!counts.is_empty()).then_some(counted),
+            counts_births: context.counts_births,
             source,
             target,
             control: &context.control,
@@ -182,9 +183,7 @@ impl Passes {
         }
 
         for stripe in &mut self.stripes {
-            for (total, part) in populations.iter_mut().zip(stripe.populations.drain(..)) {
-                *total += part;
-            }
+            Count::add_all(counts, stripe.counts.drain(..));
         }
         context.kernel().add_work(costs::ring_updates(shape.size.rect()) * depth as f64);
         board.check()?;
@@ -215,7 +214,7 @@ pub(super) fn constraints(board: &Board, generations: u64, context: &Context) ->
     let size = board.size();
     let resident = if context.workspace.holds(size) { size.bytes() as u64 } else { 0 };
     let spare = context.workspace.budget().saturating_sub(resident);
-    let memory = spare.min(spare_addresses(board)).max(LEAST_MEMORY);
+    let memory = context.for_rings(spare.min(spare_addresses(board))).max(LEAST_MEMORY);
     let (deepest, seam_bytes) = Seams::limit(board.shape(), memory / 2);
     Constraints {
         size,

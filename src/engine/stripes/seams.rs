@@ -15,6 +15,7 @@ use crate::cells::{Board, Workspace};
 use crate::engine::Context;
 use crate::error::Result;
 use crate::geometry::{Rect, Shape, Size, bits};
+use crate::kernel::Count;
 
 /// The seams' work grows with the depth, while the rest of a pass gets little cheaper past this.
 const DEEPEST: usize = 32;
@@ -35,6 +36,8 @@ struct Border {
     /// Those lines, in a frame one cell thick. Where the frame is off the board, an [`EdgeCopy`]
     /// fills it in.
     cells: Board,
+    /// Likewise those that were born in the last generation, if they are counted.
+    births: Vec<u64>,
     passes: Passes,
     context: Context,
 }
@@ -86,7 +89,14 @@ impl Seams {
                 let framed = Size::new(length as u64 + 2, thickness as u64 + 2)?;
                 let cells = Board::empty(Shape::plane(framed), &context.workspace)?;
                 let passes = Passes::new(&cells, 1, &context)?;
-                borders.push(Border { transposed, lines, cells, passes, context: context.clone() });
+                borders.push(Border {
+                    transposed,
+                    lines,
+                    cells,
+                    births: Vec::new(),
+                    passes,
+                    context: context.clone(),
+                });
             }
         }
         let mut seams = Self { borders, edge_copies: Vec::new() };
@@ -131,8 +141,8 @@ impl Seams {
         Rect { x, y, width, height }
     }
 
-    /// The live cells outside the interior.
-    fn population(&self, size: Size, depth: usize) -> u64 {
+    /// The cells outside the interior that are set in some `words` of each border.
+    fn count(&self, size: Size, depth: usize, words: fn(&Border) -> &[u64]) -> u64 {
         let inner = Self::interior(size, depth);
         let whole = size.rect();
         let parts = [
@@ -147,25 +157,26 @@ impl Seams {
                 let corner =
                     if border.transposed { (line, along.start) } else { (along.start, line) };
                 let first = border.bit(corner);
-                population +=
-                    bits::count(border.cells.words(), first, (along.end - along.start) as usize);
+                population += bits::count(words(border), first, (along.end - along.start) as usize);
             }
         }
         population
     }
 
-    /// Copies the edges of `board` and steps them `depth` generations. Their population after each
-    /// is added to `populations`, unless that is empty.
+    /// Copies the edges of `board` and steps them `depth` generations. Their count after each is
+    /// added to `counts`, unless that is empty.
     pub fn step_from(
         &mut self,
         board: &Board,
         depth: usize,
-        populations: &mut [u64],
+        counts: &mut [Count],
+        with_births: bool,
     ) -> Result<()> {
         for border in &mut self.borders {
             border.copy_from(board);
             border.context.kernel().expect(border.cells.size().area() * depth as f64);
         }
+        let with_births = with_births && !counts.is_empty();
         for generation in 0..depth {
             for &EdgeCopy { from, to, count, reversed } in &self.edge_copies {
                 let source = self.borders[from.0].cells.words();
@@ -177,10 +188,16 @@ impl Seams {
                 bits::copy(self.borders[to.0].cells.words_mut().0, to.1, &[word], 0, count);
             }
             for border in &mut self.borders {
+                if with_births {
+                    border.cells.words().clone_into(&mut border.births);
+                }
                 border.passes.advance(&mut border.cells, 1, None, &border.context)?;
+                bits::keep_births(&mut border.births, border.cells.words());
             }
-            if let Some(population) = populations.get_mut(generation) {
-                *population += self.population(board.size(), depth);
+            if let Some(total) = counts.get_mut(generation) {
+                let count = |words| self.count(board.size(), depth, words);
+                let births = if with_births { count(|it| &it.births) } else { 0 };
+                *total += Count::new(count(|it| it.cells.words()), births);
             }
         }
         Ok(())

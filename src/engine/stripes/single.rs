@@ -5,14 +5,14 @@ use std::ops::Range;
 
 use super::pass::{OldRows, Pass};
 use crate::geometry::{Rect, bits};
-use crate::kernel::{DirectRows, OldRow};
+use crate::kernel::{Count, DirectRows, OldRow};
 
 pub(super) struct SingleSteps {
     direct: DirectRows,
     /// The first row of the stripe that has not been stepped in this pass.
     next: i64,
-    /// The cells that are counted, and how many of them live.
-    pub counts: Option<(Rect, u64)>,
+    /// The cells that are counted, and their count.
+    pub counts: Option<(Rect, Count)>,
 }
 
 impl SingleSteps {
@@ -55,6 +55,7 @@ impl SingleSteps {
                     self.write(
                         result,
                         y,
+                        pass,
                         &mut words[(y - rows.start) as usize * stride..][..stride],
                     );
                 }
@@ -63,12 +64,22 @@ impl SingleSteps {
     }
 
     #[inline(always)]
-    fn write(&mut self, result: usize, y: i64, row: &mut [u64]) {
-        row.copy_from_slice(self.direct.result(result));
-        if let Some((area, population)) = &mut self.counts
+    fn write(&mut self, result: usize, y: i64, pass: &Pass<'_>, row: &mut [u64]) {
+        let new = self.direct.result(result);
+        if let Some((area, total)) = &mut self.counts
             && (area.y..area.bottom()).contains(&y)
         {
-            *population += bits::count(row, area.x as usize, area.width as usize);
+            let count =
+                |row: &[u64]| u128::from(bits::count(row, area.x as usize, area.width as usize));
+            total.population += count(new);
+            if pass.counts_births {
+                if let OldRows::Board(board, _) = pass.source {
+                    row.copy_from_slice(&board[y as usize * row.len()..][..row.len()]);
+                }
+                bits::keep_births(row, new);
+                total.births += count(row);
+            }
         }
+        row.copy_from_slice(new);
     }
 }

@@ -9,7 +9,7 @@ use super::plan::Plan;
 use super::single::SingleSteps;
 use crate::engine::Context;
 use crate::geometry::{Rect, Shape, Size, Topology};
-use crate::kernel::{Advance, DirectRows, Prefetch, Ring, Scratch};
+use crate::kernel::{Advance, Count, DirectRows, Prefetch, Ring, Scratch};
 use crate::system::Pager;
 
 /// Progress is reported after about this many words.
@@ -18,7 +18,7 @@ pub(super) const REPORT_WORDS: usize = 1 << 18;
 pub(super) struct Stripe {
     pub rows: Range<i64>,
     /// Those of all the rows that it has stepped in this pass, after each generation.
-    pub populations: Vec<u64>,
+    pub counts: Vec<Count>,
     scratch: Scratch,
     rings: Vec<Ring>,
     /// It takes their place in a plan without panels.
@@ -39,7 +39,7 @@ impl Stripe {
         };
         Self {
             rows: 0..0,
-            populations: Vec::new(),
+            counts: Vec::new(),
             scratch: Scratch::default(),
             rings: plan.panels.iter().map(ring).collect(),
             single: plan.panels.is_empty().then(|| SingleSteps::new(direct())),
@@ -100,31 +100,28 @@ impl Stripe {
     }
 
     /// Counts this stripe's part of `area`.
-    fn start_counts(&mut self, plan: &Plan, area: Rect, depth: usize) {
-        self.populations.resize(depth, 0);
+    fn start_counts(&mut self, pass: &Pass<'_>, area: Rect) {
+        let Pass { plan, depth, counts_births, .. } = *pass;
+        self.counts.resize(depth, Count::default());
         let rows = self.rows.start.max(area.y)..self.rows.end.min(area.bottom());
         if let Some(single) = &mut self.single {
-            single.counts = Some((area, 0));
+            single.counts = Some((area, Count::default()));
         }
         for (panel, ring) in plan.panels.iter().zip(&mut self.rings) {
             ring.start_counts(
                 panel.own_cells(area.x as usize..area.right() as usize),
                 rows.clone(),
                 depth,
+                counts_births,
             );
         }
     }
 
     fn finish_counts(&mut self) {
-        if let Some((_, population)) = self.single.as_mut().and_then(|single| single.counts.take())
-        {
-            self.populations[0] += population;
-        }
-        for ring in &mut self.rings {
-            let Some(counts) = ring.counts.take() else { continue };
-            for (total, part) in self.populations.iter_mut().zip(counts.populations) {
-                *total += part;
-            }
+        let single = self.single.as_mut().and_then(|single| single.counts.take());
+        Count::add_all(&mut self.counts, single.map(|(_, count)| count));
+        for counts in self.rings.iter_mut().filter_map(|ring| ring.counts.take()) {
+            Count::add_all(&mut self.counts, counts.generations);
         }
     }
 
@@ -136,7 +133,7 @@ impl Stripe {
         mut member: Option<&mut dyn Member<'a>>,
     ) {
         if let Some(area) = pass.counted {
-            self.start_counts(pass.plan, area, pass.depth);
+            self.start_counts(pass, area);
         }
         let Pass { plan, depth, size, .. } = *pass;
         let stride = size.stride();

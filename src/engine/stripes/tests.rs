@@ -11,6 +11,7 @@ use crate::engine::stepper::WorkingForm;
 use crate::engine::testing::{FLAT, any_shape, around, contexts, shape};
 use crate::engine::{Context, reference};
 use crate::geometry::{Shape, Topology, bits};
+use crate::kernel::Count;
 use crate::kernel::{Backend, Folding};
 use crate::rule::testing::any_rule;
 use crate::rule::{Rule, Table};
@@ -22,23 +23,28 @@ fn soup(shape: Shape, seed: u64) -> Board {
     board
 }
 
-/// Has `step` take a soup through `generations` in every context, and add each population to a
-/// counts. Both must be the reference's.
+/// Has `step` take a soup through `generations` in every context, and push the count after each.
+/// Both must be the reference's.
 fn check(
     shape: Shape,
     rule: &Rule,
     generations: u64,
-    step: impl Fn(&mut Board, &mut Vec<u64>, &Context),
+    step: impl Fn(&mut Board, &mut Vec<Count>, &Context),
 ) {
     let seed = shape.size.width() ^ generations << 20;
+    let counts_births = !(shape.size.height() + generations).is_multiple_of(3);
     let mut expected = soup(shape, seed);
     let reference = Context::new(rule.clone(), Backend::default(), Workspace::new());
     let mut populations = Vec::new();
     for _ in 0..generations {
-        expected = reference::step(&expected, &reference).unwrap();
-        populations.push(expected.population() as u64);
+        let next = reference::step(&expected, &reference).unwrap();
+        let mut count = reference::count(&expected, &next).unwrap();
+        count.births *= u128::from(counts_births);
+        populations.push(count);
+        expected = next;
     }
-    for context in contexts(rule) {
+    for mut context in contexts(rule) {
+        context.counts_births = counts_births;
         let mut board = soup(shape, seed);
         let mut counts = Vec::new();
         step(&mut board, &mut counts, &context);

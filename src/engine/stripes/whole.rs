@@ -9,7 +9,7 @@ use crate::engine::choose::{Kept, Survey};
 use crate::engine::stepper::WorkingForm;
 use crate::error::Result;
 use crate::geometry::Rect;
-use crate::kernel::{Folded, Folding, Selection};
+use crate::kernel::{Count, Folded, Folding, Selection};
 
 /// An advance returns after about this many cell updates, so that it can be cancelled.
 const UPDATES_PER_ADVANCE: f64 = 5e8;
@@ -36,19 +36,23 @@ impl WholeBoard {
         board
     }
 
-    /// Steps at least one of `generations`, and returns how many. The population after each is
+    /// Steps at least one of `generations`, and returns how many. The count after each is
     /// added to `counts`.
     pub fn advance(
         &mut self,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> u64 {
         let updates = self.folding().shape.size.area().max(LEAST_UPDATES);
         let generations = generations.min((UPDATES_PER_ADVANCE / updates) as u64 + 1);
         let routine = context.kernel().routine(self.folding().stencil());
-        let counts = counts.map(|counts| (select_all(&self.all_cells, &self.folded), counts));
-        self.folded.step(&routine, generations as usize, counts);
+        if let Some(counts) = counts {
+            let counted = (select_all(&self.all_cells, &self.folded), context.counts_births);
+            self.folded.step_counting(&routine, generations as usize, counted, counts);
+        } else {
+            self.folded.step(&routine, generations as usize);
+        }
         context.kernel().add_work(updates * generations as f64);
         generations
     }

@@ -42,7 +42,7 @@ pub(super) struct Tile {
     /// The places around it that are off a plane board.
     pub walls: Places,
     /// Its population in each generation of its last step, if they were counted.
-    pub populations: [u16; HALO],
+    pub counts: [u16; 2 * HALO],
 }
 
 #[derive(Clone)]
@@ -229,7 +229,7 @@ impl Grid {
             widths: [0; 2],
             heights: [0; 2],
             walls: 0,
-            populations: [0; HALO],
+            counts: [0; 2 * HALO],
         });
         self.counts.push(Count(0.into()));
         self.keys.push((0, 0));

@@ -17,7 +17,7 @@ use super::stepper::{Stepper, WorkingForm};
 use super::{Context, Engine};
 use crate::cells::Cells;
 use crate::error::Result;
-use crate::kernel::HALO;
+use crate::kernel::{Count, HALO};
 use crate::rule::Rule;
 
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Stepper for Tiles {
         &mut self,
         cells: &mut Cells,
         generations: u64,
-        counts: Option<&mut Vec<u64>>,
+        counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
         let tiled = match &mut self.0 {

@@ -3,7 +3,9 @@
 use crate::cells::{Cells, mix};
 use crate::engine::Context;
 use crate::geometry::{Size, bits};
-use crate::kernel::{HALO, LARGEST_SIDE, Stepped, Surroundings, TileKernel, Tiling, Window};
+use crate::kernel::{
+    Counting, HALO, LARGEST_SIDE, Stepped, Surroundings, TileKernel, Tiling, Window,
+};
 
 /// A changing tile also keeps some quiet neighbours awake.
 const WOKEN_FOR_EACH_CHANGED: f64 = 1.3;
@@ -27,7 +29,13 @@ impl Activity {
         let mut results = vec![Stepped::default(); corners.len()];
         // This is no step of the run, so its routine is not the one to report.
         let routine = TileKernel::routine(&context.kernel().unreported(), context.backend);
-        TileKernel::new(context.backend).step(&routine, &samples, &mut results, HALO, false);
+        TileKernel::new(context.backend).step(
+            &routine,
+            &samples,
+            &mut results,
+            HALO,
+            Counting::Nothing,
+        );
 
         let tiles = area / (LARGEST_SIDE * LARGEST_SIDE) as f64;
         let tiles_where = |test: fn(&Stepped) -> bool| {

@@ -25,7 +25,9 @@ use crate::engine::choose::{Kept, Survey};
 use crate::engine::stepper::WorkingForm;
 use crate::error::Result;
 use crate::geometry::{Rect, Shape, bits};
-use crate::kernel::{Backend, HALO, MIDDLE, Places, Routine, Stepped, TileKernel, reach};
+use crate::kernel::{
+    Backend, Count, Counting, HALO, MIDDLE, Places, Routine, Stepped, TileKernel, reach,
+};
 
 /// An advance returns after about this many tile steps, so that it can be cancelled. The first ones
 /// are shorter, so that another engine can take over early.
@@ -44,6 +46,8 @@ pub(super) struct Tiled {
     workers: Vec<Worker>,
     /// The tiles to step next.
     awake: TileSet,
+    /// How many those were after the last whole step. A shorter one says nothing of which could sleep.
+    busy: Option<usize>,
     /// Whether every tile must be woken first.
     must_wake_all: bool,
     /// The tiles of the current step, and what became of them.
@@ -51,8 +55,9 @@ pub(super) struct Tiled {
     results: Vec<Stepped>,
     /// The tile steps so far.
     work: usize,
-    /// The sum of all tiles' populations, while they are being counted.
-    populations: Option<[u64; HALO]>,
+    counting: Counting,
+    /// The sums of all tiles' counts.
+    totals: [u64; 2 * HALO],
 }
 
 impl WorkingForm for Tiled {
@@ -122,11 +127,13 @@ impl Tiled {
             keeps_empty,
             workers: Vec::new(),
             awake: TileSet::default(),
+            busy: None,
             must_wake_all: true,
             stepping: Vec::new(),
             results: Vec::new(),
             work: 0,
-            populations: None,
+            counting: Counting::Nothing,
+            totals: [0; 2 * HALO],
         })
     }
 
@@ -149,7 +156,7 @@ impl Tiled {
         let awake = if self.grid.has_outermost() {
             occupied * HALO as f64
         } else {
-            self.awake.ids().len() as f64
+            self.busy.unwrap_or(self.awake.ids().len()) as f64
         };
         Activity { occupied, awake }
     }
@@ -170,18 +177,24 @@ impl Tiled {
     }
 
     /// Steps at least one of `generations` and returns how many, or fails having stepped none.
-    /// The population after each is added to `counts`.
+    /// The count after each is added to `counts`.
     pub fn advance(
         &mut self,
         generations: u64,
-        mut counts: Option<&mut Vec<u64>>,
+        mut counts: Option<&mut Vec<Count>>,
         context: &Context,
     ) -> Result<u64> {
-        if counts.is_some() != self.populations.is_some() {
+        let counting = match counts {
+            None => Counting::Nothing,
+            Some(_) if context.counts_births => Counting::Births,
+            Some(_) => Counting::Population,
+        };
+        if counting != self.counting {
             for id in 0..self.grid.id_limit() as Id {
-                self.grid.tile_mut(id).populations = [0; HALO];
+                self.grid.tile_mut(id).counts = [0; 2 * HALO];
             }
-            self.populations = counts.is_some().then_some([0; HALO]);
+            self.counting = counting;
+            self.totals = [0; 2 * HALO];
             self.must_wake_all = true;
         }
         let in_pool = context.threads > 1 && self.awake.ids().len() >= 2 * TILES_PER_THREAD;
@@ -212,8 +225,10 @@ impl Tiled {
                     Ok(()) => {}
                 }
                 done += length as u64;
-                if let (Some(counts), Some(populations)) = (&mut counts, &self.populations) {
-                    counts.extend(&populations[..length]);
+                if let Some(counts) = &mut counts {
+                    counts.extend(
+                        (0..length).map(|at| Count::new(self.totals[at], self.totals[HALO + at])),
+                    );
                 }
             }
             self.work += work;
@@ -277,7 +292,7 @@ impl Tiled {
             if in_pool { (stepping.len() / TILES_PER_THREAD).clamp(1, context.threads) } else { 1 };
         self.workers.resize_with(self.workers.len().max(threads), || Worker::new(context.backend));
         let grid = &self.grid;
-        let counting = self.populations.is_some();
+        let counting = self.counting;
         let share = stepping.len().div_ceil(threads);
         let step_batch = |((ids, results), worker): ((&[Id], &mut [Stepped]), &mut Worker)| {
             let results = &mut results[..ids.len()];
@@ -301,12 +316,15 @@ impl Tiled {
             self.commit(id, result);
         }
         self.gather_woken(threads);
+        if generations == HALO {
+            self.busy = Some(self.awake.ids().len());
+        }
         for (&id, result) in stepping.iter().zip(&results) {
             // A tile that is empty now may still have life in the other generations of a step.
             if result.is_empty
                 && !self.awake.contains(id)
                 && !self.keeps_empty
-                && self.grid.tile(id).populations == [0; HALO]
+                && self.grid.tile(id).counts == [0; 2 * HALO]
             {
                 self.grid.remove(id);
             }
@@ -328,10 +346,9 @@ impl Tiled {
     /// Stores the result of a tile's step.
     #[inline]
     fn commit(&mut self, id: Id, result: &mut Stepped) {
-        if let Some(totals) = &mut self.populations {
-            let old =
-                std::mem::replace(&mut self.grid.tile_mut(id).populations, result.populations);
-            for ((total, old), new) in totals.iter_mut().zip(old).zip(result.populations) {
+        if self.counting != Counting::Nothing {
+            let old = std::mem::replace(&mut self.grid.tile_mut(id).counts, result.counts);
+            for ((total, old), new) in self.totals.iter_mut().zip(old).zip(result.counts) {
                 *total = *total + u64::from(new) - u64::from(old);
             }
         }

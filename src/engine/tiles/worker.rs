@@ -2,7 +2,7 @@
 
 use super::grid::{Id, NOWHERE, TileBatch};
 use crate::geometry::bits;
-use crate::kernel::{Backend, Places, Routine, Stepped, TileKernel};
+use crate::kernel::{Backend, Counting, Places, Routine, Stepped, TileKernel};
 
 /// Tiles, each once, in the order in which they were added.
 #[derive(Clone, Default)]
@@ -74,7 +74,7 @@ impl Worker {
         batch: &TileBatch<'_>,
         results: &mut [Stepped],
         generations: usize,
-        counting: bool,
+        counting: Counting,
     ) {
         self.kernel.step(routine, batch, results, generations, counting);
         self.woken.clear();

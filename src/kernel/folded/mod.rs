@@ -12,6 +12,7 @@
 mod convert;
 mod edges;
 mod folding;
+mod own_rules;
 mod stack;
 
 use std::cell::Cell;
@@ -20,12 +21,13 @@ use std::sync::Arc;
 
 use self::edges::Edges;
 pub(crate) use self::folding::Folding;
+pub(crate) use self::own_rules::OwnRules;
 pub(crate) use self::stack::{Stack, Stacking};
 use super::code::row::Row;
 use super::code::stencil::Rows;
 use super::simd::popcount::Popcount;
 use super::simd::vector::Vector;
-use super::{Aligned, Backend, Job, Routine, Scratch};
+use super::{Aligned, Backend, Count, Job, Routine, Scratch};
 use crate::geometry::Rect;
 
 /// How many rows apart two generations lie. With fewer, a result would land on one of its inputs.
@@ -39,13 +41,21 @@ pub(crate) struct Folded {
     /// Whether the frame starts at the top of the memory, and not [`SLACK`] rows down.
     is_at_top: bool,
     scratch: Scratch,
+    /// To count births, the cells as they were last counted.
+    before: Scratch,
 }
 
 impl Clone for Folded {
     fn clone(&self) -> Self {
         let mut memory = Aligned::zeroed(self.memory.as_slice().len());
         memory.words().copy_from_slice(self.memory.as_slice());
-        Self { edges: self.edges.clone(), memory, scratch: Scratch::default(), ..*self }
+        Self {
+            edges: self.edges.clone(),
+            memory,
+            scratch: Scratch::default(),
+            before: Scratch::default(),
+            ..*self
+        }
     }
 }
 
@@ -63,6 +73,7 @@ impl Folded {
             memory: Aligned::zeroed(folding.bytes() / 8),
             is_at_top: true,
             scratch: Scratch::default(),
+            before: Scratch::default(),
         }
     }
 
@@ -88,23 +99,29 @@ impl Folded {
     }
 
     pub fn population(&self, selection: &Selection) -> u64 {
-        self.backend.run(Count { folded: self, selection })
+        self.backend.run(Population { folded: self, selection })
     }
 
-    /// Steps with a routine for the folding's stencil. With `counts`, the population of its selection
-    /// after each generation is pushed onto its list.
-    pub fn step(
+    /// Steps with a routine for the folding's stencil.
+    pub fn step(&mut self, routine: &Routine, generations: usize) {
+        self.backend.run(Step { folded: self, routine, generations });
+    }
+
+    /// Likewise, and pushes the count of the `selection` after each generation.
+    pub fn step_counting(
         &mut self,
         routine: &Routine,
         generations: usize,
-        mut counts: Option<(&Selection, &mut Vec<u64>)>,
+        (selection, with_births): (&Selection, bool),
+        counts: &mut Vec<Count>,
     ) {
-        let Some((selection, populations)) = &mut counts else {
-            return self.backend.run(Step { folded: self, routine, generations });
+        let births = |folded: &mut Self| {
+            if with_births { folded.backend.run(Births { folded, selection }) } else { 0 }
         };
+        births(self);
         for _ in 0..generations {
-            self.step(routine, 1, None);
-            populations.push(self.population(selection));
+            self.step(routine, 1);
+            counts.push(Count::new(self.population(selection), births(self)));
         }
     }
 }
@@ -167,12 +184,12 @@ impl<'a, V: Vector> Iterator for Pairs<'a, V> {
     }
 }
 
-struct Count<'a> {
+struct Population<'a> {
     folded: &'a Folded,
     selection: &'a Selection,
 }
 
-impl Job for Count<'_> {
+impl Job for Population<'_> {
     type Output = u64;
 
     #[inline(always)]
@@ -187,6 +204,32 @@ impl Job for Count<'_> {
                 columns,
                 row_mask,
             );
+        }
+        popcount.total()
+    }
+}
+
+/// Counts the cells that were dead when this was last done.
+struct Births<'a> {
+    folded: &'a mut Folded,
+    selection: &'a Selection,
+}
+
+impl Job for Births<'_> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<V: Vector>(self, zero: V) -> u64 {
+        let [columns, rows] = &self.selection.0;
+        let columns = zero.read_view(columns.as_slice());
+        let rows = zero.read_view(rows.as_slice());
+        let vectors = &zero.read_view(self.folded.memory.as_slice())[self.folded.row_start(0)..];
+        let before = zero.view(self.folded.before.words(rows.len() * columns.len() * V::WORDS));
+        let pairs =
+            vectors.chunks(self.folded.folding.pitch()).zip(before.chunks_mut(columns.len()));
+        let mut popcount = Popcount::new(zero);
+        for ((row, before), &row_mask) in pairs.zip(rows) {
+            popcount.add_births(&row[..columns.len()], before, columns, row_mask);
         }
         popcount.total()
     }

@@ -6,7 +6,7 @@
 
 use std::cell::Cell;
 
-use super::{Pairs, SLACK};
+use super::{OwnRules, Pairs, SLACK, own_rules};
 use crate::geometry::Shape;
 use crate::kernel::simd::popcount::add_eight;
 use crate::kernel::simd::vector::Vector;
@@ -14,7 +14,7 @@ use crate::kernel::simd::weave::weave;
 use crate::kernel::{Aligned, Arrangement, Backend, Job, Routine, Scratch, Stencil};
 
 /// The bits of a population, which limits the cells of a board.
-const PLANES: usize = 16;
+const PLANES: usize = 21;
 
 /// Where the cells of a stack of boards are, in vectors from the corner of its frame.
 pub(crate) struct Stacking {
@@ -73,6 +73,10 @@ pub(crate) struct Stack<'a> {
     /// A word of every board, or 64 cells of all boards.
     buffer: Aligned,
     scratch: Scratch,
+    /// Those of the boards' own rules, if they have any.
+    coefficients: Aligned,
+    /// The cells as they were [remembered](Self::remember), in reading order.
+    before: Scratch,
 }
 
 impl<'a> Stack<'a> {
@@ -84,6 +88,8 @@ impl<'a> Stack<'a> {
             is_at_top: true,
             buffer: Aligned::zeroed(64 * lanes),
             scratch: Scratch::default(),
+            coefficients: Aligned::default(),
+            before: Scratch::default(),
         }
     }
 
@@ -95,14 +101,31 @@ impl<'a> Stack<'a> {
         self.run(Task::Store(boards));
     }
 
-    /// `routine` is for the stacking's stencil.
-    pub fn step(&mut self, routine: &Routine, generations: u64) {
+    pub fn load_rules(&mut self, rules: &OwnRules) {
+        let (words, stride) = rules.words();
+        self.coefficients = Aligned::zeroed(64 * stride * self.stacking.backend.words());
+        self.run(Task::LoadRules(words, stride));
+    }
+
+    /// A `routine` is for the stacking's stencil. Without one, the boards follow their own rules.
+    pub fn step(&mut self, routine: Option<&Routine>, generations: u64) {
         self.run(Task::Step(routine, generations));
     }
 
     /// The population of each board, and then numbers that mean nothing.
     pub fn populations(&mut self) -> &[u64] {
-        self.run(Task::Count);
+        self.run(Task::Count { only_births: false });
+        self.buffer.as_slice()
+    }
+
+    pub fn remember(&mut self) {
+        self.births();
+    }
+
+    /// Like [`populations`](Self::populations), for the cells that were dead when they were last
+    /// remembered. This remembers them too.
+    pub fn births(&mut self) -> &[u64] {
+        self.run(Task::Count { only_births: true });
         self.buffer.as_slice()
     }
 
@@ -119,8 +142,9 @@ impl<'a> Stack<'a> {
 enum Task<'a> {
     Load(&'a [u64]),
     Store(&'a mut [u64]),
-    Step(&'a Routine, u64),
-    Count,
+    LoadRules(&'a [u64], usize),
+    Step(Option<&'a Routine>, u64),
+    Count { only_births: bool },
 }
 
 impl Job for (&mut Stack<'_>, Task<'_>) {
@@ -158,10 +182,24 @@ impl Job for (&mut Stack<'_>, Task<'_>) {
                     }
                 }
             }
-            Task::Count => {
+            Task::LoadRules(boards, stride) => {
+                for (index, part) in stack.coefficients.words().chunks_mut(buffer.len()).enumerate()
+                {
+                    for (word, board) in part.iter_mut().zip(boards.chunks_exact(stride)) {
+                        *word = board[index];
+                    }
+                    transposed(part, zero);
+                }
+            }
+            Task::Count { only_births } => {
                 let planes = zero.view(buffer);
                 planes.fill(zero);
-                planes[..PLANES].copy_from_slice(&count(frame, places, zero));
+                planes[..PLANES].copy_from_slice(&if only_births {
+                    let before = zero.view(stack.before.words(places.len() * V::WORDS));
+                    count::<V, true>(frame, before, places, zero)
+                } else {
+                    count::<V, false>(frame, &mut [], places, zero)
+                });
                 transposed(buffer, zero);
             }
             Task::Step(routine, generations) => {
@@ -182,7 +220,7 @@ fn transposed<'a, V: Vector + 'a>(buffer: &'a mut [u64], zero: V) -> &'a [V] {
 }
 
 #[inline(always)]
-fn step<V: Vector>(stack: &mut Stack<'_>, routine: &Routine, zero: V) {
+fn step<V: Vector>(stack: &mut Stack<'_>, routine: Option<&Routine>, zero: V) {
     let corner = stack.corner();
     let Stacking { height, dead, copies, .. } = stack.stacking;
     let vectors = Cell::from_mut(zero.view(stack.memory.words())).as_slice_of_cells();
@@ -195,16 +233,36 @@ fn step<V: Vector>(stack: &mut Stack<'_>, routine: &Routine, zero: V) {
     }
     let pitch = stack.stacking.pitch();
     let pairs = Pairs { vectors, pitch, is_going_down: stack.is_at_top, indices: 0..height / 2 };
-    routine.step_all(pairs, &mut stack.scratch, ());
+    if let Some(routine) = routine {
+        routine.step_all(pairs, &mut stack.scratch, ());
+    } else {
+        let coefficients = zero.read_view(stack.coefficients.as_slice());
+        zero.outlined(
+            #[inline(always)]
+            move || {
+                for rows in pairs {
+                    own_rules::step(rows, pitch - 2, coefficients);
+                }
+            },
+        );
+    }
     stack.is_at_top = !stack.is_at_top;
 }
 
-/// The bit planes of the number of set bits at each position of the vectors at `places`.
+/// The bit planes of the number of set bits at each position of the vectors at `places`. With
+/// `BIRTHS` it leaves out those that were set `before`, and the vectors then take the places of those.
 #[inline(always)]
-fn count<V: Vector>(frame: &[V], places: &[u32], zero: V) -> [V; PLANES] {
+fn count<V: Vector, const BIRTHS: bool>(
+    frame: &[V],
+    before: &mut [V],
+    places: &[u32],
+    zero: V,
+) -> [V; PLANES] {
     let mut low = [zero; 3];
     let mut middle = [zero; 3];
     let mut planes = [zero; PLANES];
+    let used = places.len().ilog2().max(6) as usize + 1;
+    let mut before = before.iter_mut();
     for places in places.chunks(64) {
         let mut eights = [zero; 8];
         for (carry, places) in eights.iter_mut().zip(places.chunks(8)) {
@@ -212,12 +270,15 @@ fn count<V: Vector>(frame: &[V], places: &[u32], zero: V) -> [V; PLANES] {
             for (index, cell) in cells.iter_mut().enumerate() {
                 if let Some(&place) = places.get(index) {
                     *cell = frame[place as usize];
+                    if BIRTHS && let Some(before) = before.next() {
+                        *cell = cell.and_not(std::mem::replace(before, *cell));
+                    }
                 }
             }
             *carry = add_eight(&mut low, cells);
         }
         let mut carry = add_eight(&mut middle, eights);
-        for plane in &mut planes[6..] {
+        for plane in &mut planes[6..used] {
             let next = *plane & carry;
             *plane = *plane ^ carry;
             carry = next;

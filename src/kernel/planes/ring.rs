@@ -24,7 +24,7 @@ pub(super) struct Ring {
     pub columns: usize,
     pub planes: usize,
     /// The rows of a part, which are a power of two.
-    slots: usize,
+    pub slots: usize,
     /// The rows that are fed at once, which is an even number.
     pub chunk: usize,
     /// Whether the two bits of the ages swap their parts in each generation.

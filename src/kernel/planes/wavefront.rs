@@ -15,8 +15,9 @@ use crate::geometry::{Shape, Topology};
 use crate::kernel::code::routine::Finish;
 use crate::kernel::code::row::Row;
 use crate::kernel::rows::sides::Ends;
+use crate::kernel::simd::popcount::Popcount;
 use crate::kernel::simd::weave::{Weave, weave};
-use crate::kernel::{Aligned, Arrangement, Backend, Job, Routine, Scratch, Stencil, Vector};
+use crate::kernel::{Aligned, Arrangement, Backend, Count, Job, Routine, Scratch, Stencil, Vector};
 use crate::rule::{Rule, Transition};
 
 /// One stripe's part in a pass.
@@ -26,8 +27,9 @@ pub(crate) struct Course {
     pub depth: usize,
     /// The stripe's rows on the board. It is fed those and a halo on either side.
     pub rows: Range<i64>,
-    /// The population after each generation is added to these, unless there are none.
-    pub populations: Vec<u64>,
+    /// The count after each generation is added to these, unless there are none.
+    pub counts: Vec<Count>,
+    pub with_births: bool,
 }
 
 pub(crate) struct Wavefront {
@@ -46,6 +48,8 @@ pub(crate) struct Wavefront {
     /// Of the cells that keep their state, and of those that flip.
     draws: [Draws; 2],
     scratch: Scratch,
+    /// To count births, a ring of each row's cells that were not dead when it was last counted.
+    before: Scratch,
     /// The rows that have been fed in this pass.
     fed: usize,
 }
@@ -90,6 +94,7 @@ impl Wavefront {
             counters,
             draws: [(); 2].map(|()| Draws::new(panel)),
             scratch: Scratch::default(),
+            before: Scratch::default(),
             fed: 0,
         }
     }
@@ -240,44 +245,62 @@ impl Wavefront {
         }
     }
 
-    /// Kills what was born beyond the edges of a plane, and counts the cells of the stripe.
+    /// Kills what was born beyond the edges of a plane.
     #[inline(always)]
     fn confine<V: Vector>(
         &mut self,
         rows: Range<usize>,
         generation: usize,
-        course: &mut Course,
+        course: &Course,
         zero: V,
     ) {
-        let is_plane = self.shape.topology == Topology::Plane;
-        if !is_plane && course.populations.is_empty() {
-            return;
-        }
-        let ring = self.ring;
         let top = self.place(0, course);
         let memory = Cell::from_mut(zero.view(self.memory.words())).as_slice_of_cells();
-        let (open, own) = zero.read_view(self.masks.as_slice()).split_at(ring.columns);
+        let open = zero.read_view(self.masks.as_slice());
         for row in rows {
-            let y = top + row as i64;
-            let live = ring.row(memory, row, generation % 2);
-            if is_plane && y as u64 >= self.shape.size.height() {
+            let live = self.ring.row(memory, row, generation % 2);
+            if (top + row as i64) as u64 >= self.shape.size.height() {
                 live.iter().for_each(|cells| cells.set(zero));
             } else if self.has_closed_cells {
                 for (cells, &open) in live.iter().zip(open) {
                     cells.set(cells.get() & open);
                 }
             }
-            if !course.populations.is_empty() && course.rows.contains(&y) {
-                let whole = ring.cells(memory, row..row + 1, generation);
-                let mut population = 0;
-                for (column, (cells, &own)) in live.iter().zip(own).enumerate() {
-                    let cells = cells.get() | whole.decaying(column, ring.planes - 1, zero);
-                    for word in &(cells & own).to_words()[..V::WORDS] {
-                        population += u64::from(word.count_ones());
-                    }
-                }
-                course.populations[generation - 1] += population;
+        }
+    }
+
+    /// Adds the stripe's cells in `rows` to the counts. Those of generation 0 are only remembered.
+    #[inline(always)]
+    fn count<V: Vector>(
+        &mut self,
+        rows: Range<usize>,
+        generation: usize,
+        course: &mut Course,
+        zero: V,
+    ) {
+        let ring = self.ring;
+        let top = self.place(0, course);
+        let memory = Cell::from_mut(zero.view(self.memory.words())).as_slice_of_cells();
+        let own = &zero.read_view(self.masks.as_slice())[ring.columns..][..ring.columns];
+        // The first row is for the cells in hand.
+        let kept_rows = 1 + if course.with_births { ring.slots } else { 0 };
+        let kept = zero.view(self.before.words(kept_rows * self.panel.words));
+        let (occupied, before) = kept.split_at_mut(ring.columns);
+        let mut population = Popcount::new(zero);
+        let mut births = Popcount::new(zero);
+        for row in rows.filter(|&row| course.rows.contains(&(top + row as i64))) {
+            let cells = ring.cells(memory, row..row + 1, generation);
+            for (column, (occupied, live)) in occupied.iter_mut().zip(cells.next).enumerate() {
+                *occupied = cells.decaying(column, ring.planes - 1, live.get());
             }
+            population.add_row(occupied, own, zero.not());
+            if course.with_births {
+                let before = &mut before[(row & (ring.slots - 1)) * ring.columns..][..ring.columns];
+                births.add_births(occupied, before, own, zero.not());
+            }
+        }
+        if generation > 0 {
+            course.counts[generation - 1] += Count::new(population.total(), births.total());
         }
     }
 
@@ -344,6 +367,9 @@ impl Job for Feed<'_, '_> {
             wavefront.fed += 1;
         }
         wavefront.convert(before..wavefront.fed, 0, zero);
+        if course.with_births {
+            wavefront.count(before..wavefront.fed, 0, course, zero);
+        }
 
         // Each generation lags a range behind the one before, and starts a range further down.
         let range = wavefront.rule.range() as usize;
@@ -360,7 +386,12 @@ impl Job for Feed<'_, '_> {
                 wavefront.apply_counts(rows(generation - 1), generation, course.depth, zero);
             }
             wavefront.settle(rows(generation), generation, course, zero);
-            wavefront.confine(rows(generation), generation, course, zero);
+            if wavefront.shape.topology == Topology::Plane {
+                wavefront.confine(rows(generation), generation, course, zero);
+            }
+            if !course.counts.is_empty() {
+                wavefront.count(rows(generation), generation, course, zero);
+            }
         }
 
         let size = wavefront.shape.size;

@@ -24,7 +24,7 @@ use crate::kernel::simd::popcount::Popcount;
 use crate::kernel::simd::prefetch::Prefetch;
 use crate::kernel::simd::vector::Vector;
 use crate::kernel::simd::weave::{Weave, weave};
-use crate::kernel::{Aligned, Backend, Job, Routine, Scratch};
+use crate::kernel::{Aligned, Backend, Count, Job, Routine, Scratch};
 
 /// Rows stepped together should fill about this much of the L1 cache.
 const BATCH_BYTES: usize = 28 << 10;
@@ -63,12 +63,14 @@ pub(crate) struct Advance {
     pub open_rows: Range<i64>,
 }
 
-/// The populations of a part of a ring's rows, in each generation of a pass.
+/// The counts of a part of a ring's rows, in each generation of a pass.
 pub(crate) struct Counts {
     rows: Range<i64>,
     /// A mask of the cells in a row that are counted. It is woven, as the rows are.
     columns: Aligned,
-    pub populations: Vec<u64>,
+    /// To count births, a ring of each row in the last generation that it has reached.
+    before: Aligned,
+    pub generations: Vec<Count>,
 }
 
 impl Advance {
@@ -131,14 +133,23 @@ impl Ring {
     }
 
     /// Counts the given cells of the given rows, in each generation of a pass of `depth`.
-    pub fn start_counts(&mut self, cells: Range<usize>, rows: Range<i64>, depth: usize) {
+    pub fn start_counts(
+        &mut self,
+        cells: Range<usize>,
+        rows: Range<i64>,
+        depth: usize,
+        with_births: bool,
+    ) {
         let mut columns = Aligned::zeroed(self.columns * self.backend.words());
         for (index, word) in columns.words().iter_mut().enumerate() {
             let below = |x: usize| low_bits(x.saturating_sub(64 * index));
             *word = below(cells.end) & !below(cells.start);
         }
         self.backend.run(Weave(columns.words()));
-        self.counts = Some(Counts { rows, columns, populations: vec![0; depth] });
+        let kept_rows = if with_births { self.batch + depth } else { 0 };
+        let before = Aligned::zeroed(kept_rows * columns.as_slice().len());
+        let generations = vec![Count::default(); depth];
+        self.counts = Some(Counts { rows, columns, before, generations });
     }
 
     /// Leaves the rows from `end` on, which have not been reached yet, out of any counts.
@@ -239,6 +250,9 @@ impl Work<'_> {
             let row = &vectors[start..][..len];
             weave(&row[1..len - 1]);
             sides.finish(Row::of_vectors(row));
+        }
+        if ring.counts.as_ref().is_some_and(|counts| !counts.before.as_slice().is_empty()) {
+            ring.count(0, advance);
         }
         // The first result of each generation, unless the front is at an end of the stripe.
         let mut front_slot = ring.slot(advance.front.start, 0);
@@ -341,36 +355,44 @@ impl Ring {
         let Some(counts) = &self.counts else { return };
         let front = advance.computed_rows(generation);
         let rows = front.start.max(counts.rows.start)..front.end.min(counts.rows.end);
-        let mask = counts.columns.as_slice();
-        let population = self.backend.run(Count { ring: self, rows, generation, mask });
-        if let Some(counts) = &mut self.counts {
-            counts.populations[generation - 1] += population;
-        }
+        self.backend.run(Counting { ring: self, rows, generation });
     }
 }
 
-/// Counts the live cells of some rows, among those that `mask` has set.
-struct Count<'a> {
-    ring: &'a Ring,
+/// Adds some rows to the counts of their generation. Those of generation 0 are only remembered.
+struct Counting<'a> {
+    ring: &'a mut Ring,
     rows: Range<i64>,
     generation: usize,
-    mask: &'a [u64],
 }
 
-impl Job for Count<'_> {
-    type Output = u64;
+impl Job for Counting<'_> {
+    type Output = ();
 
     #[inline(always)]
-    fn run<V: Vector>(self, zero: V) -> u64 {
-        let Self { ring, rows, generation, mask } = self;
-        let vectors = &zero.read_view(ring.memory.as_slice())[ring.origin(generation) + 1..];
-        let mask = zero.read_view(mask);
-        let mut popcount = Popcount::new(zero);
+    fn run<V: Vector>(self, zero: V) {
+        let Self { ring, rows, generation } = self;
         let mut slot = ring.slot(rows.start, generation);
+        let vectors = &zero.read_view(ring.memory.as_slice())[ring.origin(generation) + 1..];
+        let Some(Counts { columns, before, generations, .. }) = &mut ring.counts else { return };
+        let mask = zero.read_view(columns.as_slice());
+        let before = zero.view(before.words());
+        let mut kept =
+            (rows.start * mask.len() as i64).rem_euclid(before.len().max(1) as i64) as usize;
+        let mut population = Popcount::new(zero);
+        let mut births = Popcount::new(zero);
         for _ in rows {
-            popcount.add_row(&vectors[slot * (mask.len() + 2)..][..mask.len()], mask, zero.not());
+            let row = &vectors[slot * (mask.len() + 2)..][..mask.len()];
+            population.add_row(row, mask, zero.not());
             slot = if slot + 1 == ring.slots { 0 } else { slot + 1 };
+            if !before.is_empty() {
+                births.add_births(row, &mut before[kept..][..mask.len()], mask, zero.not());
+                kept = if kept + mask.len() == before.len() { 0 } else { kept + mask.len() };
+            }
         }
-        popcount.total()
+        if generation > 0 {
+            let births = if before.is_empty() { 0 } else { births.total() };
+            generations[generation - 1] += Count::new(population.total(), births);
+        }
     }
 }

@@ -48,6 +48,32 @@ impl<V: Vector> Popcount<V> {
         }
     }
 
+    /// Likewise, for the cells that were dead `before`. That row then becomes a copy of this one.
+    #[inline(always)]
+    pub fn add_births(&mut self, cells: &[V], before: &mut [V], masks: &[V], row_mask: V) {
+        let (whole, rest) = cells.as_chunks::<8>();
+        let (whole_before, rest_before) = before.as_chunks_mut::<8>();
+        let (whole_masks, rest_masks) = masks.as_chunks::<8>();
+        for ((cells, before), masks) in whole.iter().zip(whole_before).zip(whole_masks) {
+            let mut eight = *masks;
+            for ((counted, &cell), before) in eight.iter_mut().zip(cells).zip(before) {
+                *counted = *counted & cell.and_not(std::mem::replace(before, cell)) & row_mask;
+            }
+            self.add(eight);
+        }
+        if !rest.is_empty() {
+            let mut eight = [row_mask.splat(0); 8];
+            for (at, counted) in eight.iter_mut().enumerate() {
+                if let (Some(&cell), Some(before), Some(&mask)) =
+                    (rest.get(at), rest_before.get_mut(at), rest_masks.get(at))
+                {
+                    *counted = mask & cell.and_not(std::mem::replace(before, cell)) & row_mask;
+                }
+            }
+            self.add(eight);
+        }
+    }
+
     #[inline(always)]
     pub fn total(self) -> u64 {
         let mut counts = self.eights.map(|count| 8 * count);

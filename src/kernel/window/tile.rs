@@ -57,14 +57,22 @@ pub(crate) struct Stepped {
     /// The tiles whose windows have changed because this one has.
     pub changed: Places,
     pub is_empty: bool,
-    /// The population after each generation, if it was counted.
-    pub populations: [u16; HALO],
+    /// The population after each generation and then the births in each, as far as they were counted.
+    pub counts: [u16; 2 * HALO],
 }
 
 impl Default for Stepped {
     fn default() -> Self {
-        Self { window: Box::new(Window::EMPTY), changed: 0, is_empty: true, populations: [0; HALO] }
+        Self { window: Box::new(Window::EMPTY), changed: 0, is_empty: true, counts: [0; 2 * HALO] }
     }
+}
+
+/// What is counted after each generation. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Counting {
+    Nothing,
+    Population,
+    Births,
 }
 
 /// Where a batch of tiles comes from.
@@ -105,7 +113,7 @@ impl TileKernel {
         tiling: &impl Tiling,
         results: &mut [Stepped],
         generations: usize,
-        counting: bool,
+        counting: Counting,
     ) {
         self.backend.run(TileJob { kernel: self, routine, tiling, results, generations, counting });
     }
@@ -138,7 +146,7 @@ struct TileJob<'a, T> {
     tiling: &'a T,
     results: &'a mut [Stepped],
     generations: usize,
-    counting: bool,
+    counting: Counting,
 }
 
 impl<T: Tiling> Job for TileJob<'_, T> {
@@ -185,7 +193,10 @@ impl<T: Tiling> TileJob<'_, T> {
             for (at, cells) in cells.iter_mut().enumerate() {
                 *cells = result.window.vector(at, zero);
             }
-            if matches!(routine.body, Body::Life) && around.walls == 0 && !counting {
+            if matches!(routine.body, Body::Life)
+                && around.walls == 0
+                && counting == Counting::Nothing
+            {
                 narrow::step(&mut cells, generations);
             } else {
                 for generation in 0..generations {
@@ -197,12 +208,19 @@ impl<T: Tiling> TileJob<'_, T> {
                     if around.walls != 0 {
                         cells = masks.clip(cells, &around, around.walls);
                     }
-                    if counting {
-                        let mut popcount = Popcount::new(zero);
-                        for &eight in masks.clip(cells, &around, Places::MAX).as_chunks().0 {
-                            popcount.add(eight);
+                    if counting != Counting::Nothing {
+                        let mut own = masks.clip(cells, &around, Places::MAX);
+                        result.counts[generation] = count(&own);
+                        if counting == Counting::Births {
+                            // The window has the generation before, until it takes the result.
+                            for (at, own) in own.iter_mut().enumerate() {
+                                let before = result.window.vector(at, zero);
+                                own.store(&mut result.window.0[at * V::WORDS..]);
+                                *own = own.and_not(before);
+                            }
                         }
-                        result.populations[generation] = popcount.total() as u16;
+                        result.counts[HALO + generation] =
+                            if counting == Counting::Births { count(&own) } else { 0 };
                     }
                 }
             }
@@ -213,6 +231,15 @@ impl<T: Tiling> TileJob<'_, T> {
             }
         }
     }
+}
+
+#[inline(always)]
+fn count<V: Vector>(cells: &[V]) -> u16 {
+    let mut popcount = Popcount::new(cells[0].splat(0));
+    for &eight in cells.as_chunks().0 {
+        popcount.add(eight);
+    }
+    popcount.total() as u16
 }
 
 /// Fills a window with a tile and its halo.

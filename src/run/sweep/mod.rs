@@ -1,9 +1,9 @@
-//! Soups of many rules, densities and seeds, into one CSV.
+//! Soups of many sizes, rules, densities and seeds, into one CSV.
 //!
-//! A *job* is one board or one batch. The threads take jobs in order, and a thread of its own writes
-//! their rows. Jobs go in *rounds*, which limits the rows that wait for a slow one.
+//! The threads take [`jobs`] in order, and a thread of its own writes their rows.
 
 mod board;
+mod jobs;
 mod writer;
 
 use std::fmt::Write;
@@ -11,29 +11,22 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
-use self::board::{Row, Soup};
+use self::board::Row;
+use self::jobs::{Job, Soup};
 use self::writer::{Part, Writer};
 use super::Run;
 use super::growing_csv::GrowingCsv;
 use super::jobs::{Outbox, collect};
-use crate::analysis::census::Catalog;
+use super::measure::{Measure, Measures};
 use crate::cells as boards;
 use crate::cells::Workspace;
-use crate::engine::{Batch, Control, Engine};
+use crate::engine::{Batch, Changes, Control, Engine, Every};
 use crate::error::{Remedy, Result};
 use crate::file::Output;
 use crate::geometry::{Shape, Size, Topology};
 use crate::rule::Rule;
 
-/// A round has at most this many rows. A board with more goes alone, and its rows in parts.
-const MOST_ROWS: u128 = 1 << 18;
 const PART_BYTES: usize = 1 << 16;
-/// Boards of up to this many cells go in batches, unless each is to stop by itself.
-const MOST_BATCHED_CELLS: u128 = 1 << 14;
-/// Over more generations than this, it is better that each board skips what has settled.
-const MOST_BATCHED_GENERATIONS: u64 = 1 << 15;
-/// The boards of a batch, which fill the widest vector.
-const BATCH: usize = 512;
 
 /// Steps the soup of every rule, density and seed, and writes a CSV of
 /// `rule,density,seed,generation,population`.
@@ -56,14 +49,15 @@ const BATCH: usize = 512;
 #[derive(Clone, Debug)]
 #[must_use = "a sweep does nothing until it is executed"]
 pub struct Sweep {
-    size: Size,
+    sizes: Vec<Size>,
     topology: Topology,
     is_unbounded: bool,
     generations: u64,
     rules: Vec<Rule>,
     densities: Vec<f64>,
     seeds: Vec<RangeInclusive<u64>>,
-    every: Option<u64>,
+    every: Option<Every>,
+    measures: Measures,
     stop_when_stable: bool,
     engine: Engine,
     workspace: Workspace,
@@ -73,7 +67,7 @@ impl Sweep {
     /// A sweep of one board: B3/S23, with a density of 0.5 and the seed 1.
     pub fn new(size: Size, topology: Topology, generations: u64) -> Self {
         Self {
-            size,
+            sizes: vec![size],
             topology,
             is_unbounded: false,
             generations,
@@ -81,10 +75,16 @@ impl Sweep {
             densities: vec![0.5],
             seeds: vec![1..=1],
             every: None,
+            measures: Measures::default(),
             stop_when_stable: false,
             engine: Engine::Auto,
             workspace: Workspace::new(),
         }
+    }
+
+    /// Replaces the sizes. With several, the rows start with the columns `width,height`.
+    pub fn sizes(self, sizes: impl IntoIterator<Item = Size>) -> Self {
+        Self { sizes: sizes.into_iter().collect(), ..self }
     }
 
     /// Replaces the rules. Under one with [random updates](Rule::with_randomness), each board's seed is
@@ -110,8 +110,13 @@ impl Sweep {
 
     /// Gives a board a row for generation 0, every so many after it, and its last. Otherwise it has
     /// only the last.
-    pub fn every(self, generations: u64) -> Self {
-        Self { every: Some(generations), ..self }
+    pub fn every(self, every: impl Into<Every>) -> Self {
+        Self { every: Some(every.into()), ..self }
+    }
+
+    /// Adds these columns after the population.
+    pub fn measure(self, measures: impl IntoIterator<Item = Measure>) -> Self {
+        Self { measures: Measures::new(measures), ..self }
     }
 
     /// Stops each board as [`Run::stop_when_stable`] does, and adds the column `period`. That is
@@ -134,9 +139,14 @@ impl Sweep {
 
     /// How many boards it steps.
     pub fn boards(&self) -> u128 {
+        self.soups().saturating_mul(self.rules.len() as u128 * self.sizes.len() as u128)
+    }
+
+    /// The boards of one size and rule.
+    fn soups(&self) -> u128 {
         let seeds = self.seeds.iter().filter(|range| !range.is_empty());
         let seeds: u128 = seeds.map(|range| u128::from(range.end() - range.start()) + 1).sum();
-        seeds.saturating_mul(self.rules.len() as u128 * self.densities.len() as u128)
+        seeds.saturating_mul(self.densities.len() as u128)
     }
 
     /// Writes the rows to `output` as they finish. A file keeps its rows after an error, and any that
@@ -146,8 +156,9 @@ impl Sweep {
     pub fn execute(&self, output: Output, progress: impl FnMut(u128) + Send) -> Result<()> {
         self.check(&output)?;
         let period = if self.stop_when_stable { ",period" } else { "" };
+        let size = if self.sizes.len() > 1 { "width,height," } else { "" };
         let csv = GrowingCsv::start(output, Control::new(), false, |rows| {
-            writeln!(rows, "rule,density,seed,generation,population{period}")
+            writeln!(rows, "{size}rule,density,seed,generation,population{}{period}", self.measures)
         })?;
         let mut writer = Writer::new(csv, progress);
         collect(&mut writer, |outbox| self.step_all(outbox))?;
@@ -158,7 +169,11 @@ impl Sweep {
     fn check(&self, output: &Output) -> Result<()> {
         GrowingCsv::check(output, "the rows of a sweep")?;
         self.densities.iter().try_for_each(|&density| boards::Soup::new(density, 0).map(drop))?;
-        let shape = Some(Shape::new(self.size, self.topology)?).filter(|_| !self.is_unbounded);
+        // No rule minds a board's size.
+        let mut shape = None;
+        for &size in &self.sizes {
+            shape = Some(Shape::new(size, self.topology)?).filter(|_| !self.is_unbounded);
+        }
         for rule in &self.rules {
             if self.stop_when_stable {
                 let checked = rule.check_deterministic("stopping when stable");
@@ -178,39 +193,18 @@ impl Sweep {
 
     /// The most rows of one board.
     fn rows(&self) -> u128 {
-        self.every.map_or(1, |every| Batch::records(self.generations, every))
-    }
-
-    fn is_batched(&self) -> bool {
-        self.size.cells() <= MOST_BATCHED_CELLS
-            && matches!(self.engine, Engine::Auto | Engine::Stripes)
-            && self.generations <= MOST_BATCHED_GENERATIONS
-            && !self.stop_when_stable
-            && !self.is_unbounded
+        self.every.map_or(1, |every| every.records(self.generations))
     }
 
     fn step_all(&self, outbox: &Outbox<Part>) -> Result<()> {
-        let threads = rayon::current_num_threads();
-        let each = self.workspace.clone().shared_among(threads as u64 * self.run().copies());
         let mut first_job = 0;
-        for rule in &self.rules {
-            let fits = each.for_planes(rule.states()).holds(self.size);
-            let round = if fits { (MOST_ROWS / self.rows()).max(1) } else { 1 };
-            let job_size =
-                if self.is_batched() && rule.is_plain() { BATCH.min(round as usize) } else { 1 };
-            let catalog = (self.is_unbounded && self.stop_when_stable && rule.is_plain())
-                .then(|| Catalog::new(rule, Control::new(), each.budget()));
-            let rule = (rule, catalog.as_ref());
-            let seeds = || self.seeds.iter().cloned().flatten();
-            let mut soups =
-                self.densities.iter().flat_map(|&density| seeds().map(move |seed| (density, seed)));
-            while let soups @ [_, ..] = &soups.by_ref().take(round as usize).collect::<Vec<_>>()[..]
-            {
-                let jobs = soups.len().div_ceil(job_size);
-                let at_once = jobs.min(threads);
-                let step = |(job, soups)| self.step_job(job, rule, soups, at_once, outbox);
-                (first_job..).zip(soups.chunks(job_size)).par_bridge().try_for_each(step)?;
-                first_job += jobs as u64;
+        for &size in &self.sizes {
+            for round in jobs::rounds(self, size) {
+                let at_once = round.len().min(rayon::current_num_threads());
+                let numbers = first_job..;
+                first_job += round.len() as u64;
+                let step = |(number, job)| self.step_job(number, &job, at_once, outbox);
+                numbers.zip(round).par_bridge().try_for_each(step)?;
             }
         }
         Ok(())
@@ -219,59 +213,91 @@ impl Sweep {
     /// `at_once` jobs share the threads and the memory.
     fn step_job(
         &self,
-        job: u64,
-        (rule, catalog): (&Rule, Option<&Catalog>),
-        soups: &[(f64, u64)],
+        number: u64,
+        job: &Job<'_>,
         at_once: usize,
         outbox: &Outbox<Part>,
     ) -> Result<()> {
-        let send = |rows, boards| outbox.send(job, Part { rows, boards }, boards > 0);
+        let send = |rows, boards| outbox.send(number, Part { rows, boards }, boards > 0);
         let mut rows = String::new();
-        if let &[soup @ (density, seed)] = soups {
-            let stepped = Soup::new(self, rule, soup, at_once).step(catalog, |row| {
+        if let [soup @ Soup { rule, density, seed }] = &job.soups[..] {
+            let mut start = String::new();
+            self.format_start(job.size, soup, &mut start);
+            let stepped = board::step(self, job, at_once, |row| {
                 let is_pause = row.is_none();
-                row.into_iter().for_each(|row| self.format(rule, soup, row, &mut rows));
-                if self.rows() > MOST_ROWS / 2 && (is_pause || rows.len() > PART_BYTES) {
+                row.into_iter().for_each(|row| self.format(&start, row, &mut rows));
+                if self.rows() > jobs::MOST_ROWS / 2 && (is_pause || rows.len() > PART_BYTES) {
                     send(std::mem::take(&mut rows), 0)?;
                 }
                 Ok(())
             });
-            let context = format!("with {rule}, density {density} and seed {seed}");
-            stepped.map_err(|error| error.with_context(context))?;
+            stepped.map_err(|error| {
+                error.with_context(format!("with {rule}, density {density} and seed {seed}"))
+            })?;
         } else {
-            self.step_batch(rule, soups, &mut rows)?;
+            self.step_batch(job, &mut rows)?;
         }
-        send(rows, soups.len())
+        send(rows, job.soups.len())
     }
 
-    fn step_batch(&self, rule: &Rule, soups: &[(f64, u64)], rows: &mut String) -> Result<()> {
-        let every = self.every.unwrap_or(self.generations).max(1);
-        let records = Batch::records(self.generations, every) as usize;
-        let mut populations = vec![0; soups.len() * records];
-        let mut batch = Batch::random(self.size, self.topology, soups)?;
-        batch.set_rule(rule.clone());
+    fn step_batch(&self, Job { size, soups, .. }: &Job<'_>, rows: &mut String) -> Result<()> {
+        let starts: Vec<_> = soups.iter().map(|soup| (soup.density, soup.seed)).collect();
+        let mut batch = Batch::random(*size, self.topology, &starts)?;
+        if std::ptr::eq(soups[0].rule, soups[soups.len() - 1].rule) {
+            batch.set_rule(soups[0].rule.clone());
+        } else {
+            batch.set_rules(soups.iter().map(|soup| soup.rule.clone()).collect())?;
+        }
         batch.set_engine(self.engine);
-        batch.step_counting(self.generations, every, &mut populations)?;
-        let unwanted = records - self.rows() as usize;
-        for (&soup, own) in soups.iter().zip(populations.chunks(records)) {
-            for (index, &population) in (0u64..).zip(own).skip(unwanted) {
-                let generation = index.saturating_mul(every).min(self.generations);
-                self.format(
-                    rule,
-                    soup,
-                    Row { generation, population: population.into(), period: None },
-                    rows,
-                );
+        let every = self.every.unwrap_or(self.generations.into());
+        let generations: Vec<_> = every.generations(self.generations).collect();
+        let numbers = if self.measures.is_empty() { 1 } else { 3 };
+        let mut counts = vec![0; soups.len() * generations.len() * numbers];
+        if self.measures.is_empty() {
+            batch.step_counting(self.generations, every, &mut counts)?;
+        } else {
+            batch.step_measuring(self.generations, every, counts.as_chunks_mut().0)?;
+        }
+        let unwanted = generations.len() - self.rows() as usize;
+        let mut start = String::new();
+        for (soup, own) in soups.iter().zip(counts.chunks(generations.len() * numbers)) {
+            self.format_start(*size, soup, &mut start);
+            for (&generation, record) in generations.iter().zip(own.chunks(numbers)).skip(unwanted)
+            {
+                let changes = record
+                    .get(2)
+                    .map(|&deaths| Changes { births: record[1].into(), deaths: deaths.into() });
+                let row = Row { generation, population: record[0].into(), changes, period: None };
+                self.format(&start, row, rows);
             }
         }
         Ok(())
     }
 
-    fn format(&self, rule: &Rule, (density, seed): (f64, u64), row: Row, rows: &mut String) {
-        let Row { generation, population, period } = row;
-        let quote = if rule.has_commas() { "\"" } else { "" };
-        let _cannot_fail =
-            write!(rows, "{quote}{rule}{quote},{density},{seed},{generation},{population}");
+    /// Replaces `start` by the fields that all the rows of a `soup` start with.
+    fn format_start(
+        &self,
+        size: Size,
+        Soup { rule, density, seed }: &Soup<'_>,
+        start: &mut String,
+    ) {
+        start.clear();
+        if self.sizes.len() > 1 {
+            let _cannot_fail = write!(start, "{},{},", size.width(), size.height());
+        }
+        let _cannot_fail = match rule.has_commas() {
+            true => write!(start, "\"{rule}\",{density},{seed},"),
+            false => write!(start, "{rule},{density},{seed},"),
+        };
+    }
+
+    fn format(&self, start: &str, row: Row, rows: &mut String) {
+        let Row { generation, population, changes, period } = row;
+        rows.push_str(start);
+        let _cannot_fail = write!(rows, "{generation},{population}");
+        if !self.measures.is_empty() {
+            let _cannot_fail = write!(rows, "{}", self.measures.fields(changes));
+        }
         if self.stop_when_stable {
             rows.push(',');
             rows.extend(period.map(|period| period.to_string()));
