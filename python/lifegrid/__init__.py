@@ -9,14 +9,15 @@ A `Universe` adds files, the unbounded plane, HashLife, boards beyond memory and
 """
 
 from . import _native
-from ._batch import history, populations, step
+from ._batch import activity, history, populations, recorded_generations, step
 from ._census import Census, Tally, census
-from ._findings import Difference, Period
+from ._findings import Activity, Difference, Period
 from ._puzzles import CandyGame, bulbs, candy
 from ._reports import LifegridWarning, Progress
 from ._universe import Universe
 
 __all__ = [
+    "Activity",
     "CandyGame",
     "Census",
     "Difference",
@@ -25,11 +26,13 @@ __all__ = [
     "Progress",
     "Tally",
     "Universe",
+    "activity",
     "bulbs",
     "candy",
     "census",
     "history",
     "populations",
+    "recorded_generations",
     "step",
 ]
 __version__: str = _native.VERSION

@@ -4,7 +4,7 @@ import operator
 import os
 import secrets
 from collections.abc import Iterable, Sequence
-from typing import SupportsIndex, TypeAlias
+from typing import Literal, SupportsIndex, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,7 @@ Whole: TypeAlias = SupportsIndex | float
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Size: TypeAlias = SupportsIndex | str | Sequence[SupportsIndex]
 Signs: TypeAlias = str | float | Iterable[str | float]
+Every: TypeAlias = Whole | Literal["log"]
 Area: TypeAlias = tuple[int, int, int, int]
 
 LIFE = "B3/S23"
@@ -40,6 +41,15 @@ def _convert(name: str, value: Whole) -> int:
         return operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be a whole number, not {type(value).__name__}") from None
+
+
+def interval(every: Every) -> int | None:
+    """None for "log"."""
+    if not isinstance(every, str):
+        return whole("every", every, 1)
+    if every != "log":
+        raise TypeError(f"every must be a whole number or 'log', not {every!r}")
+    return None
 
 
 def choice(name: str, value: str, choices: tuple[str, ...]) -> str:

@@ -1,5 +1,6 @@
 """Any array of cells as one byte a cell, and the check that a result fits in memory."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,14 +28,36 @@ def as_boards(cells: ArrayLike) -> NDArray[Any]:
         raise ValueError(f"cells must have rows of one length: {error}") from None
     if array.dtype.kind not in NUMBERS:
         raise ValueError(f"cells must be bools, integers or floats, not {array.dtype}")
-    if not 2 <= array.ndim <= 3:
-        raise ValueError(f"cells must have the shape (H, W) or (N, H, W), not {array.shape}")
+    if array.ndim < 2:
+        raise ValueError(
+            f"cells must have the shape (H, W), (N, H, W) or (..., H, W), not {array.shape}"
+        )
     if not array.size and 0 in array.shape[-2:]:
         raise ValueError(f"a board needs a row and a column, but the shape is {array.shape}")
     return array
 
 
-def refuse_masked(cells: object, depth: int = 2) -> None:
+def as_points(points: object, states: int) -> NDArray[np.int64]:
+    """Rows of x, y and any state, in C order and without those of dead cells."""
+    refuse_masked(points)
+    array = np.asarray(list(points) if isinstance(points, set | frozenset | Iterator) else points)
+    if array.shape == (0,):
+        return np.zeros((0, 2), np.int64)
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        raise ValueError(f"points must have the shape (N, 2) or (N, 3), not {array.shape}")
+    is_number = array.dtype.kind in NUMBERS
+    if not is_number or not ((array < 2**62) & (array > -(2**62)) & (array % 1 == 0)).all():
+        raise ValueError("points must be whole numbers within 2^62 of the origin")
+    check_room(40 * array.size)
+    if array.shape[1] == 3:
+        if (array[:, 2] < 0).any():
+            raise ValueError("a cell has a negative state")
+        check_states(array[:, 2], states)
+        array = array[array[:, 2] > 0]
+    return np.ascontiguousarray(array, np.int64)
+
+
+def refuse_masked(cells: object, depth: int = 8) -> None:
     """NumPy drops the mask of an array, also of a board or a row in a list."""
     if isinstance(cells, np.ndarray):
         if type(cells) is not np.ndarray and np.ma.is_masked(cells):

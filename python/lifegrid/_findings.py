@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -44,3 +47,16 @@ class Period:
     """Catagolue's name for the cells. On a board they have none if they need its edges."""
     name: str | None = field(default=None, compare=False, repr=False)
     """Their common name, if they are one of the best known objects."""
+
+
+@dataclass(frozen=True, eq=False)
+class Activity:
+    """What `activity` has counted. All but `generations` have the shape that `populations` gives."""
+
+    generations: NDArray[np.uint64]
+    """The generation of each record, counted from the first."""
+    populations: NDArray[np.int64]
+    births: NDArray[np.int64]
+    """The cells that were dead in the one generation before each record, and are not in it."""
+    deaths: NDArray[np.int64]
+    """Those that are dead in it, and were not before. Both are 0 in the first record."""

@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
+import io
+import pathlib
+import tempfile
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _arguments, _native
-from ._arguments import FURTHEST, LIFE, LONGEST_SIDE, Area, Path, Size, Whole, whole
-from ._arrays import UINT8, Bytes, as_boards, as_bytes, check_room, check_states, refuse_masked
+from . import _arguments, _native, _streams
+from ._arguments import FURTHEST, LIFE, LONGEST_SIDE, Area, Every, Path, Size, Whole, whole
+from ._arrays import (
+    UINT8,
+    Bytes,
+    as_boards,
+    as_bytes,
+    as_points,
+    check_room,
+    check_states,
+    refuse_masked,
+)
 from ._census import Census, from_counts
 from ._findings import Difference, Period
 from ._reports import LifegridWarning, Progress
 
-_LOOK_AT_LESS = "; use region() or picture()"
+_LOOK_AT_LESS = "; use region(), live_cells() or picture()"
 
 
 class Universe:
@@ -136,6 +148,30 @@ class Universe:
         return cls._wrap(handle)
 
     @classmethod
+    def from_live_cells(
+        cls,
+        points: ArrayLike | Iterable[Sequence[int]],
+        *,
+        rule: str = LIFE,
+        topology: str | None = None,
+        size: Size | None = None,
+        memory: Whole | str | None = None,
+        work_dir: Path | None = None,
+    ) -> Universe:
+        """The inverse of `live_cells`. It is on the unbounded plane, unless it is given a board.
+
+        Args:
+            points: An array (N, 2) of x and y, or (N, 3) with each cell's state after them.
+
+        >>> np.asarray(Universe.from_live_cells([(0, 0), (2, 1)], size=(3, 2))).tolist()
+        [[1, 0, 0], [0, 0, 1]]
+        """
+        board = _arguments.board(rule, topology, size)
+        _warn(*board.warnings)
+        resources = _arguments.resources(memory, work_dir)
+        return cls._wrap(_native.from_live_cells(as_points(points, board.states), board, resources))
+
+    @classmethod
     def random(
         cls,
         size: Size,
@@ -175,7 +211,7 @@ class Universe:
     @classmethod
     def load(
         cls,
-        path: Path,
+        path: Path | _streams.Readable,
         *,
         format: str | None = None,
         alive: _arguments.Signs | None = None,
@@ -191,6 +227,7 @@ class Universe:
         """Reads a file of any format. What is doubtful in it gives a `LifegridWarning`.
 
         Args:
+            path: A path, or an open file of text or bytes, whose rest is read into memory first.
             format: Such as "rle", "csv" or "coords", if it cannot be recognised.
             alive: A character, word, number or colour that means alive, or a sequence of them.
                 All else is then dead.
@@ -201,8 +238,13 @@ class Universe:
         The others are as for `Universe`, and override what the file says.
         """
         board = _arguments.board(rule, topology, size)
+        if isinstance(path, _streams.Readable):
+            name, contents = _streams.name_of(path), _streams.as_bytes(path.read())
+        else:
+            name, contents = _arguments.path(path), None
         handle, doubts = _native.load(
-            _arguments.path(path),
+            name,
+            contents,
             board,
             _arguments.resources(memory, work_dir),
             _arguments.point("at", at),
@@ -214,10 +256,31 @@ class Universe:
         _warn(*board.warnings, *doubts)
         return cls._wrap(handle)
 
-    def save(self, path: Path, *, format: str | None = None) -> None:
+    @classmethod
+    def parse(cls, text: str | bytes, **options: Any) -> Universe:
+        """Reads the contents of a file of any format, with the options of `load`.
+
+        >>> Universe.parse("bo$2bo$3o!").population
+        5
+        """
+        file = io.BytesIO(_streams.as_bytes(text))
+        file.name = "the text"
+        return cls.load(file, **options)
+
+    def to_string(self, format: str = "rle") -> str:
+        """The contents of a file in a text format, which `parse` reads.
+
+        >>> print(Universe([[0, 1, 1], [1, 0, 0]]).to_string("csv"), end="")
+        0,1,1
+        1,0,0
+        """
+        return self._handle.to_file(format, "", True)[0].decode()
+
+    def save(self, path: Path | _streams.Writable, *, format: str | None = None) -> None:
         """Writes a file, which appears whole or not at all.
 
         The format is the one that the extension names, and a further `.gz` or `.zst` compresses it.
+        An open file gets the format of its name, or else RLE, and is never compressed.
         A `LifegridWarning` tells if the file would run on differently, here or in Golly.
 
         >>> soup = Universe.random(64, topology="torus")
@@ -225,7 +288,13 @@ class Universe:
         >>> Universe.load("soup.rle") == soup
         True
         """
-        _warn(*self._handle.save(_arguments.path(path), format))
+        if not isinstance(path, _streams.Writable):
+            _warn(*self._handle.save(_arguments.path(path), format))
+            return
+        is_text = _streams.takes_text(path)
+        contents, doubts = self._handle.to_file(format, _streams.name_of(path), is_text)
+        _streams.write_all(path, contents.decode() if is_text else contents)
+        _warn(*doubts)
 
     def step(
         self,
@@ -265,6 +334,18 @@ class Universe:
         >>> blinker.generation
         2
         """
+        generations = whole("generations", generations)
+        if (
+            engine == "auto"
+            and synchrony == 1
+            and noise == 0
+            and not stop_when_stable
+            and checkpoint is None
+            and checkpoint_every is None
+            and progress is None
+            and self._handle.step_briefly(generations)
+        ):
+            return None
         if checkpoint_every is not None and checkpoint is None:
             raise ValueError("checkpoint_every needs checkpoint=")
         if isinstance(checkpoint_every, str):
@@ -274,7 +355,7 @@ class Universe:
         if progress is not None and not callable(progress):
             raise TypeError(f"progress must be callable, not {type(progress).__name__}")
         period = self._handle.step(
-            whole("generations", generations),
+            generations,
             _arguments.chances(synchrony, noise, seed),
             engine,
             bool(stop_when_stable),
@@ -299,8 +380,12 @@ class Universe:
 
     @property
     def rule(self) -> str:
-        """The rule, in Golly's canonical form."""
+        """The rule, in Golly's canonical form. Setting it changes the rule from this generation on."""
         return self._handle.rule
+
+    @rule.setter
+    def rule(self, rule: str) -> None:
+        self._handle.adopt(_arguments.board(rule, None, None))
 
     @property
     def states(self) -> int:
@@ -309,8 +394,16 @@ class Universe:
 
     @property
     def topology(self) -> str:
-        """The topology, as `topology=` takes it."""
+        """The topology, as `topology=` takes it.
+
+        Setting it joins the edges anew. "unbounded", or a board of another size such as "T300,200",
+        also moves the cells: the middle of a board is where the origin of the unbounded plane is.
+        """
         return self._handle.topology
+
+    @topology.setter
+    def topology(self, topology: str) -> None:
+        self._handle.adopt(_arguments.board(None, topology, None))
 
     @property
     def size(self) -> tuple[int, int] | None:
@@ -322,13 +415,62 @@ class Universe:
         """The (x, y, width, height) around the live cells, or None if there are none."""
         return self._handle.bounding_box()
 
+    def get(self, x: Whole, y: Whole) -> int:
+        """Whether a cell is alive, or its state under a rule with more than two.
+
+        On a torus `x` and `y` wrap round. Outside any other board, every cell is dead.
+        """
+        state = self._handle.get(
+            whole("x", x, -FURTHEST, FURTHEST), whole("y", y, -FURTHEST, FURTHEST)
+        )
+        return state == 1 if self._handle.states == 2 else state
+
+    def set(self, x: Whole, y: Whole, state: Whole | np.bool_ = True) -> None:
+        """Makes a cell alive or dead, or gives it any state of the rule.
+
+        On a torus `x` and `y` wrap round. On any other board they must be within it.
+
+        >>> board = Universe(np.zeros((2, 3)), topology="torus")
+        >>> board.set(-1, 0, True)
+        >>> board.get(2, 0), board.population
+        (True, 1)
+        """
+        self._handle.set(
+            whole("x", x, -FURTHEST, FURTHEST),
+            whole("y", y, -FURTHEST, FURTHEST),
+            int(state) if isinstance(state, bool | np.bool_) else whole("state", state, 0, 255),
+        )
+
+    def live_cells(self, *, with_states: bool = False) -> NDArray[np.int64]:
+        """The x and y of each cell that is not dead, as an array (N, 2) in reading order.
+
+        `with_states` adds a third column for each one's state.
+
+        >>> Universe([[0, 1], [1, 0]]).live_cells().tolist()
+        [[1, 0], [0, 1]]
+        """
+        return self._handle.live_cells(bool(with_states)).reshape(-1, 3 if with_states else 2)
+
     def region(self, x: Whole, y: Whole, width: Whole, height: Whole) -> NDArray[np.uint8]:
-        """A rectangle of cells as an array (height, width). Those outside the board are dead.
+        """A rectangle of cells as an array (height, width).
+
+        On a torus it wraps round the edges. Outside any other board, every cell is dead.
 
         >>> Universe([[1, 0], [1, 1]]).region(-1, 1, 3, 1).tolist()
         [[0, 1, 1]]
         """
-        return self._cells(_arguments.area((x, y, width, height)), "; ask for a smaller region")
+        area = x, y, width, height = _arguments.area((x, y, width, height))
+        advice = "; ask for a smaller region"
+        size = self.size
+        if size is None or self.topology != "torus":
+            return self._cells(area, advice)
+        check_room(2 * width * height, advice)
+        columns, rows = _spans(x, width, size[0]), _spans(y, height, size[1])
+        parts = [[self._cells((x, y, w, h), advice) for x, w in columns] for y, h in rows]
+        once = parts[0][0] if len(columns) == len(rows) == 1 else np.block(parts)
+        if once.shape == (height, width):
+            return once
+        return np.pad(once, [(0, height - once.shape[0]), (0, width - once.shape[1])], "wrap")
 
     def to_packed(self) -> NDArray[np.uint8]:
         """What `numpy.packbits(numpy.asarray(self), axis=1)` gives, without a byte a cell.
@@ -367,6 +509,44 @@ class Universe:
         png, doubts = self._handle.picture(area, look)
         _warn(*doubts)
         return png
+
+    def animation(
+        self,
+        generations: Whole,
+        region: Sequence[Whole] | None = None,
+        *,
+        every: Every = 1,
+        delay: float = 0.06,
+        cell_size: Whole | None = None,
+        grid: bool | str | None = None,
+        live_color: str | None = None,
+        dead_color: str | None = None,
+    ) -> bytes:
+        """A looping GIF of the next `generations`. The universe stays as it is.
+
+        Args:
+            region: (x, y, width, height). The default is the board, or follows the pattern.
+            every: The generations from one frame to the next. There are at most 10,000 frames.
+            delay: The seconds for which each frame stays.
+
+        The others are as for `picture`.
+
+        >>> Universe.random(20).animation(10)[:3]
+        b'GIF'
+        """
+        if not delay >= 0:
+            raise ValueError(f"delay must be 0 seconds or more, not {delay}")
+        generations = whole("generations", generations)
+        interval = _arguments.interval(every)
+        area = None if region is None else _arguments.area(region, 2 * FURTHEST)
+        look = _arguments.look(None, cell_size, grid, live_color, dead_color)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory:
+            path = pathlib.Path(directory, "animation.gif")
+            try:
+                _warn(*self._handle.animate(str(path), generations, interval, area, delay, look))
+            except (ValueError, MemoryError) as error:
+                raise type(error)(str(error).removeprefix(f"{path}: ")) from None
+            return path.read_bytes()
 
     def copy(self) -> Universe:
         """An independent copy, which may need as much memory or disk again."""
@@ -410,7 +590,9 @@ class Universe:
     def paste(
         self, other: Universe | ArrayLike, at: Sequence[Whole] = (0, 0), *, mode: str = "or"
     ) -> None:
-        """Puts other cells among these, in place. Nothing changes if one would be off the board.
+        """Puts other cells among these, in place.
+
+        On a torus they wrap round the edges. Nothing changes if one would be off any other board.
 
         Args:
             other: A universe, or an array (H, W).
@@ -429,6 +611,8 @@ class Universe:
 
     def diff(self, other: Universe | ArrayLike) -> Difference:
         """Compares the cells alone, as the command does. `self ^ other` holds those that differ.
+
+        `self | other` holds those that are alive in either, and `self & other` those in both.
 
         >>> difference = Universe([[1, 1, 0]]).diff([[0, 1, 1]])
         >>> difference.count, difference.first_places, difference.displacement
@@ -471,6 +655,8 @@ class Universe:
         """The board, or the bounding box on the unbounded plane, as `uint8`."""
         if copy is False:
             raise ValueError("a Universe keeps packed bits, so an array of it is always a copy")
+        if (small := self._handle.small_array()) is not None:
+            return small if dtype is None else small.astype(dtype, copy=False)
         extent = self._extent()
         dtype = UINT8 if dtype is None else np.dtype(dtype)
         check_room(extent[2] * extent[3] * dtype.itemsize, _LOOK_AT_LESS)
@@ -485,7 +671,11 @@ class Universe:
         return self.bounding_box or (0, 0, 0, 0)
 
     def _cells(self, area: Area, advice: str) -> Bytes:
-        width, height = area[2:]
+        x, y, width, height = area
+        size = self.size or (0, 0)
+        is_inside = 0 <= x < x + width <= size[0] and 0 <= y < y + height <= size[1]
+        if is_inside and (small := self._handle.small_array()) is not None:
+            return small[y : y + height, x : x + width].copy()
         check_room(width * height * 9 // 8, advice)
         if self.states > 2:
             return self._rows(area, "raw", width)
@@ -516,6 +706,16 @@ class Universe:
         if not isinstance(other, Universe):
             return NotImplemented
         return self._wrap(self._handle.differing_cells(other._handle))
+
+    def __or__(self, other: Universe) -> Universe:
+        if not isinstance(other, Universe):
+            return NotImplemented
+        return self._wrap(self._handle.union(other._handle))
+
+    def __and__(self, other: Universe) -> Universe:
+        if not isinstance(other, Universe):
+            return NotImplemented
+        return self._wrap(self._handle.intersection(other._handle))
 
     def __copy__(self) -> Universe:
         return self.copy()
@@ -555,21 +755,18 @@ def rule_and_topology(
     return LIFE if rule is None else rule, topology
 
 
+def _spans(start: int, length: int, side: int) -> list[tuple[int, int]]:
+    """The starts and lengths of the parts of a span on a torus, up to once round it."""
+    start, length = start % side, min(length, side)
+    first = min(length, side - start)
+    return [(start, first)] if first == length else [(start, first), (0, length - first)]
+
+
 def _common(name: str, values: set[str]) -> str:
     if len(values) > 1:
         listed = ", ".join(sorted(values))
         raise ValueError(f"the universes differ in their {name} ({listed}); pass {name}= for all")
     return values.pop()
-
-
-def cells_under(cells: ArrayLike, board: _native.Board) -> NDArray[Any]:
-    """`cells` as an array. A universe's states are no ages, so the rule must have them all."""
-    array = as_boards(cells)
-    if type(cells) is not np.ndarray:
-        for part in cells if isinstance(cells, list | tuple) else [cells]:
-            if isinstance(part, Universe) and part.states > board.states:
-                check_states(np.asarray(part), board.states)
-    return array
 
 
 def _warn(*messages: str) -> None:

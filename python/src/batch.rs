@@ -2,14 +2,14 @@
 //!
 //! The input is packed, and let go, before the output is borrowed. So the two may overlap.
 
-use lifegrid::{Batch, Control, Result, Rule, Size};
+use lifegrid::{Batch, Control, Every, Result, Rule, Size};
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::exception;
 use crate::job;
-use crate::options::{Board, Chances, with_chances};
+use crate::options::{self, Board, Chances, with_chances};
 
 type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 
@@ -39,26 +39,36 @@ pub fn history(
     board: &Board,
     chances: Chances,
     generations: u64,
-    every: u64,
+    every: Option<u64>,
     out: &Array<'_, u8>,
 ) -> PyResult<()> {
     fill(cells, board, chances, generations, out, |batch, out| {
-        batch.step_recording(generations, every, out)
+        batch.step_recording(generations, options::every(every), out)
     })
 }
 
+/// Fills `out` with each record's population, and with any changes after it.
 #[pyfunction]
-pub fn populations(
+pub fn counts(
     cells: &Array<'_, u8>,
     board: &Board,
     chances: Chances,
     generations: u64,
-    every: u64,
+    every: Option<u64>,
+    with_changes: bool,
     out: &Array<'_, u64>,
 ) -> PyResult<()> {
-    fill(cells, board, chances, generations, out, |batch, out| {
-        batch.step_counting(generations, every, out)
+    let every = options::every(every);
+    fill(cells, board, chances, generations, out, |batch, out| match with_changes {
+        true => batch.step_measuring(generations, every, out.as_chunks_mut().0),
+        false => batch.step_counting(generations, every, out),
     })
+}
+
+/// The generations that `every="log"` records.
+#[pyfunction]
+pub fn recorded(generations: u64) -> Vec<u64> {
+    Every::Log.generations(generations).collect()
 }
 
 /// Makes a batch of `cells`, from which `work` fills `out`. Both arrays are in C order.
@@ -72,14 +82,26 @@ fn fill<T: Element>(
 ) -> PyResult<()> {
     let py = cells.py();
     let count = cells.len() as u64;
-    let rule = board.options.rule().cloned().unwrap_or_default();
-    let rule = with_chances(rule, chances).map_err(exception)?;
+    let own_rules = board.take_rules();
+    let has_own_rules = own_rules.is_some();
+    let mut rules =
+        own_rules.unwrap_or_else(|| vec![board.options.rule().cloned().unwrap_or_default()]);
+    if chances.is_some() {
+        let random = rules.into_iter().map(|rule| with_chances(rule, chances));
+        rules = random.collect::<Result<_>>().map_err(exception)?;
+    }
     // Under any other rule a small board may take long, and uses the pool.
-    let is_plain = rule.states() == 2 && rule.range() == 1 && rule.is_deterministic();
+    let is_plain =
+        board.states == 2 && chances.is_none() && rules.iter().all(|rule| rule.range() == 1);
     let is_small = is_plain
         && count.max(out.len() as u64) <= MOST_SMALL_CELLS
         && count.max(LEAST_UPDATES).saturating_mul(generations) <= MOST_SMALL_UPDATES;
-    let mut batch = pack(cells, board, rule, is_small)?;
+    let widest =
+        rules.iter().find(|rule| rule.states() == board.states).cloned().unwrap_or_default();
+    let mut batch = pack(cells, board, widest, is_small)?;
+    if has_own_rules {
+        batch.set_rules(rules).map_err(exception)?;
+    }
     let mut out = out.try_readwrite().map_err(|_| in_use("out"))?;
     let out = out.as_slice_mut()?;
     run(py, is_small, &batch.control(), || work(&mut batch, out))

@@ -7,8 +7,8 @@ use lifegrid::{Census, Control, Output, Search, SearchReport, Symmetry};
 use pyo3::prelude::*;
 
 use crate::error::exception;
+use crate::handle::Handle;
 use crate::job::{self, Straggler};
-use crate::universe::Handle;
 
 /// The apgcode, name, count, share and first soup.
 type Tally = (String, Option<String>, u64, f64, Option<String>);

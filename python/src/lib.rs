@@ -5,8 +5,10 @@
 
 mod batch;
 mod census;
+mod editing;
 mod error;
 mod findings;
+mod handle;
 mod job;
 mod narrowing;
 mod options;
@@ -14,6 +16,7 @@ mod picture;
 mod pool;
 mod puzzles;
 mod reading;
+mod rule_list;
 mod running;
 mod universe;
 mod writing;
@@ -21,9 +24,11 @@ mod writing;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::batch::{history, populations, step};
+    use crate::batch::{counts, history, recorded, step};
     #[pymodule_export]
     use crate::census::{census, soup};
+    #[pymodule_export]
+    use crate::handle::Handle;
     #[pymodule_export]
     use crate::narrowing::{has_negative, narrow};
     #[pymodule_export]
@@ -31,9 +36,7 @@ mod _native {
     #[pymodule_export]
     use crate::puzzles::{bulbs, candy};
     #[pymodule_export]
-    use crate::reading::{from_packed, from_states, load, random, unpickle};
-    #[pymodule_export]
-    use crate::universe::Handle;
+    use crate::reading::{from_live_cells, from_packed, from_states, load, random, unpickle};
 
     #[pymodule_export]
     const SEED: &str = lifegrid::Search::SEED;

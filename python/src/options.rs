@@ -1,11 +1,16 @@
 //! The arguments that many calls share: the rule and the board, and memory and disk.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
-use lifegrid::{BoardOptions, Randomness, Result, Rule, Shape, Size, Topology, Warning, Workspace};
+use lifegrid::{
+    BoardOptions, Every, Randomness, Result, Rule, Shape, Size, Topology, Warning, Workspace,
+};
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use crate::error::{exception, invalid};
+use crate::rule_list;
 
 /// What `rule=`, `topology=` and `size=` ask for together.
 #[pyclass(frozen, module = "lifegrid._native")]
@@ -13,6 +18,11 @@ pub struct Board {
     pub options: BoardOptions,
     /// The soup's own board, if they are for a soup.
     pub soup: Option<Shape>,
+    /// One for each board of a batch, until the batch takes them.
+    rules: Mutex<Option<Vec<Rule>>>,
+    /// The most of any of its rules.
+    #[pyo3(get)]
+    pub states: u16,
 }
 
 #[pymethods]
@@ -32,17 +42,28 @@ impl Board {
             BoardOptions::parse(rule, topology, size).map(|options| (options, None))
         };
         let (options, soup) = parsed.map_err(exception)?;
-        Ok(Self { options, soup })
+        let states = options.rule().map_or(2, Rule::states);
+        Ok(Self { options, soup, rules: Mutex::default(), states })
+    }
+
+    /// The same board, with each of these rules in turn for `boards` boards.
+    fn with_rules(&self, texts: &Bound<'_, PyList>, boards: usize) -> PyResult<Self> {
+        let mut rules = rule_list::parse(texts)?;
+        if boards != 1 {
+            rules = rules.into_iter().flat_map(|rule| std::iter::repeat_n(rule, boards)).collect();
+        }
+        let states = rules.iter().map(Rule::states).max().unwrap_or(2);
+        Ok(Self {
+            options: self.options.clone(),
+            soup: None,
+            rules: Mutex::new(Some(rules)),
+            states,
+        })
     }
 
     #[getter]
     fn is_unbounded(&self) -> bool {
         self.options.is_unbounded()
-    }
-
-    #[getter]
-    pub fn states(&self) -> u16 {
-        self.options.rule().map_or(2, Rule::states)
     }
 
     #[getter]
@@ -52,6 +73,10 @@ impl Board {
 }
 
 impl Board {
+    pub fn take_rules(&self) -> Option<Vec<Rule>> {
+        self.rules.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
     /// The topology for arrays that are each a whole board of `size`.
     pub fn topology_of(&self, size: Size) -> Result<Topology> {
         if self.options.is_unbounded() {
@@ -76,6 +101,11 @@ pub type Chances = Option<(f64, f64, u64)>;
 pub fn with_chances(rule: Rule, chances: Chances) -> Result<Rule> {
     let Some((synchrony, noise, seed)) = chances else { return Ok(rule) };
     Ok(rule.with_randomness(Randomness::new(synchrony, noise, seed)?))
+}
+
+/// What `every=` asks for. `None` is "log".
+pub fn every(interval: Option<u64>) -> Every {
+    interval.map_or(Every::Log, Every::from)
 }
 
 /// What `memory=` and `work_dir=` ask for.

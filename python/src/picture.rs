@@ -1,6 +1,6 @@
-//! A universe as a PNG for people.
+//! A universe as a PNG or a GIF for people.
 
-use lifegrid::{Picture, Rect, Result, Style, Universe};
+use lifegrid::{Animation, Picture, Rect, Result, Run, Simulation, Style, Universe};
 use pyo3::prelude::*;
 
 use crate::error::wording;
@@ -35,6 +35,19 @@ impl Look {
         let mut png = Vec::new();
         picture.write_png(&mut png)?;
         Ok((png, picture.warnings().iter().map(|warning| warning.describe(wording)).collect()))
+    }
+
+    /// Takes `universe` through a `run` with this `animation`, and returns the warnings about it.
+    pub fn animate(
+        &self,
+        universe: Universe,
+        run: Run<'_>,
+        animation: Animation,
+    ) -> Result<Vec<String>> {
+        let mut animation = animation.style(self.style()?);
+        let _has_no_failures =
+            run.observer(&mut animation).execute(&mut Simulation::new(universe))?.into_result()?;
+        Ok(animation.warnings().iter().map(|warning| warning.describe(wording)).collect())
     }
 
     fn style(&self) -> Result<Style> {

@@ -1,16 +1,17 @@
 //! The ways in which a universe comes to be.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::PathBuf;
 
 use lifegrid::{Control, Format, Loader, Monitor, Universe, Warning};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
 use crate::error::{exception, invalid, wording};
+use crate::handle::Handle;
 use crate::job;
 use crate::options::{Board, Resources};
-use crate::universe::Handle;
 
 fn loader(board: &Board, resources: &Resources, at: Option<(i64, i64)>) -> Loader {
     let loader = Loader::new().board(&board.options).workspace(resources.workspace.clone());
@@ -20,12 +21,13 @@ fn loader(board: &Board, resources: &Resources, at: Option<(i64, i64)>) -> Loade
     }
 }
 
-/// A file's universe, and the warnings about it.
+/// A file's universe, and the warnings about it. With `contents`, the path is only its name.
 #[pyfunction]
 #[expect(clippy::too_many_arguments, reason = "they are the arguments of the Python method")]
 pub fn load(
     py: Python<'_>,
     path: PathBuf,
+    contents: Option<PyBackedBytes>,
     board: &Board,
     resources: &Resources,
     at: Option<(i64, i64)>,
@@ -35,14 +37,21 @@ pub fn load(
     invert: bool,
 ) -> PyResult<(Handle, Vec<String>)> {
     let mut loader = loader(board, resources, at).skip_lines(skip_lines).invert(invert);
-    if let Some(format) = format {
-        loader = loader.format(format.parse().map_err(exception)?);
+    // Only a name tells a list of cells from a table.
+    let by_name = Format::from_path(&path).filter(|it| contents.is_some() && *it == Format::Coords);
+    if let Some(format) = format.map(str::parse).transpose().map_err(exception)?.or(by_name) {
+        loader = loader.format(format);
     }
     let monitor = Monitor::new();
     let loader = alive.into_iter().fold(loader, Loader::alive);
     let loader = loader.workspace(resources.workspace.clone().monitor(monitor.clone()));
     job::run_monitored(py, &monitor, move || {
-        let universe = loader.load(&path)?;
+        let universe = match &contents {
+            Some(contents) => {
+                loader.read(&contents[..]).map_err(|error| error.in_file(path.display()))?
+            }
+            None => loader.load(&path)?,
+        };
         let word = |warning: &Warning| format!("{}: {}", path.display(), warning.describe(wording));
         let warnings = universe.warnings().iter().map(word).collect();
         Ok((Handle::new(universe), warnings))
@@ -73,8 +82,7 @@ pub fn from_states(
     at: Option<(i64, i64)>,
     generation: u64,
 ) -> PyResult<Handle> {
-    let header =
-        format!("P5\n{} {}\n{}\n", states.shape()[1], states.shape()[0], board.states() - 1);
+    let header = format!("P5\n{} {}\n{}\n", states.shape()[1], states.shape()[0], board.states - 1);
     from_image(&header, states, loader(board, resources, at).format(Format::Pgm), generation)
 }
 
@@ -88,6 +96,27 @@ fn from_image(
     job::run_borrowing(bits.py(), &Control::new(), || {
         let mut universe = loader.read(file)?;
         universe.set_generation(generation);
+        Ok(Handle::new(universe))
+    })
+}
+
+/// Rows of x, y and perhaps a state. As a list in Life 1.06, they are placed and kept within the budget
+/// as any file's are.
+#[pyfunction]
+pub fn from_live_cells(
+    points: PyReadonlyArray2<'_, i64>,
+    board: &Board,
+    resources: &Resources,
+) -> PyResult<Handle> {
+    let loader = loader(board, resources, Some((0, 0))).format(Format::Life);
+    let cells = points.as_slice()?.chunks(points.shape()[1]);
+    job::run_borrowing(points.py(), &Control::new(), || {
+        let mut list = b"#Life 1.06\n".to_vec();
+        cells.clone().try_for_each(|cell| writeln!(list, "{} {}", cell[0], cell[1]))?;
+        let mut universe = loader.read(&list[..])?;
+        for cell in cells.filter(|cell| cell.get(2).is_some_and(|&state| state > 1)) {
+            universe.set_state(cell[0], cell[1], cell[2] as u8)?;
+        }
         Ok(Handle::new(universe))
     })
 }

@@ -5,8 +5,8 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use lifegrid::{
-    Checkpoint, Control, Engine, Event, Observer, Output, Progress, Result, Run, Sample, Sampling,
-    Simulation, Status, Universe,
+    Checkpoint, Control, Engine, Event, Every, Observer, Output, Progress, Result, Run, Sample,
+    Sampling, Simulation, Status, Universe,
 };
 
 use crate::error::{invalid, wording};
@@ -42,9 +42,15 @@ impl Request {
         }
         // The random updates are for this call alone.
         let rule = simulation.rule().clone();
-        simulation.set_rule(with_chances(rule.clone(), self.chances)?)?;
+        let set_rule = |simulation: &mut Simulation, rule| {
+            simulation.edit(|universe| {
+                universe.set_rule(rule);
+                Ok(())
+            })
+        };
+        set_rule(simulation, with_chances(rule.clone(), self.chances)?)?;
         let period = self.run(simulation, control, news);
-        simulation.set_rule(rule).and(period)
+        set_rule(simulation, rule).and(period)
     }
 
     fn run(
@@ -101,27 +107,30 @@ impl Observer for MissedCheckpoints {
     }
 }
 
-/// Steps `universe`, and returns its population at first, `every` so often and at the end.
-pub fn populations(
+/// Steps `universe`, and returns its population at first, `every` so often and at the end. Each is
+/// followed by any births and deaths.
+pub fn counts(
     universe: Universe,
     generations: u64,
-    every: u64,
+    every: Every,
+    with_changes: bool,
     control: Control,
 ) -> Result<Vec<i64>> {
-    let mut populations = Populations { every, counts: Vec::new() };
-    let run = Run::new(generations).control(control).observer(&mut populations);
+    let mut counts = Counts { every, with_changes, numbers: Vec::new() };
+    let run = Run::new(generations).control(control).observer(&mut counts);
     let _has_no_failures = run.execute(&mut Simulation::new(universe))?.into_result()?;
-    Ok(populations.counts)
+    Ok(counts.numbers)
 }
 
-struct Populations {
-    every: u64,
-    counts: Vec<i64>,
+struct Counts {
+    every: Every,
+    with_changes: bool,
+    numbers: Vec<i64>,
 }
 
-impl Observer for Populations {
+impl Observer for Counts {
     fn sampling(&self) -> Sampling {
-        Sampling::Population { every: self.every }
+        Sampling::counts(self.every, self.with_changes)
     }
 
     fn is_essential(&self) -> bool {
@@ -129,9 +138,12 @@ impl Observer for Populations {
     }
 
     fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
-        let population = sample.population();
-        let too_many = |_| invalid(format!("a population of {population} does not fit an int64"));
-        self.counts.push(population.try_into().map_err(too_many)?);
+        let changes = sample.changes().unwrap_or_default();
+        let numbers = [sample.population(), changes.births, changes.deaths];
+        for &number in &numbers[..if self.with_changes { 3 } else { 1 }] {
+            let too_many = |_| invalid(format!("a population of {number} does not fit an int64"));
+            self.numbers.push(number.try_into().map_err(too_many)?);
+        }
         Ok(())
     }
 }

@@ -1,124 +1,34 @@
-//! The simulation behind a Python `Universe`.
-//!
-//! A job that Ctrl-C has left behind holds the mutex until it has stopped. The next job waits for
-//! that on a pool's thread, so it finds a whole universe, and can itself be interrupted.
+//! The methods of a Python `Universe`.
 
-use std::cmp::Ordering;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::mpsc::{Receiver, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
-use lifegrid::{BoardOptions, Control, PasteMode, Rect, Result, Simulation, Turn, Universe};
-use numpy::PyArray1;
-use pyo3::exceptions::PyValueError;
+use lifegrid::{
+    Animation, Control, Engine, Format, Output, PasteMode, Rect, Run, Simulation, Turn, Universe,
+};
+use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::census::Counts;
-use crate::error::{exception, wording};
+use crate::error::{exception, invalid, wording};
 use crate::findings::{Comparison, Repeat};
+use crate::handle::{Handle, lock, lock_both};
 use crate::job::{self, Straggler};
-use crate::options::Chances;
+use crate::options::{self, Board, Chances};
 use crate::picture::Look;
 use crate::running::{self, News, Request};
-use crate::writing;
+use crate::{editing, writing};
 
 /// x, y, width and height.
 type Area = (i64, i64, u64, u64);
 
-#[pyclass(frozen, module = "lifegrid._native")]
-pub struct Handle {
-    simulation: Arc<Mutex<Simulation>>,
-    is_stepping: AtomicBool,
-    /// The last process in which the mutex was known to be usable.
-    process: AtomicU32,
-    #[pyo3(get)]
-    rule: String,
-    #[pyo3(get)]
-    states: u16,
-    #[pyo3(get)]
-    topology: String,
-    #[pyo3(get)]
-    size: Option<(u64, u64)>,
-}
+/// A small board takes so many generations before Ctrl-C could be missed.
+const MOST_BRIEF_GENERATIONS: u64 = 256;
 
 impl Handle {
-    pub fn new(universe: Universe) -> Self {
-        Self {
-            is_stepping: AtomicBool::new(false),
-            process: AtomicU32::new(std::process::id()),
-            rule: universe.rule().to_string(),
-            states: universe.rule().states(),
-            topology: BoardOptions::topology_for(universe.shape()),
-            size: universe.size().map(|size| (size.width(), size.height())),
-            simulation: Arc::new(Mutex::new(Simulation::new(universe))),
-        }
-    }
-
-    /// The simulation, unless waiting for it might never end.
-    fn share(&self) -> PyResult<Arc<Mutex<Simulation>>> {
-        if self.is_stepping.load(SeqCst) {
-            return Err(PyValueError::new_err("the universe is being stepped"));
-        }
-        let process = std::process::id();
-        if self.process.load(SeqCst) != process {
-            if matches!(self.simulation.try_lock(), Err(TryLockError::WouldBlock)) {
-                return Err(PyValueError::new_err("the universe was in use when Python forked"));
-            }
-            // A board on disk stays the parent's.
-            lock(&self.simulation).check_file().map_err(exception)?;
-            self.process.store(process, SeqCst);
-        }
-        Ok(self.simulation.clone())
-    }
-
-    fn with<T: Send + 'static>(
-        &self,
-        py: Python<'_>,
-        work: impl FnOnce(&mut Simulation, &Control) -> Result<T> + Send + 'static,
-    ) -> PyResult<T> {
-        let simulation = self.share()?;
-        let control = Control::new();
-        let token = control.clone();
-        let work = move || work(&mut lock(&simulation), &token);
-        job::run_watched(py, &control, Straggler::Leave, |_| Ok(()), work)
-    }
-
-    /// For reads that cannot fail, and would answer wrongly if a mapped file had been spoilt.
-    fn read<T: Send + 'static>(
-        &self,
-        py: Python<'_>,
-        read: impl FnOnce(&Simulation) -> T + Send + 'static,
-    ) -> PyResult<T> {
-        self.with(py, |simulation, _| {
-            let answer = read(simulation);
-            simulation.check_file()?;
-            Ok(answer)
-        })
-    }
-
-    /// For reads of two universes, which may be the same one.
-    fn read_with<T: Send + 'static>(
-        &self,
-        py: Python<'_>,
-        other: &Self,
-        read: impl FnOnce(&Universe, &Universe) -> Result<T> + Send + 'static,
-    ) -> PyResult<T> {
-        let both = [self.share()?, other.share()?];
-        job::run(py, move || {
-            let (mut first, mut second) = lock_both(&both);
-            let first = first.universe()?;
-            let second = second.as_mut().map_or(Ok(first), |second| second.universe())?;
-            let answer = read(first, second)?;
-            first.check_file()?;
-            second.check_file()?;
-            Ok(answer)
-        })
-    }
-
     /// Returns the turned copy, and the warnings about it.
     fn turned(&self, py: Python<'_>, turn: Turn) -> PyResult<(Self, Vec<String>)> {
         self.with(py, move |simulation, _| {
@@ -132,8 +42,92 @@ impl Handle {
 
 #[pymethods]
 impl Handle {
+    #[getter]
+    fn rule(&self) -> String {
+        self.facts().rule.clone()
+    }
+
+    #[getter]
+    fn states(&self) -> u16 {
+        self.facts().states
+    }
+
+    #[getter]
+    fn topology(&self) -> String {
+        self.facts().topology()
+    }
+
+    #[getter]
+    fn size(&self) -> Option<(u64, u64)> {
+        self.facts().shape.map(|shape| (shape.size().width(), shape.size().height()))
+    }
+
+    /// Takes on whatever the `board` gives of a rule, a topology and a size.
+    fn adopt(&self, py: Python<'_>, board: &Board) -> PyResult<()> {
+        let options = board.options.clone();
+        self.redefine(py, move |universe| editing::adopt(universe, &options))
+    }
+
+    fn get(&self, py: Python<'_>, x: i64, y: i64) -> PyResult<u8> {
+        let (x, y) = editing::wrapped(self.facts().shape, x, y);
+        let get = move |universe: &Universe| {
+            let state = universe.state(x, y);
+            universe.check_file().map(|()| state)
+        };
+        match self.if_free().and_then(|simulation| simulation.peek().map(get)) {
+            Some(state) => state.map_err(exception),
+            None => self.briefly(py, move |simulation| get(simulation.universe()?)),
+        }
+    }
+
+    fn set(&self, py: Python<'_>, x: i64, y: i64, state: u8) -> PyResult<()> {
+        let (x, y) = editing::wrapped(self.facts().shape, x, y);
+        let set =
+            move |simulation: &mut Simulation| simulation.edit(|it| it.set_state(x, y, state));
+        if self.is_open.load(Relaxed)
+            && let Some(mut simulation) = self.if_free()
+        {
+            return set(&mut simulation).map_err(exception);
+        }
+        self.briefly(py, set)?;
+        // Each plane of a rule with more states may still have to be copied.
+        self.is_open.store(self.states() == 2, Relaxed);
+        Ok(())
+    }
+
+    /// Steps a small board on this thread, or says that it has not.
+    fn step_briefly(&self, generations: u64) -> PyResult<bool> {
+        let is_brief = generations <= MOST_BRIEF_GENERATIONS && !self.has_engine.load(Relaxed);
+        match self.if_small().filter(|it| is_brief && it.rule().range() == 1) {
+            Some(mut simulation) => simulation.step(generations).map(|()| true).map_err(exception),
+            None => Ok(false),
+        }
+    }
+
+    /// The states of a small board, or `None` if that would take long.
+    fn small_array<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyArray2<u8>>>> {
+        let Some((mut simulation, (width, height))) = self.if_small().zip(self.size()) else {
+            return Ok(None);
+        };
+        let cells = simulation.universe().and_then(|it| it.to_bytes()).map_err(exception)?;
+        let array = PyArray2::zeros(py, [height as usize, width as usize], false);
+        array.try_readwrite()?.as_slice_mut()?.copy_from_slice(&cells);
+        Ok(Some(array))
+    }
+
+    /// The x and y of each cell that is not dead in turn, and each one's state if they are wanted.
+    fn live_cells<'py>(
+        &self,
+        py: Python<'py>,
+        with_states: bool,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let numbers =
+            self.briefly(py, move |it| editing::live_cells(it.universe()?, with_states))?;
+        Ok(PyArray1::from_vec(py, numbers))
+    }
+
     fn generation(&self, py: Python<'_>) -> PyResult<u64> {
-        if let Ok(simulation) = self.share()?.try_lock() {
+        if let Some(simulation) = self.if_free() {
             return Ok(simulation.generation());
         }
         self.read(py, Simulation::generation)
@@ -174,6 +168,8 @@ impl Handle {
             wants_progress: progress.is_some(),
         };
         let simulation = self.share()?;
+        self.has_engine.store(request.engine != Engine::Auto, Relaxed);
+        self.is_open.store(false, Relaxed);
         let control = Control::new();
         let token = control.clone();
         let (sender, news) = channel();
@@ -186,19 +182,20 @@ impl Handle {
         period.and_then(|period| pass_on(py).map(|()| period))
     }
 
-    /// The populations of a copy: now, `every` so many generations later, and after `generations`.
-    fn populations<'py>(
+    /// The populations of a copy, each with any changes: now, `every` so often, and after `generations`.
+    fn counts<'py>(
         &self,
         py: Python<'py>,
         rule: &str,
         generations: u64,
-        every: u64,
+        every: Option<u64>,
+        with_changes: bool,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
         let rule = rule.parse().map_err(exception)?;
         let counts = self.with(py, move |simulation, control| {
             let mut copy = simulation.universe()?.try_clone()?;
             copy.set_rule(rule);
-            running::populations(copy, generations, every, control.clone())
+            running::counts(copy, generations, options::every(every), with_changes, control.clone())
         })?;
         Ok(PyArray1::from_vec(py, counts))
     }
@@ -221,10 +218,53 @@ impl Handle {
     fn pickle<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         let file = self
             .with(py, |simulation, control| writing::to_pickle(simulation.universe()?, control))?;
-        // Unlike `PyBytes::new`, this does not panic when memory runs out.
-        PyBytes::new_with(py, file.len(), |bytes| {
-            bytes.copy_from_slice(&file);
-            Ok(())
+        to_python(py, &file)
+    }
+
+    /// A file's bytes, and the warnings about it. Its format is RLE, unless one is named or its `name` gives one.
+    fn to_file<'py>(
+        &self,
+        py: Python<'py>,
+        format: Option<&str>,
+        name: String,
+        is_text: bool,
+    ) -> PyResult<(Bound<'py, PyBytes>, Vec<String>)> {
+        let format = format.map(str::parse).transpose().map_err(exception)?;
+        let format = format.or_else(|| Format::from_path(&name)).unwrap_or(Format::Rle);
+        if is_text && format.is_binary() {
+            return Err(exception(invalid(format!(
+                "{format} is not text; save it to a path or a binary file"
+            ))));
+        }
+        let (file, warnings) = self.with(py, move |simulation, control| {
+            let universe = simulation.universe()?;
+            Ok((
+                writing::to_bytes(universe, format, control)?,
+                writing::warnings(universe, name.as_ref(), format),
+            ))
+        })?;
+        Ok((to_python(py, &file)?, warnings))
+    }
+
+    /// Writes a GIF of a copy's future to `path`, and returns the warnings about it.
+    #[expect(clippy::too_many_arguments, reason = "they are the arguments of the Python method")]
+    fn animate(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        generations: u64,
+        every: Option<u64>,
+        area: Option<Area>,
+        delay: f64,
+        look: Look,
+    ) -> PyResult<Vec<String>> {
+        let delay = Duration::try_from_secs_f64(delay).unwrap_or(Duration::MAX);
+        self.with(py, move |simulation, control| {
+            let run = Run::new(generations).control(control.clone());
+            let animation =
+                Animation::new(Output::create(path)?).every(options::every(every)).delay(delay);
+            let animation = area.map(rect).into_iter().fold(animation, Animation::region);
+            look.animate(simulation.universe()?.try_clone()?, run, animation)
         })
     }
 
@@ -247,7 +287,7 @@ impl Handle {
     }
 
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {
-        self.with(py, |simulation, _| simulation.universe()?.try_clone().map(Self::new))
+        self.briefly(py, |simulation| simulation.universe()?.try_clone().map(Self::new))
     }
 
     fn cropped(&self, py: Python<'_>, area: Area) -> PyResult<Self> {
@@ -266,6 +306,10 @@ impl Handle {
 
     fn paste(&self, py: Python<'_>, other: &Self, at: (i64, i64), mode: &str) -> PyResult<()> {
         let mode: PasteMode = mode.parse().map_err(exception)?;
+        if let Some((mut target, mut source)) = self.if_small().zip(other.if_small()) {
+            let source = source.universe().map_err(exception)?;
+            return target.edit(|it| it.paste(source, at.0, at.1, mode)).map_err(exception);
+        }
         let both = [self.share()?, other.share()?];
         job::run(py, move || {
             let (mut target, mut other) = lock_both(&both);
@@ -273,11 +317,7 @@ impl Handle {
                 Some(other) => other.universe()?,
                 None => &target.universe()?.try_clone()?,
             };
-            let taken = std::mem::replace(&mut *target, Simulation::new(Universe::unbounded()));
-            let mut universe = taken.into_universe()?;
-            let outcome = universe.paste(source, at.0, at.1, mode);
-            *target = Simulation::new(universe);
-            outcome
+            target.edit(|it| it.paste(source, at.0, at.1, mode))
         })
     }
 
@@ -297,6 +337,14 @@ impl Handle {
         self.read_with(py, other, |first, second| first.diff(second)?.to_universe().map(Self::new))
     }
 
+    fn union(&self, py: Python<'_>, other: &Self) -> PyResult<Self> {
+        self.read_with(py, other, |first, second| first.diff(second)?.union().map(Self::new))
+    }
+
+    fn intersection(&self, py: Python<'_>, other: &Self) -> PyResult<Self> {
+        self.read_with(py, other, |first, second| first.diff(second)?.intersection().map(Self::new))
+    }
+
     fn period(&self, py: Python<'_>, generations: u64) -> PyResult<Option<Repeat>> {
         self.search(py, move |copy| copy.identify(generations).map(Repeat::of))
     }
@@ -310,36 +358,12 @@ impl Handle {
     }
 }
 
-impl Handle {
-    /// A cancelled control stays cancelled, so a `search` needs a simulation of its own.
-    fn search<T: Send + 'static>(
-        &self,
-        py: Python<'_>,
-        search: impl FnOnce(&Simulation) -> Result<T> + Send + 'static,
-    ) -> PyResult<T> {
-        let copy = self.with(py, |simulation, _| simulation.universe()?.try_clone())?;
-        let copy = Simulation::new(copy);
-        job::run_watched(py, &copy.control(), Straggler::Leave, |_| Ok(()), move || search(&copy))
-    }
-}
-
-type Guard<'a> = MutexGuard<'a, Simulation>;
-
-fn lock(simulation: &Mutex<Simulation>) -> Guard<'_> {
-    simulation.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The second is `None` if it is the first. Locking by address keeps `a == b` and `b == a` from
-/// waiting for each other.
-fn lock_both([first, second]: &[Arc<Mutex<Simulation>>; 2]) -> (Guard<'_>, Option<Guard<'_>>) {
-    match Arc::as_ptr(first).cmp(&Arc::as_ptr(second)) {
-        Ordering::Equal => (lock(first), None),
-        Ordering::Less => (lock(first), Some(lock(second))),
-        Ordering::Greater => {
-            let second = lock(second);
-            (lock(first), Some(second))
-        }
-    }
+/// Unlike `PyBytes::new`, this does not panic when memory runs out.
+fn to_python<'py>(py: Python<'py>, file: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, file.len(), |bytes| {
+        bytes.copy_from_slice(file);
+        Ok(())
+    })
 }
 
 fn rect((x, y, width, height): Area) -> Rect {

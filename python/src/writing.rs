@@ -31,6 +31,11 @@ pub fn save(
     } else {
         output.write(|out| universe.write(format, Cancellable { out, control }))?;
     }
+    Ok(warnings(universe, path, format))
+}
+
+/// How a file of `universe` would run on differently, here or in Golly.
+pub fn warnings(universe: &Universe, path: &Path, format: Format) -> Vec<String> {
     let name = path.display();
     let golly = format.golly_warnings(universe);
     let golly = golly.iter().map(|warning| format!("{name}: {}", warning.describe(wording)));
@@ -38,7 +43,7 @@ pub fn save(
     read_back.add(universe);
     let spell = |settings: &[Setting]| settings.iter().map(argument).collect::<Vec<_>>().join(", ");
     let left_out = read_back.describe(spell).filter(|_| read_back.changes_run());
-    Ok(golly.chain(left_out.map(|text| format!("{name} {text}"))).collect())
+    golly.chain(left_out.map(|text| format!("{name} {text}"))).collect()
 }
 
 fn argument(setting: &Setting) -> String {

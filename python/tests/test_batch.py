@@ -163,8 +163,8 @@ def test_a_universe_brings_its_rule_and_topology() -> None:
     on_a_plane = reference.step(cells, 9, "B36/S23", "plane")
     assert_same(lifegrid.step(universe, 9, topology="plane"), on_a_plane)
     assert_same(lifegrid.step(universe, 9, rule="HighLife:P30,20"), on_a_plane)
-    with pytest.raises(ValueError, match="differ in their rule"):
-        lifegrid.step([universe, Universe(cells, topology="torus")])
+    with pytest.raises(ValueError, match="differ in their topology"):
+        lifegrid.step([universe, Universe(cells)])
 
 
 def test_the_unbounded_plane_has_populations_but_no_array() -> None:

@@ -86,3 +86,21 @@ def test_asynchronous_life() -> None:
     example = run_example("docs/rules.md", "An example: the transition in asynchronous Life")
     assert example["critical"] == pytest.approx(0.906, abs=0.004)
     assert Path("synchrony.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_map_of_rules() -> None:
+    matplotlib.use("agg")
+    example = run_example("docs/python.md", "A map of all the Life-like rules")
+    counts, density = example["counts"], example["density"]
+    for born, stay in [("3", "23"), ("", "012345678"), ("0358", "147")]:
+        expected = reference.step(example["soup"], 100, f"B{born}/S{stay}", "torus").mean()
+        assert density[counts.index(born), counts.index(stay)] == expected
+    assert Path("rules.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_avalanches() -> None:
+    matplotlib.use("agg")
+    example = run_example("docs/python.md", "Avalanches in ash")
+    assert len(example["sizes"]) == len(example["durations"]) == 10_000
+    assert np.median(example["durations"]) < 10 < 500 < max(example["durations"])
+    assert Path("avalanches.png").read_bytes().startswith(b"\x89PNG")

@@ -37,7 +37,6 @@ TAKERS_OF_CELLS: list[Callable[..., object]] = [
         (np.ma.masked_equal(np.array([[0, 1]], "u1"), 1), {}, "masked"),
         ([[0, 1], np.ma.masked_equal([0, 1], 1)], {}, "masked"),
         ([1, 0], {}, "shape"),
-        (np.zeros((1, 1, 1, 1)), {}, "shape"),
         ([[]], {}, "a row and a column"),
         ([[1], [1, 0]], {}, "one length"),
         ([["1"]], {}, "integers"),
