@@ -23,7 +23,8 @@ TURN_SECONDS = 0.1
 
 def neighbours(cells: Cells) -> Cells:
     rows = cells + np.roll(cells, 1, -1) + np.roll(cells, -1, -1)
-    return rows + np.roll(rows, 1, -2) + np.roll(rows, -1, -2) - cells
+    total: Cells = rows + np.roll(rows, 1, -2) + np.roll(rows, -1, -2) - cells
+    return total
 
 
 def numpy_step(cells: Cells, generations: int) -> Cells:

@@ -269,6 +269,9 @@ def _counts(
         if board.is_unbounded:
             if chances is not None:
                 raise ValueError("random updates need a board, and not the unbounded plane")
+            if rules.ndim:
+                # This checks them all before the first runs.
+                board.with_rules(rules.ravel().tolist(), 1)
             check_room(16 * rules.size * math.prod(each), _RECORD_LESS)
             counts = [
                 cells._handle.counts(rule.partition(":")[0], generations, interval, with_changes)
@@ -337,7 +340,12 @@ def _with_rules(
         raise ValueError(f"the rules have the shape {shape}, but the batch of boards has {batch}")
     assert isinstance(rules, list)
     check_room(_RULE_BYTES * math.prod(batch))
-    return array, board.with_rules(rules, math.prod(batch[len(shape) :]))
+    board = board.with_rules(rules, math.prod(batch[len(shape) :]))
+    if board.states > 2:
+        highest = array.max(axis=(-2, -1)).ravel()
+        for index in np.flatnonzero(highest >= np.array(board.own_states()))[:1]:
+            raise ValueError(f"board {index} has the state {highest[index]}, which its rule lacks")
+    return array, board
 
 
 def _empty_cells(shape: tuple[int, ...], size: int, itemsize: int, advice: str = "") -> Bytes:

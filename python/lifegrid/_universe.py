@@ -162,6 +162,7 @@ class Universe:
 
         Args:
             points: An array (N, 2) of x and y, or (N, 3) with each cell's state after them.
+                On a torus they wrap round.
 
         >>> np.asarray(Universe.from_live_cells([(0, 0), (2, 1)], size=(3, 2))).tolist()
         [[1, 0, 0], [0, 0, 1]]
@@ -280,7 +281,7 @@ class Universe:
         """Writes a file, which appears whole or not at all.
 
         The format is the one that the extension names, and a further `.gz` or `.zst` compresses it.
-        An open file gets the format of its name, or else RLE, and is never compressed.
+        An open file whose name has no extension gets RLE, and is never compressed.
         A `LifegridWarning` tells if the file would run on differently, here or in Golly.
 
         >>> soup = Universe.random(64, topology="torus")
@@ -534,6 +535,8 @@ class Universe:
         >>> Universe.random(20).animation(10)[:3]
         b'GIF'
         """
+        if isinstance(delay, str):
+            raise TypeError("delay must be a number of seconds, not str")
         if not delay >= 0:
             raise ValueError(f"delay must be 0 seconds or more, not {delay}")
         generations = whole("generations", generations)

@@ -61,6 +61,12 @@ impl Board {
         })
     }
 
+    /// Those of each board's own rule, if the boards have such rules.
+    fn own_states(&self) -> Vec<u16> {
+        let rules = self.rules.lock().unwrap_or_else(PoisonError::into_inner);
+        rules.iter().flatten().map(Rule::states).collect()
+    }
+
     #[getter]
     fn is_unbounded(&self) -> bool {
         self.options.is_unbounded()

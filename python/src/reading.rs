@@ -3,11 +3,12 @@
 use std::io::{Read, Write};
 use std::path::PathBuf;
 
-use lifegrid::{Control, Format, Loader, Monitor, Universe, Warning};
+use lifegrid::{Control, Format, Loader, Monitor, Shape, Universe, Warning};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
+use crate::editing::wrapped;
 use crate::error::{exception, invalid, wording};
 use crate::handle::Handle;
 use crate::job;
@@ -109,13 +110,29 @@ pub fn from_live_cells(
     resources: &Resources,
 ) -> PyResult<Handle> {
     let loader = loader(board, resources, Some((0, 0))).format(Format::Life);
-    let cells = points.as_slice()?.chunks(points.shape()[1]);
+    let rows = points.as_slice()?.chunks(points.shape()[1]);
+    let shape = board
+        .options
+        .size()
+        .map(|size| Shape::new(size, board.options.topology().unwrap_or_default()));
+    let shape = shape.transpose().map_err(exception)?;
+    let cells =
+        rows.map(|row| (wrapped(shape, row[0], row[1]), row.get(2).map_or(1, |&it| it as u8)));
+    if let Some(size) = shape.map(Shape::size) {
+        let is_off =
+            |&((x, y), _): &((i64, i64), u8)| x as u64 >= size.width() || y as u64 >= size.height();
+        if let Some(((x, y), _)) = cells.clone().find(is_off) {
+            return Err(exception(invalid(format!(
+                "the cell ({x}, {y}) does not fit on the {size} board"
+            ))));
+        }
+    }
     job::run_borrowing(points.py(), &Control::new(), || {
         let mut list = b"#Life 1.06\n".to_vec();
-        cells.clone().try_for_each(|cell| writeln!(list, "{} {}", cell[0], cell[1]))?;
+        cells.clone().try_for_each(|((x, y), _)| writeln!(list, "{x} {y}"))?;
         let mut universe = loader.read(&list[..])?;
-        for cell in cells.filter(|cell| cell.get(2).is_some_and(|&state| state > 1)) {
-            universe.set_state(cell[0], cell[1], cell[2] as u8)?;
+        for ((x, y), state) in cells.filter(|&(_, state)| state > 1) {
+            universe.set_state(x, y, state)?;
         }
         Ok(Handle::new(universe))
     })

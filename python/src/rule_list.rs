@@ -52,6 +52,10 @@ fn parse_part(texts: &[PyBackedStr], first: usize) -> Result<Vec<Rule>> {
         let place = if is_life_like { index } else { *places.entry(&text[..]).or_insert(index) };
         rules.push(match rules.get(place) {
             Some(rule) => rule.clone(),
+            None if text.contains(':') => {
+                let remedy = "pass the board as topology=, and the rules without it";
+                return Err(invalid(format!("rule {}: {remedy}", first + index)));
+            }
             None => {
                 text.parse().map_err(|error| invalid(format!("rule {}: {error}", first + index)))?
             }

@@ -1,12 +1,13 @@
 //! The methods of a Python `Universe`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use lifegrid::{
-    Animation, Control, Engine, Format, Output, PasteMode, Rect, Run, Simulation, Turn, Universe,
+    Animation, Control, Engine, Error, Format, Output, PasteMode, Rect, Run, Simulation, Turn,
+    Universe,
 };
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
@@ -65,7 +66,9 @@ impl Handle {
     /// Takes on whatever the `board` gives of a rule, a topology and a size.
     fn adopt(&self, py: Python<'_>, board: &Board) -> PyResult<()> {
         let options = board.options.clone();
-        self.redefine(py, move |universe| editing::adopt(universe, &options))
+        self.redefine(py, move |universe| {
+            editing::adopt(universe, &options).map_err(Error::without_remedies)
+        })
     }
 
     fn get(&self, py: Python<'_>, x: i64, y: i64) -> PyResult<u8> {
@@ -221,7 +224,7 @@ impl Handle {
         to_python(py, &file)
     }
 
-    /// A file's bytes, and the warnings about it. Its format is RLE, unless one is named or its `name` gives one.
+    /// A file's bytes, and the warnings about it. It is RLE, unless it has a `format` or its `name` an extension.
     fn to_file<'py>(
         &self,
         py: Python<'py>,
@@ -230,7 +233,10 @@ impl Handle {
         is_text: bool,
     ) -> PyResult<(Bound<'py, PyBytes>, Vec<String>)> {
         let format = format.map(str::parse).transpose().map_err(exception)?;
-        let format = format.or_else(|| Format::from_path(&name)).unwrap_or(Format::Rle);
+        let format = match Path::new(&name).extension() {
+            Some(_) => writing::format_for(name.as_ref(), format).map_err(exception)?,
+            None => format.unwrap_or(Format::Rle),
+        };
         if is_text && format.is_binary() {
             return Err(exception(invalid(format!(
                 "{format} is not text; save it to a path or a binary file"

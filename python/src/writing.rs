@@ -12,6 +12,14 @@ use crate::error::{format_names, invalid, wording};
 /// About the most that one live cell adds to an RLE file.
 const RLE_BYTES_A_CELL: u128 = 32;
 
+/// The format that is `named`, or else that of the extension.
+pub fn format_for(path: &Path, named: Option<Format>) -> Result<Format> {
+    named.or_else(|| Format::from_path(path)).ok_or_else(|| {
+        let cause = format!("its extension is none of {}; pass format=", format_names());
+        invalid(cause).in_file(path.display())
+    })
+}
+
 /// Saves `universe`, and returns the warnings about the file.
 pub fn save(
     universe: &Universe,
@@ -19,10 +27,7 @@ pub fn save(
     format: Option<Format>,
     control: &Control,
 ) -> Result<Vec<String>> {
-    let format = format.or_else(|| Format::from_path(path)).ok_or_else(|| {
-        let cause = format!("its extension is none of {}; pass format=", format_names());
-        invalid(cause).in_file(path.display())
-    })?;
+    let format = format_for(path, format)?;
     let output = Output::create(path)?;
     Output::reserve([(&output, format)], universe)?;
     if format == Format::Lgrid && universe.exceeds_memory() {

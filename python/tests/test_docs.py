@@ -102,5 +102,6 @@ def test_avalanches() -> None:
     matplotlib.use("agg")
     example = run_example("docs/python.md", "Avalanches in ash")
     assert len(example["sizes"]) == len(example["durations"]) == 10_000
-    assert np.median(example["durations"]) < 10 < 500 < max(example["durations"])
+    assert np.median(example["durations"]) < 10
+    assert max(example["durations"]) > 500
     assert Path("avalanches.png").read_bytes().startswith(b"\x89PNG")

@@ -66,6 +66,7 @@ def test_one_board_under_many_rules_is_a_batch() -> None:
     [
         (["Life"] * 3, ValueError, "shape"),
         (["Life", "B9/S"], ValueError, "rule 1"),
+        (["Life:T4,4", "Life"], ValueError, "topology="),
         (["Life", 3], TypeError, "rule 1"),
         ({"Life", "Seeds"}, TypeError, "list"),
     ],
@@ -73,6 +74,13 @@ def test_one_board_under_many_rules_is_a_batch() -> None:
 def test_bad_rules_are_named(rule: Any, error: type[Exception], cause: str) -> None:
     with pytest.raises(error, match=cause):
         lifegrid.step(soup(2, 4, 4), rule=rule)
+
+
+def test_each_board_must_have_its_own_rules_states() -> None:
+    with pytest.raises(ValueError, match="board 1 has the state 5"):
+        lifegrid.step([[5]], 0, rule=["/2/8", "/2/3"])
+    with pytest.raises(ValueError, match="topology="):
+        lifegrid.populations(Universe(GLIDER, topology="unbounded"), 1, rule=["Life:T3,3"])
 
 
 @pytest.mark.parametrize("shape", [(300, 9, 9), (70, 90), (2, 2, 40, 40)])

@@ -101,6 +101,7 @@ def test_live_cells_keep_the_board_and_the_states() -> None:
     assert_same(board.live_cells(), np.argwhere(cells)[:, ::-1])
     points = board.live_cells(with_states=True)
     assert Universe.from_live_cells(points, rule="345/2/4:T70,9") == board
+    assert Universe.from_live_cells(points + np.array([-70, 9, 0]), rule="345/2/4:T70,9") == board
 
 
 @pytest.mark.parametrize(
@@ -149,6 +150,8 @@ def test_open_files() -> None:
         assert Universe.load(text).population == board.population
     with pytest.raises(ValueError, match="not text"):
         board.save(io.StringIO(), format="npy")
+    with open("board.jpg", "wb") as photo, pytest.raises(ValueError, match="extension"):
+        board.save(photo)
 
 
 def test_union_and_intersection() -> None:

@@ -50,7 +50,7 @@ fn parse(text: &str) -> Result<Vec<Rule>> {
     let lines = text.lines().flat_map(|line| line.trim_end().split('\r'));
     for (number, line) in (1..).zip(lines) {
         // Only the letter of a neighbourhood can be a `#` within a rule.
-        let is_comment = |&(at, _): &(usize, _)| !line[..at].ends_with(['N', 'n']);
+        let is_comment = |&(at, _): &(usize, _)| !line[..at].to_ascii_uppercase().ends_with(",N");
         let line = line.match_indices('#').find(is_comment).map_or(line, |(at, _)| &line[..at]);
         let line =
             line.trim_matches(|c: char| c.is_whitespace() || "\"',;\u{feff}\u{1a}".contains(c));

@@ -58,7 +58,7 @@ pub(super) struct SweepCommand {
     #[arg(long, value_name = "N")]
     every: Option<Every>,
 
-    /// Add these columns: births, deaths or both
+    /// Add these columns: births, deaths or births,deaths
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     measure: Vec<Measure>,
 
@@ -85,6 +85,9 @@ impl SweepCommand {
     pub fn execute(self) -> Outcome {
         let (options, shape) =
             board::soup(None, self.topology.as_deref(), self.sizes.first().copied())?;
+        for &size in self.sizes.iter().skip(1) {
+            board::soup(None, self.topology.as_deref(), Some(size))?;
+        }
         outputs::check_csv_name(&self.output, "sweep");
         let board = Some(shape).filter(|_| !options.is_unbounded());
         let randomness = self.randomness.with_seed(0)?;

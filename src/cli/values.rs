@@ -40,10 +40,14 @@ pub(super) fn densities(text: &str) -> Parsed<Vec<f64>> {
     let Some((first, rest)) = text.split_once("..") else { return Ok(vec![density(text)?]) };
     let (last, step) = rest.split_once(':').map_or((rest, None), |(last, step)| (last, Some(step)));
     let ends = [density(first)?, density(last.trim_start_matches('='))?];
-    let places = |text: &str| text.split_once('.').map_or(1, |(_, places)| places.len());
+    let places = |text: &str| {
+        let (digits, power) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len() as i32);
+        decimals.saturating_sub(power.parse().unwrap_or(0)).max(1)
+    };
     let step = match step {
         Some(step) => density(step).map_err(|_| "a step must be one number from 0 to 1")?,
-        None => 0.1f64.powi(places(first).max(places(last)) as i32),
+        None => 0.1f64.powi(places(first).max(places(last))),
     };
     // Whole billionths, so that each density is the number that a user would have typed.
     let [first, last, step] = [ends[0], ends[1], step].map(|it| (it * 1e9).round() as u32);

@@ -112,6 +112,14 @@ impl Error {
         &self.0.remedies
     }
 
+    /// The same error, for a caller whose users have none of the options that its remedies name.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_remedies(mut self) -> Self {
+        self.0.remedies.clear();
+        self
+    }
+
     /// The whole message, with each remedy as `wording` puts it.
     pub fn describe(&self, wording: impl Fn(Remedy) -> String) -> String {
         let rank = self.0.rank.filter(|&rank| rank > 0).map(|rank| format!("on rank {rank}"));

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::engine::Changes;
 use crate::error::{Error, Result};
+use crate::system::Ranks;
 
 /// A count of [`Changes`], as a column of a CSV. It prints as its name, and parses from that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +34,7 @@ impl FromStr for Measure {
             "births" => Ok(Self::Births),
             "deaths" => Ok(Self::Deaths),
             _ => Err(Error::invalid(
-                "expected births, deaths or both; the population is always there",
+                "expected births, deaths or births,deaths; the population is always there",
             )),
         }
     }
@@ -50,6 +51,14 @@ impl Measures {
             distinct.extend(Some(measure).filter(|it| !distinct.contains(it)));
         }
         Self(distinct)
+    }
+
+    /// Adds those that a CSV with this `header` has, on any of the `ranks`. This is collective.
+    pub fn keep_those_of(&mut self, header: &[String], ranks: &Ranks) {
+        let all = [Measure::Births, Measure::Deaths];
+        let are_there = ranks.any(all.map(|measure| header.contains(&measure.to_string())));
+        let kept = all.into_iter().zip(are_there).filter(|it| it.1).map(|it| it.0);
+        *self = Self::new(self.0.iter().copied().chain(kept));
     }
 
     pub fn is_empty(&self) -> bool {

@@ -17,7 +17,7 @@ const HEADER: &str = "generation,population";
 
 /// Writes `generation,population` rows as the run goes, at least about once a second.
 ///
-/// A run that continues from a checkpoint keeps the rows before it. Any other run keeps the file that
+/// A run that continues from a checkpoint keeps the rows before it, and their columns. Any other run keeps the file that
 /// it replaces as a [backup](Output::backup_path) until its end. If the file is removed on the
 /// way, this fails at the next checkpoint or at the end, and the rows are
 /// [kept](crate::Error::kept_file) elsewhere. See [`Run`](super::Run) for an example.
@@ -98,6 +98,10 @@ impl Observer for Statistics {
 
     fn start(&mut self, start: &Start<'_>) -> Result<()> {
         let output = self.output.take().ok_or_else(already_used)?;
+        if start.resumed().is_some() {
+            let header = earlier_lines(&output).next().unwrap_or_default();
+            self.measures.keep_those_of(&header, start.simulation.ranks());
+        }
         if !start.simulation.ranks().is_leader() {
             return Ok(());
         }
@@ -170,14 +174,7 @@ fn earlier_rows(
     output: &Output,
     measures: &Measures,
 ) -> impl Iterator<Item = (u64, u128, String)> + use<> {
-    let mut old = output.target().and_then(|target| File::open(target).ok()).map(BufReader::new);
-    let mut lines = std::iter::from_fn(move || {
-        let mut line = String::new();
-        // A row without its line end was cut short.
-        old.as_mut()?.read_line(&mut line).ok().filter(|_| line.ends_with('\n'))?;
-        Some(line.trim_end().split(',').map(String::from).collect::<Vec<_>>())
-    })
-    .peekable();
+    let mut lines = earlier_lines(output).peekable();
     let column = |name| lines.peek()?.iter().position(|it| it == name);
     let columns: Vec<_> = measures.to_string().split(',').skip(1).map(column).collect();
     lines.filter_map(move |row| {
@@ -188,5 +185,16 @@ fn earlier_rows(
             row.get(1)?.parse().ok()?,
             columns.iter().flat_map(field).collect(),
         ))
+    })
+}
+
+/// The fields of each line of that file.
+fn earlier_lines(output: &Output) -> impl Iterator<Item = Vec<String>> + use<> {
+    let mut old = output.target().and_then(|target| File::open(target).ok()).map(BufReader::new);
+    std::iter::from_fn(move || {
+        let mut line = String::new();
+        // A row without its line end was cut short.
+        old.as_mut()?.read_line(&mut line).ok().filter(|_| line.ends_with('\n'))?;
+        Some(line.trim_end().split(',').map(String::from).collect())
     })
 }

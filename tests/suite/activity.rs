@@ -83,15 +83,14 @@ fn a_resumed_run_keeps_the_changes_of_its_first_row() {
     sandbox.run(&format!("{run} -g 10 --measure deaths,births"));
     sandbox.run(&format!("{run} -g 22 --measure births,deaths"));
     sandbox.run(&format!("{run} -g 30 --measure births,deaths"));
-    let mut table = expected(sandbox.load("later.lgrid"), 30, 5.into());
+    let table = expected(sandbox.load("later.lgrid"), 30, 5.into());
     assert_eq!(sandbox.text("stats.csv"), table);
     assert!(table.lines().nth(1).unwrap().ends_with(",,"));
 
-    let output = sandbox.output(&format!("{run} -g 30"), "");
-    assert!(stderr(&output).contains("generation 33"), "{}", stderr(&output));
-    table =
-        table.lines().map(|row| row.rsplitn(3, ',').last().unwrap().to_owned() + "\n").collect();
-    assert_eq!(sandbox.text("stats.csv"), table);
+    // A flag that is forgotten loses no column.
+    let output = sandbox.output(&format!("{run} -g 41"), "");
+    assert!(stderr(&output).contains("from generation 33"), "{}", stderr(&output));
+    assert_eq!(sandbox.text("stats.csv"), expected(sandbox.load("later.lgrid"), 41, 5.into()));
 }
 
 #[test]
@@ -124,6 +123,8 @@ fn log_records_twenty_generations_a_decade() {
     sandbox.copy("data/gosper-gun.rle");
     let table = sandbox.run("run gosper-gun.rle -g 1e15 --every log --stats - --measure births");
     assert_eq!(table.lines().count(), 1 + 10 + 14 * 20 + 1);
+    let table = sandbox.pipe("run - -g 1e18 --every log --stats -", "bo$2bo$3o!");
+    assert!(table.ends_with("\n1000000000000000000,5\n"));
     sandbox.run("run gosper-gun.rle -g 17 --every log --snapshots {}.rle -o gun.gif");
     assert!(["12.rle", "14.rle", "17.rle"].iter().all(|name| sandbox.path(name).exists()));
     assert!(!sandbox.path("13.rle").exists());

@@ -156,7 +156,7 @@ fn a_file_of_rules_is_read_as_people_save_it() {
         clean.as_bytes(),
         &wide.collect::<Vec<_>>(),
         b"\xEF\xBB\xBFrule,\r\n b36s23 ,\r\n\r\n\"R5,C0,M1,S34..58,B34..45,NM\",\r\n",
-        b"# caf\xE9\rHighLife # with a replicator\rBugs",
+        b"# caf\xE9\rHighLife # with a replicator\rBugs#of Kellie Evans",
     ] {
         assert_eq!(sandbox.pipe(&format!("{sweep} --rules -"), text), expected);
     }
@@ -186,10 +186,12 @@ fn sizes_are_a_list_and_densities_a_range() {
     }
     let flags = "--size 8,20x9 --density 0.1..0.3,0.85..0.93:0.05,1";
     assert_eq!(sandbox.run(&format!("{sweep} {flags}")), expected);
+    let rows = |densities| sandbox.run(&format!("{sweep} --size 8 --density {densities}"));
+    assert_eq!(rows("1e-3..3e-3"), rows("0.001,0.002,0.003"));
     for range in ["0.3..0.1", "0..2", "0..1:0", "0..1:1e-8", "0..1:x"] {
         sandbox.refuses(&format!("{sweep} --size 8 --density {range}"), 2, &["--density"]);
     }
-    sandbox.refuses(&format!("{sweep} --size 8,9x8 --topology sphere"), 1, &["square"]);
+    sandbox.refuses(&format!("{sweep} --size 8,9x8 --topology sphere"), 2, &["square"]);
     sandbox.refuses(
         &format!("{sweep} --size 8 --topology unbounded --noise 0.1"),
         1,

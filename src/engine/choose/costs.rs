@@ -125,6 +125,8 @@ fn tile_generation(context: &Context) -> f64 {
 
 pub(in crate::engine) fn tiles(survey: &Survey, activity: Activity, context: &Context) -> Cost {
     let Activity { occupied, awake } = activity;
+    // A sample may miss the one glider that would keep tiles from ever ending a vast run.
+    let awake = if survey.kept == Kept::Tiles { awake } else { awake.max(1.0) };
     let counting = if survey.outlook.counted_every.is_some() { TILES_COUNTING_FACTOR } else { 1.0 };
     let tile = tile_generation(context) * counting;
     let threads = (awake / TILES_PER_THREAD as f64).min(context.threads as f64).floor();
