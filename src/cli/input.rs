@@ -81,6 +81,25 @@ impl Input {
         Ok([read(paths[0], &loader)?, read(paths[1], &loader)?])
     }
 
+    /// Like [`load`](Self::load), with a way to get that universe again which says nothing.
+    pub fn load_repeatably(&self) -> Result<(Loaded, Reload)> {
+        let workspace = self.resources.start(None, None)?;
+        let is_file = self.path.is_file() && !is_stdin(&self.path);
+        // A stream cannot be read again, so a copy of it stays.
+        let loader = self.loader()?.mapped(true).workspace(workspace.shared_among(if is_file {
+            1
+        } else {
+            2
+        }));
+        let loaded = read(&self.path, &loader)?;
+        let path = self.path.clone();
+        let reload: Reload = match (!is_file).then(|| loaded.0.try_clone()).transpose()? {
+            Some(copy) => Box::new(move || copy.try_clone()),
+            None => Box::new(move || loader.load(&path)),
+        };
+        Ok((loaded, reload))
+    }
+
     /// Reads the input for a run, which had better not depend on the file.
     pub fn load_to_step(&self, workspace: Workspace) -> Result<Loaded> {
         read(&self.path, &self.loader()?.workspace(workspace))
@@ -101,6 +120,8 @@ impl Input {
 
 /// A universe, and the format that it was read from.
 type Loaded = (Universe, Format);
+
+pub(super) type Reload = Box<dyn Fn() -> Result<Universe> + Send>;
 
 /// Reads a file and prints its warnings.
 fn read(path: &Path, loader: &Loader) -> Result<Loaded> {

@@ -18,6 +18,7 @@ mod input;
 mod messages;
 mod omissions;
 mod outputs;
+mod player;
 mod progress;
 mod random;
 mod randomness;
@@ -30,6 +31,7 @@ mod style;
 mod sweep;
 mod unused;
 mod values;
+mod view;
 
 use std::process::ExitCode;
 
@@ -64,6 +66,7 @@ enum Command {
     Census(census::CensusCommand),
     Diff(diff::Diff),
     Show(show::Show),
+    View(view::View),
     Bench(bench::Bench),
     Candy(candy::Candy),
     Bulbs(bulbs::Bulbs),
@@ -82,6 +85,7 @@ impl Command {
             Self::Census(command) => command.execute(),
             Self::Diff(command) => command.execute(),
             Self::Show(command) => command.execute(),
+            Self::View(command) => command.execute(),
             Self::Bench(command) => command.execute(),
             Self::Candy(command) => command.execute(),
             Self::Bulbs(command) => command.execute(),

@@ -22,10 +22,14 @@ impl Detail {
 /// Says what the file `name` leaves out, and the flags that read it back.
 pub(super) fn say_left_out(name: &str, read_back: &ReadBack, detail: Detail) {
     let is_wanted = detail == Detail::Full || detail == Detail::Brief && read_back.changes_run();
-    let flags = |settings: &[Setting]| settings.iter().map(flag).collect::<Vec<_>>().join(" ");
-    if let Some(text) = read_back.describe(flags).filter(|_| is_wanted) {
+    if let Some(text) = left_out(read_back).filter(|_| is_wanted) {
         say(format_args!("{name} {text}"));
     }
+}
+
+/// Those words, after the file's name.
+pub(super) fn left_out(read_back: &ReadBack) -> Option<String> {
+    read_back.describe(|settings| settings.iter().map(flag).collect::<Vec<_>>().join(" "))
 }
 
 pub(super) fn warn_of_golly(name: &str, warning: &Warning) {

@@ -2,26 +2,22 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::Args;
 use lifegrid::{
-    Format, Observer, Output, Picture, Ranks, Rect, Result, Run, Sample, Sampling, Simulation,
-    Universe, parse_count,
+    Control, Format, Output, Picture, Ranks, Rect, Result, Run, Simulation, Universe, parse_count,
 };
 
 use super::failure::{Failure, Outcome};
 use super::figures::{self, grouped};
 use super::input::Input;
 use super::messages::{describe, print, warn, wording};
+use super::player::Player;
 use super::progress;
 use super::progress::phases::{self, Phase, Subject};
 use super::style::StyleFlags;
 use super::{outputs, unused, values};
-
-/// The side that a PNG is fitted to.
-const PICTURE_SIDE: u32 = 1024;
-const DELAY: Duration = Duration::from_millis(60);
 
 /// Draw a board or pattern in the terminal, or as a picture
 #[derive(Args)]
@@ -38,7 +34,7 @@ pub(super) struct Show {
     #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
     region: Option<Rect>,
 
-    /// Animate in the terminal, until Ctrl-C
+    /// Animate in the terminal, until Ctrl-C. To pan, zoom and pause, use view
     #[arg(long, group = "medium")]
     play: bool,
 
@@ -71,7 +67,10 @@ impl Show {
         let (mut universe, format) = self.input.load(output.as_ref().and_then(Output::target))?;
         unused::check_invert(self.input.invert, format);
         unused::check_region(self.region, universe.shape());
-        if let Some(generations) = self.generations.filter(|_| !self.play) {
+        if self.play {
+            return Ok(self.play(universe)?);
+        }
+        if let Some(generations) = self.generations {
             self.check_size(&universe)?;
             universe = self.step(universe, generations)?;
         }
@@ -88,10 +87,9 @@ impl Show {
             let subject =
                 output.target().map_or(Subject::Unseen, |it| Subject::named(it.display()));
             phases::during(Phase::Writing, subject, || output.write(|out| picture.write_png(out)))?;
-        } else if self.play {
-            return Ok(self.play(universe, region)?);
         } else {
-            let lines = phases::during(Phase::Drawing, subject(), || frame(&universe, region))?;
+            let mut player = Player::new(Simulation::new(universe), None, None);
+            let lines = phases::during(Phase::Drawing, subject(), || lines(&mut player, region))?;
             print(lines.join("\n"))?;
         }
         phases::summarise();
@@ -121,7 +119,7 @@ impl Show {
     }
 
     fn picture(&self, universe: &Universe, region: Rect) -> Result<Picture> {
-        Picture::with_style(universe, region, PICTURE_SIDE, PICTURE_SIDE, &self.style.style())
+        Picture::with_style(universe, region, Picture::SIDE, Picture::SIDE, &self.style.style())
     }
 
     /// Refuses a cell size before the stepping, unless the region depends on that.
@@ -189,63 +187,49 @@ impl Show {
         simulation.into_universe()
     }
 
-    fn play(&self, universe: Universe, region: Rect) -> Result<()> {
-        let generations = self.generations.unwrap_or(u64::MAX - universe.generation());
-        let player = Player { show: self, region, last_shown: None };
-        Run::new(generations).observer(player).execute(&mut Simulation::new(universe)).map(drop)
-    }
-}
-
-/// Draws a run in the terminal.
-struct Player<'a> {
-    show: &'a Show,
-    region: Rect,
-    last_shown: Option<Instant>,
-}
-
-impl Observer for Player<'_> {
-    fn sampling(&self) -> Sampling {
-        Sampling::Cells { every: self.show.every.unwrap_or(1) }
-    }
-
-    fn is_essential(&self) -> bool {
-        true
-    }
-
-    fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
-        let universe = sample.universe()?;
-        if let Some(shown) = self.last_shown {
-            let delay = self.show.delay.unwrap_or(DELAY);
-            std::thread::sleep(delay.saturating_sub(shown.elapsed()));
+    fn play(&self, universe: Universe) -> Result<()> {
+        let last = self.generations.map_or(Ok(u64::MAX), |it| universe.generation_after(it))?;
+        let mut player = Player::new(Simulation::new(universe), self.every, self.delay);
+        let mut followed: Option<Rect> = None;
+        let mut clear = "\x1b[2J";
+        loop {
+            let region = match self.region {
+                Some(region) => region,
+                None => {
+                    // A view that only grows does not jitter.
+                    let action = Picture::action_region(player.simulation.universe()?)?;
+                    *followed.insert(followed.map_or(action, |it| it.union(action)))
+                }
+            };
+            // Overwriting each line, and erasing what is left of it, does not flicker.
+            let lines = lines(&mut player, region)?.join("\x1b[K\n");
+            std::thread::sleep(player.rest_of_delay());
+            player.start_delay();
+            print(format_args!("{}\x1b[H{lines}\x1b[J", std::mem::take(&mut clear)))?;
+            let Some(target) = player.next_target().filter(|_| player.generation() < last) else {
+                return Ok(());
+            };
+            while player.generation() < target.min(last) {
+                player.step_toward(target.min(last), Control::new())?;
+            }
         }
-        let clear = if self.last_shown.is_none() { "\x1b[2J" } else { "" };
-        self.last_shown = Some(Instant::now());
-        if self.show.region.is_none() {
-            // A view that only grows does not jitter.
-            self.region = self.region.union(Picture::default_region(universe));
-        }
-        // Overwriting each line, and erasing what is left of it, does not flicker.
-        let lines = frame(universe, self.region)?.join("\x1b[K\n");
-        print(format_args!("{clear}\x1b[H{lines}\x1b[J"))
     }
 }
 
 /// The lines of a picture that fits the terminal, and a caption.
-fn frame(universe: &Universe, region: Rect) -> Result<Vec<String>> {
+fn lines(player: &mut Player, region: Rect) -> Result<Vec<String>> {
     let (rows, columns) = console::Term::stdout().size_checked().unwrap_or((52, 100));
-    let picture =
-        Picture::new(universe, region, columns.max(8).into(), 2 * u32::from(rows.max(6) - 2))?;
+    let frame = player.frame(region, columns.max(8).into(), 2 * u32::from(rows.max(6) - 2))?;
     let mut caption = format!(
         "Generation {}: {} alive on the {}",
-        grouped(universe.generation()),
-        grouped(universe.population()),
-        figures::board(universe.shape())
+        grouped(frame.generation),
+        grouped(frame.population),
+        figures::board(player.simulation.shape())
     );
-    universe.check_file()?;
-    if picture.scale() > 1 {
-        caption += &format!(", at 1:{}", picture.scale());
+    if frame.picture.scale() > 1 {
+        caption += &format!(", at 1:{}", frame.picture.scale());
     }
-    let mut lines = picture.to_lines();
+    let mut lines = frame.picture.to_lines();
     lines.push(caption);
     Ok(lines)
 }

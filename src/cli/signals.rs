@@ -57,7 +57,8 @@ fn ignored_at_start() -> u128 {
     mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()).unwrap_or(1 << (SIGHUP - 1))
 }
 
-fn respond(signal: i32) {
+/// Does what the `signal` would. A raw terminal sends Ctrl-C as a key.
+pub(super) fn respond(signal: i32) {
     let mut response = response();
     if let Some((_, answered)) = response.received {
         // Shells, schedulers and `timeout` may each send a signal; only a person insists.
@@ -71,6 +72,7 @@ fn respond(signal: i32) {
         response.received = Some((signal, Instant::now()));
         return;
     }
+    super::view::restore_terminal();
     interject(format!("Interrupted. {}", response.advice).trim_end());
     clean_up();
     response.name_backup();

@@ -1,4 +1,4 @@
-//! The flags for how a picture looks, shared by `show` and the GIFs of `run`.
+//! The flags for how a picture looks, shared by `show`, `view` and the pictures of `run`.
 
 use clap::Args;
 use lifegrid::{Color, Style};

@@ -4,7 +4,7 @@ use super::geometry::Geometry;
 use super::palette::{EMPTY, FAINTEST, FULL, shade_of_state};
 use super::zeros;
 use crate::cells::tree::{LEAF_LEVEL, Tree};
-use crate::cells::{BAND_BLOCKS, Cells, Layout};
+use crate::cells::{BAND_BLOCKS, Board, Cells, Layout};
 use crate::error::Result;
 use crate::geometry::{Rect, bits};
 use crate::system::share_out;
@@ -12,6 +12,9 @@ use crate::universe::Universe;
 
 /// A tree of up to this many blocks is counted cell by cell at any scale.
 const MOST_EXACT_BLOCKS: u64 = 1 << 16;
+
+/// From this scale up, a square has whole words of a row.
+const LEAST_WIDE_SCALE: u64 = 128;
 
 /// The shade of each square, row by row.
 pub(super) fn shades(universe: &Universe, geometry: Geometry) -> Result<Vec<u8>> {
@@ -54,7 +57,7 @@ fn shades_of_cells(universe: &Universe, geometry: Geometry) -> Result<Vec<u8>> {
     Ok(shades)
 }
 
-fn count(universe: &Universe, geometry: Geometry) -> Result<Vec<f64>> {
+pub(super) fn count(universe: &Universe, geometry: Geometry) -> Result<Vec<f64>> {
     let Geometry { region, scale, .. } = geometry;
     let width = geometry.columns();
     let mut counts = vec![0.0; width * geometry.rows()];
@@ -64,9 +67,10 @@ fn count(universe: &Universe, geometry: Geometry) -> Result<Vec<f64>> {
         }
         _ => in_bands(universe, geometry, &mut counts, |region, counts| {
             let mut squares = Squares { region, scale, width, counts };
-            visit_words(universe.cells.occupied(), region, |x, y, word| {
-                squares.add_word(x, y, word)
-            })
+            match universe.cells.occupied() {
+                Cells::Rows(board) if scale >= LEAST_WIDE_SCALE => squares.add_rows(board),
+                cells => visit_words(cells, region, |x, y, word| squares.add_word(x, y, word)),
+            }
         })?,
     }
     Ok(counts)
@@ -141,6 +145,31 @@ impl Squares<'_> {
             counts[(offset / scale) as usize] += f64::from(in_square.count_ones());
             word ^= in_square;
         }
+    }
+
+    /// Adds the cells of a `board`, a square's part of a row at a time.
+    fn add_rows(&mut self, board: &Board) -> Result<()> {
+        let Self { region, scale, width, .. } = *self;
+        let Some(part) = region.intersection(board.size().rect()) else { return Ok(()) };
+        let start = |y: i64| y as usize * board.size().stride();
+        let mut scan = board.pager().scan(start(part.y)..start(part.bottom()));
+        let (first, lead) = (part.x.abs_diff(region.x) / scale, part.x.abs_diff(region.x) % scale);
+        for y in part.y..part.bottom() {
+            let counts =
+                &mut self.counts[(y.abs_diff(region.y) / scale) as usize * width..][..width];
+            let mut x = part.x as u64;
+            let mut end = x + (scale - lead);
+            for count in &mut counts[first as usize..] {
+                let cells = end.min(part.right() as u64) - x;
+                scan.reach(start(y) + x as usize / 64);
+                *count += bits::count(board.row(y as usize), x as usize, cells as usize) as f64;
+                if end >= part.right() as u64 {
+                    break;
+                }
+                (x, end) = (end, end + scale);
+            }
+        }
+        board.check()
     }
 
     /// Adds whole nodes that are no larger than a square. Each is shared among the squares that it

@@ -46,7 +46,7 @@ impl Geometry {
         }
     }
 
-    fn fitted(region: Rect, fit: [u32; 2]) -> Self {
+    pub fn fitted(region: Rect, fit: [u32; 2]) -> Self {
         let [across, down] = fit.map(|side| u64::from(side.min(LONGEST_FITTED_SIDE)));
         let scale = region.width.div_ceil(across).max(region.height.div_ceil(down));
         let shrunk = Self { region, scale, zoom: 1 };

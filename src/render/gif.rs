@@ -59,10 +59,14 @@ impl Frames {
     }
 }
 
-/// A looping GIF of one region.
+/// A looping GIF of one region. A last frame that is like the first is left out, since the loop would
+/// show it twice.
 pub(crate) struct Gif<W: Write> {
     encoder: gif::Encoder<W>,
     frames: Frames,
+    first: Option<Picture>,
+    /// Whether the latest frame is like the first, and waits to see if another follows.
+    is_back: bool,
 }
 
 impl<W: Write> Gif<W> {
@@ -71,11 +75,23 @@ impl<W: Write> Gif<W> {
         let palette = palette::of(&frames.style);
         let mut encoder = gif::Encoder::new(out, width, height, &palette).map_err(failure)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failure)?;
-        Ok(Self { encoder, frames })
+        Ok(Self { encoder, frames, first: None, is_back: false })
     }
 
     pub fn add_frame(&mut self, universe: &Universe) -> Result<()> {
-        let pixels = Picture::draw(universe, self.frames.geometry, &self.frames.style)?.pixels()?;
+        let picture = Picture::draw(universe, self.frames.geometry, &self.frames.style)?;
+        if let Some(first) = self.first.as_ref().filter(|_| self.is_back) {
+            self.write(first.pixels()?)?;
+        }
+        self.is_back = self.first.as_ref().is_some_and(|first| first.shades == picture.shades);
+        if !self.is_back {
+            self.write(picture.pixels()?)?;
+        }
+        self.first.get_or_insert(picture);
+        Ok(())
+    }
+
+    fn write(&mut self, pixels: Vec<u8>) -> Result<()> {
         let (width, height) = self.frames.sides();
         let frame = gif::Frame {
             width,

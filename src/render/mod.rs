@@ -1,5 +1,6 @@
 //! Pictures for people: small patterns enlarged, and huge boards shrunk to a map of density.
 
+mod action;
 mod color;
 mod density;
 mod geometry;
@@ -47,6 +48,10 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// The side that the command fits a PNG to.
+    #[doc(hidden)]
+    pub const SIDE: u32 = 1024;
+
     /// Shrinks `region` as little as it takes to fit in `width` by `height`. A side of more than
     /// 8192 counts as that.
     pub fn new(universe: &Universe, region: Rect, width: u32, height: u32) -> Result<Self> {
@@ -111,8 +116,27 @@ impl Picture {
         style_warnings(&self.style, self.geometry)
     }
 
-    fn shade(&self, x: usize, y: usize) -> u8 {
-        self.shades.get(y * self.geometry.columns() + x).copied().unwrap_or(0)
+    /// The cells that it shows.
+    pub fn region(&self) -> Rect {
+        self.geometry.region
+    }
+
+    /// The shade of a square, for those who draw it themselves in a [palette](Style::palette). Only
+    /// squares that are empty, or outside the picture, have 0.
+    ///
+    /// ```
+    /// use lifegrid::{Picture, Style, Universe};
+    ///
+    /// let picture = Picture::new(&Universe::from_cells(&[(1, 0)])?, "0,0,2x1".parse()?, 2, 1)?;
+    /// let palette = Style::new().live_color("red".parse()?).palette();
+    /// assert_eq!(picture.shade(0, 0), 0);
+    /// assert_eq!(palette[usize::from(picture.shade(1, 0))], [255, 0, 0]);
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn shade(&self, column: usize, row: usize) -> u8 {
+        let columns = self.geometry.columns();
+        let is_inside = column < columns && row < self.geometry.rows();
+        if is_inside { self.shades[row * columns + column] } else { 0 }
     }
 }
 

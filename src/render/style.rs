@@ -59,6 +59,18 @@ impl Style {
         Self { live_color: Some(color), ..self }
     }
 
+    /// What stands for it in a checkpoint's hash of a run's options.
+    pub(crate) fn key(&self) -> u64 {
+        let colors = crc32fast::hash(self.palette().as_flattened());
+        let grid = self.grid.map_or(2, u64::from);
+        u64::from(colors) << 32 ^ u64::from(self.cell_size.unwrap_or(0)) << 2 ^ grid
+    }
+
+    /// The red, green and blue of each of the 256 [shades](crate::Picture::shade).
+    pub fn palette(&self) -> Vec<[u8; 3]> {
+        super::palette::of(self).as_chunks().0.to_vec()
+    }
+
     /// Sets the colour of a dead cell.
     #[must_use]
     pub fn dead_color(self, color: Color) -> Self {

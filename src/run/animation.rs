@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::time::Duration;
 
-use super::observer::{Interval, already_used};
+use super::framing::region_of_run;
+use super::observer::already_used;
 use super::{Observer, Run, Sample, Sampling, Start};
 use crate::engine::Every;
 use crate::error::{Error, Remedy, Result, Warning};
@@ -18,7 +19,8 @@ const DELAY: Duration = Duration::from_millis(60);
 
 /// Draws the run as a looping GIF of up to 10,000 frames, by default of at most 640×640 pixels.
 ///
-/// The file appears when the run has finished. It cannot be continued from a checkpoint.
+/// The file appears when the run has finished. It cannot be continued from a checkpoint. A last frame
+/// that is like the first is left out, so that a whole period loops smoothly.
 ///
 /// ```
 /// use lifegrid::{Animation, Output, Run, Simulation, Universe};
@@ -63,7 +65,8 @@ impl Animation {
     }
 
     /// Shows only these cells. By default it shows the board, or else a region that a trial run
-    /// finds to hold the cells of every frame. The trial heeds no stop condition, so give a
+    /// finds to hold the [action](Picture::action_region) of every frame.
+    /// The trial heeds no stop condition, so give a
     /// region to a run that is expected to stop long before its goal.
     #[must_use]
     pub fn region(self, region: Rect) -> Self {
@@ -139,11 +142,11 @@ impl Observer for Animation {
             frames.map_err(|error| output.failure(error))
         };
         let universe = start.universe()?;
-        let first = self.region.unwrap_or_else(|| Picture::default_region(universe));
+        let first = self.region.map_or_else(|| Picture::action_region(universe), Ok)?;
         // The trial run only adds to the region, so what is too large already need not wait for it.
         let mut frames = frames_of(first)?;
         if self.region.is_none() {
-            frames = frames_of(region_of_whole_run(start, self.every, first)?)?;
+            frames = frames_of(region_of_run(start, self.every, first)?)?;
         }
         self.warnings = frames.warnings();
         let gif = Gif::new(BufWriter::new(output.stream()?), frames);
@@ -163,25 +166,4 @@ impl Observer for Animation {
         gif.finish().map_err(|error| output.failure(error))?;
         output.commit()
     }
-}
-
-/// A region that shows the generation of each frame, as well as the `first`. Where that can differ,
-/// a trial run finds out.
-fn region_of_whole_run(start: &Start<'_>, every: Every, first: Rect) -> Result<Rect> {
-    let board = start.simulation.shape().map(|shape| shape.size.rect());
-    if board == Some(first) {
-        return Ok(first);
-    }
-    let mut region = first;
-    let mut trial = start.simulation.fork()?;
-    trial.expect_goal(start.goal());
-    while trial.generation() < start.goal() && board != Some(region) {
-        let next = Interval::new(start.first, every).next_after(trial.generation());
-        trial.step(next.min(start.goal()) - trial.generation())?;
-        if let Some(live) = trial.bounding_box() {
-            region = region.union(Picture::region_around(Some(live), board));
-        }
-    }
-    start.control().reach(start.simulation.generation());
-    Ok(region)
 }

@@ -5,6 +5,7 @@
 
 mod animation;
 mod checkpoint;
+mod framing;
 mod growing_csv;
 mod jobs;
 mod measure;

@@ -4,13 +4,17 @@ use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use super::framing::region_of_run;
 use super::{Observer, Run, Sample, Sampling, Start};
 use crate::cells::mix;
 use crate::engine::Every;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Warning};
 use crate::file::{Output, check_format};
 use crate::format::{Format, TableStyle};
+use crate::geometry::Rect;
+use crate::render::{Picture, Style};
 use crate::system::Ranks;
+use crate::universe::Universe;
 
 /// Saves the universe along the way, each time under a name with the generation in it.
 ///
@@ -36,6 +40,38 @@ pub struct Snapshots {
     every: Every,
     /// A file that is never replaced, without links in its path.
     spared: Option<PathBuf>,
+    pictures: Option<Pictures>,
+}
+
+/// Snapshots that are for people.
+#[derive(Clone, Debug)]
+struct Pictures {
+    style: Style,
+    asked_region: Option<Rect>,
+    /// These are known once the run has started.
+    region: Rect,
+    warnings: Vec<Warning>,
+}
+
+impl Pictures {
+    fn draw(&self, universe: &Universe) -> Result<Picture> {
+        Picture::with_style(universe, self.region, Picture::SIDE, Picture::SIDE, &self.style)
+    }
+
+    /// A run that is continued keeps the region of its `first` picture.
+    fn start(&mut self, start: &Start<'_>, every: Every, first: &Path) -> Result<()> {
+        let universe = start.universe()?;
+        let known =
+            self.asked_region.or_else(|| start.resumed().and_then(|_| Picture::region_in(first)));
+        self.region = known.map_or_else(|| Picture::action_region(universe), Ok)?;
+        // The trial run only adds to the region, so what is too large already need not wait for it.
+        self.warnings = self.draw(universe)?.warnings();
+        if known.is_none() {
+            self.region = region_of_run(start, every, self.region)?;
+            self.warnings = self.draw(universe)?.warnings();
+        }
+        Ok(())
+    }
 }
 
 impl Snapshots {
@@ -62,6 +98,7 @@ impl Snapshots {
             style: None,
             every: 1.into(),
             spared: None,
+            pictures: None,
         })
     }
 
@@ -75,6 +112,22 @@ impl Snapshots {
     #[must_use]
     pub fn like(self, style: TableStyle) -> Self {
         Self { style: Some(style), ..self }
+    }
+
+    /// Makes each a [`Picture`] in this `style`, and all of one size, as the frames of a video are. Without a
+    /// `region`, they show what an [`Animation`](super::Animation) would. This fails unless they are PNGs.
+    pub fn pictures(self, style: Style, region: Option<Rect>) -> Result<Self> {
+        if self.format != Format::Png {
+            return Err(Error::unsupported("only PNG snapshots can be pictures"));
+        }
+        let pictures =
+            Pictures { style, asked_region: region, region: Rect::default(), warnings: Vec::new() };
+        Ok(Self { pictures: Some(pictures), ..self })
+    }
+
+    /// Where its pictures differ from their style. This is known once the run has started.
+    pub fn warnings(&self) -> &[Warning] {
+        self.pictures.as_ref().map_or(&[], |pictures| &pictures.warnings)
     }
 
     /// Leaves out the snapshot that would replace this file. A run that starts from one of its own
@@ -102,8 +155,12 @@ impl Observer for Snapshots {
     }
 
     fn start(&mut self, start: &Start<'_>) -> Result<()> {
-        let checked = self.format.check_rule(start.simulation.rule());
-        checked.map_err(|error| error.in_file(self.path(start.first).display()))
+        let first = self.path(start.first);
+        let checked = match &mut self.pictures {
+            Some(pictures) => pictures.start(start, self.every, &first),
+            None => self.format.check_rule(start.simulation.rule()),
+        };
+        checked.map_err(|error| error.in_file(first.display()))
     }
 
     /// Another run with these names would have replaced the first snapshot before any other.
@@ -113,6 +170,9 @@ impl Observer for Snapshots {
         let name = crc32fast::hash(path.as_os_str().as_encoded_bytes());
         let time = [first.mtime(), first.mtime_nsec()].map(i64::cast_unsigned);
         let parts = [name.into(), self.every.key(), first.len()].into_iter().chain(time);
+        let look =
+            self.pictures.iter().map(|it| it.style.key() ^ it.asked_region.map_or(0, region_key));
+        let parts = parts.chain(look);
         Some(parts.fold(0, |hash, part| mix(hash ^ part)))
     }
 
@@ -125,7 +185,14 @@ impl Observer for Snapshots {
         }
         let output = Output::create_shared(path, universe.ranks());
         let output = output.map(|output| self.style.iter().cloned().fold(output, Output::like));
-        let saved = output.and_then(|output| output.save(universe, self.format));
+        let saved = output.and_then(|output| match &self.pictures {
+            Some(pictures) => output.write(|out| pictures.draw(universe)?.write_png(out)),
+            None => output.save(universe, self.format),
+        });
         saved.map_err(|error| error.with_note("no later snapshot is written"))
     }
+}
+
+fn region_key(Rect { x, y, width, height }: Rect) -> u64 {
+    [x as u64, y as u64, width, height].into_iter().fold(1, |hash, part| mix(hash ^ part))
 }

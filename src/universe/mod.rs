@@ -274,8 +274,8 @@ impl Universe {
         self.generation = generation;
     }
 
-    /// The generation after `more` steps, if there can be one.
-    pub(crate) fn generation_after(&self, more: u64) -> Result<u64> {
+    /// The generation after `more` steps. This fails if that is past 2^64 - 1.
+    pub fn generation_after(&self, more: u64) -> Result<u64> {
         self.generation.checked_add(more).ok_or_else(|| {
             Error::invalid(format!("generation {} + {more} is past 2^64 - 1", self.generation))
         })

@@ -52,3 +52,5 @@ mod styles;
 mod support;
 mod sweeps;
 mod usage;
+mod video;
+mod view;

@@ -34,7 +34,7 @@ pub(super) struct Recording {
     #[arg(long, value_name = "FILE.csv")]
     pub stats: Option<PathBuf>,
 
-    /// Add these columns to the statistics: births, deaths or both
+    /// Add these columns to the statistics: births, deaths or births,deaths
     #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "stats")]
     measure: Vec<Measure>,
 
@@ -42,7 +42,7 @@ pub(super) struct Recording {
     #[arg(long, value_name = "NAME", value_parser = SnapshotName::parse)]
     snapshots: Option<SnapshotName>,
 
-    /// The cells that a GIF shows. On a board, 0,0 is the top left [default: all]
+    /// The cells that a GIF or PNG snapshots show. On a board, 0,0 is the top left [default: the action]
     #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
     pub region: Option<Rect>,
 
@@ -109,8 +109,12 @@ impl Recording {
         let records = self.stats.is_some() || self.has_other_files() || has_gifs;
         let problem = if self.every.is_some() && !records {
             "--every needs something to record: --stats, --snapshots or -o FILE.gif"
-        } else if let Some(flag) = self.gif_flag().filter(|_| !has_gifs) {
-            &format!("{flag} is for -o FILE.gif")
+        } else if self.delay.is_some() && !has_gifs {
+            "--delay is for -o FILE.gif"
+        } else if let Some(flag) =
+            self.picture_flag().filter(|_| !has_gifs && !self.has_png_snapshots())
+        {
+            &format!("{flag} is for -o FILE.gif, or for PNG snapshots")
         } else if self.stats.as_deref().is_some_and(|stats| is_same_file(stats, input)) {
             "--stats names the input, which would be lost"
         } else {
@@ -119,11 +123,13 @@ impl Recording {
         Err(Failure::Usage(problem.into()))
     }
 
-    /// One of the given flags that only a GIF has a use for.
-    fn gif_flag(&self) -> Option<&'static str> {
-        let region = self.region.map(|_| "--region");
-        let delay = self.delay.map(|_| "--delay");
-        region.or(delay).or(self.style.given().next())
+    /// One of the given flags that only pictures have a use for.
+    fn picture_flag(&self) -> Option<&'static str> {
+        self.region.map(|_| "--region").or(self.style.given().next())
+    }
+
+    fn has_png_snapshots(&self) -> bool {
+        self.snapshot_format() == Some(Format::Png)
     }
 
     /// Claims the files, and adds their observers to a `run` that reads `input`.
@@ -155,7 +161,9 @@ impl Recording {
             run = run.observer(Statistics::new(output)?.every(every).measure(self.measure.clone()));
         }
         if let Some(snapshots) = &self.snapshots {
-            run = run.observer(snapshots.observer(every, input, detail, style));
+            let are_pictures = self.has_png_snapshots() && self.picture_flag().is_some();
+            let pictures = are_pictures.then(|| (self.style.style(), self.region));
+            run = run.observer(snapshots.observer(every, input, detail, style, pictures)?);
         }
         Ok(run)
     }

@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use lifegrid::{
-    Every, Format, Observer, Ranks, ReadBack, Result, Run, Sample, Sampling, Snapshots, TableStyle,
-    Universe, Warning,
+    Every, Format, Observer, Ranks, ReadBack, Rect, Result, Run, Sample, Sampling, Snapshots,
+    Start, Style, TableStyle, Universe, Warning,
 };
 
+use crate::cli::messages::{warn, wording};
 use crate::cli::omissions::{self, Detail};
 
 /// The value of `--snapshots`.
@@ -37,18 +38,24 @@ impl SnapshotName {
         input: &Path,
         detail: Detail,
         style: Option<TableStyle>,
-    ) -> SnapshotFiles {
-        let snapshots = self.snapshots.clone().every(every).sparing(input);
+        pictures: Option<(Style, Option<Rect>)>,
+    ) -> Result<SnapshotFiles> {
+        let mut snapshots = self.snapshots.clone().every(every).sparing(input);
+        let are_pictures = pictures.is_some();
+        if let Some((style, region)) = pictures {
+            snapshots = snapshots.pictures(style, region)?;
+        }
         let format =
             if style.is_some() && self.format.is_table() { Format::Text } else { self.format };
-        SnapshotFiles {
+        Ok(SnapshotFiles {
+            are_pictures,
             name: self.name.clone(),
             snapshots: style.into_iter().fold(snapshots, Snapshots::like),
             format,
             detail,
             read_back: ReadBack::new(&self.name, format, false),
             warnings: Vec::new(),
-        }
+        })
     }
 }
 
@@ -56,6 +63,8 @@ pub(super) struct SnapshotFiles {
     name: String,
     snapshots: Snapshots,
     format: Format,
+    /// Pictures are not meant to be read back.
+    are_pictures: bool,
     detail: Detail,
     read_back: ReadBack,
     /// Those that have been given.
@@ -83,9 +92,19 @@ impl Observer for SnapshotFiles {
         self.snapshots.check(run, ranks)
     }
 
+    fn start(&mut self, start: &Start<'_>) -> Result<()> {
+        self.snapshots.start(start)?;
+        for warning in self.snapshots.warnings() {
+            warn(format_args!("{}: {}", self.name, warning.describe(wording)));
+        }
+        Ok(())
+    }
+
     fn observe(&mut self, sample: &Sample<'_>) -> Result<()> {
         self.snapshots.observe(sample)?;
-        self.take_note(sample.universe()?);
+        if !self.are_pictures {
+            self.take_note(sample.universe()?);
+        }
         Ok(())
     }
 

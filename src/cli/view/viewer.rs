@@ -1,0 +1,438 @@
+//! The thread that answers the keys and the mouse.
+
+use std::io;
+use std::sync::mpsc::TryRecvError;
+use std::time::{Duration, Instant};
+
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
+use indicatif::HumanDuration;
+use lifegrid::{Rect, parse_count};
+
+use super::camera::Camera;
+use super::paint::{Dots, Painter};
+use super::stage::{News, Order, Saving, Stage};
+use super::status::{KEYS, Rate, Status, bar, bars, short};
+use super::terminal::Terminal;
+use crate::cli::messages::describe;
+use crate::cli::player::Frame;
+
+/// News is looked for this often, and the status of a long step is renewed this often.
+const POLL: Duration = Duration::from_millis(10);
+const RENEWAL: Duration = Duration::from_millis(100);
+/// A frame has this many screens more on each side, so that panning shows cells at once.
+const MARGIN: f64 = 0.5;
+/// Quitting asks first if it would lose this much stepping.
+const WORTH_SAVING: Duration = Duration::from_secs(10);
+
+pub(super) enum Ending {
+    Quit,
+    Interrupted,
+    /// The other thread has panicked.
+    Broken,
+}
+
+/// What the keys mean just now.
+enum Mode {
+    Watching,
+    Help,
+    Asking(Question, String),
+    Replacing(Saving),
+    Quitting,
+}
+
+#[derive(Clone, Copy)]
+enum Question {
+    Generation,
+    State,
+    View,
+}
+
+impl Question {
+    /// The answer if nothing is typed.
+    fn default(self) -> &'static str {
+        match self {
+            Self::Generation => "+0",
+            Self::State => "gen-{}.lgrid",
+            Self::View => "view-{}.png",
+        }
+    }
+}
+
+pub(super) struct Viewer {
+    terminal: Terminal,
+    stage: Stage,
+    painter: Painter,
+    camera: Camera,
+    /// The camera that the stage was last told of. There is none until something has been fitted.
+    ordered: Option<Camera>,
+    /// The region that was fitted first.
+    home: Option<Rect>,
+    frame: Option<Box<Frame>>,
+    rule: String,
+    step: u64,
+    is_playing: bool,
+    rate: Rate,
+    mode: Mode,
+    /// It stays until the next key.
+    message: Option<String>,
+    /// The saves that are not yet done, and whether to quit after them.
+    saves: usize,
+    is_leaving: bool,
+    /// The dot at which the mouse holds the cells.
+    grip: Option<[i64; 2]>,
+}
+
+impl Viewer {
+    pub fn new(
+        terminal: Terminal,
+        stage: Stage,
+        painter: Painter,
+        rule: String,
+        step: u64,
+    ) -> Self {
+        Self {
+            camera: Camera::new(screen(painter.dots)),
+            terminal,
+            stage,
+            painter,
+            ordered: None,
+            home: None,
+            frame: None,
+            rule,
+            step,
+            is_playing: false,
+            rate: Rate::default(),
+            mode: Mode::Watching,
+            message: None,
+            saves: 0,
+            is_leaving: false,
+            grip: None,
+        }
+    }
+
+    pub fn order(&self, order: Order) {
+        self.stage.order(order);
+    }
+
+    pub fn fit(&mut self, region: Rect) {
+        self.camera.fit(region);
+        self.home.get_or_insert(region);
+    }
+
+    pub fn set_playing(&mut self, is_playing: bool) {
+        self.is_playing = is_playing;
+        self.rate = Rate::default();
+        self.order(Order::Play(is_playing));
+    }
+
+    /// The generation and the cells that were last on the screen.
+    pub fn last_seen(&self) -> Option<(u64, Rect)> {
+        self.frame.as_ref().map(|frame| (frame.generation, self.camera.region(0.0)))
+    }
+
+    pub fn run(&mut self) -> io::Result<Ending> {
+        let mut drawn = None;
+        loop {
+            let mut has_changed = false;
+            let began = Instant::now();
+            // Events that have piled up, as a drag's do, are all taken before the screen is drawn.
+            while began.elapsed() < 3 * POLL
+                && event::poll(if has_changed { Duration::ZERO } else { POLL })?
+            {
+                has_changed = true;
+                if let Some(ending) = self.answer(event::read()?)? {
+                    return Ok(ending);
+                }
+            }
+            loop {
+                match self.stage.news() {
+                    Ok(news) => self.hear(news),
+                    Err(TryRecvError::Empty) => break,
+                    Err(TryRecvError::Disconnected) => return Ok(Ending::Broken),
+                }
+                has_changed = true;
+            }
+            if self.is_leaving && self.saves == 0 {
+                return Ok(Ending::Quit);
+            }
+            if self.home.is_some() && self.ordered.replace(self.camera) != Some(self.camera) {
+                self.order(Order::Look(self.camera.region(MARGIN), self.camera.cells));
+            }
+            if has_changed || drawn.is_none_or(|then: Instant| then.elapsed() >= RENEWAL) {
+                self.draw()?;
+                drawn = Some(Instant::now());
+            }
+        }
+    }
+
+    fn hear(&mut self, news: News) {
+        match news {
+            News::Frame(frame) => self.frame = Some(frame),
+            News::Fitted(region) => self.fit(region),
+            News::Saved(saved) => {
+                self.saves -= 1;
+                // A save that has failed is a reason to stay.
+                self.is_leaving &= saved.is_ok();
+                self.message = Some(saved.unwrap_or_else(|error| describe(&error)));
+            }
+            News::Exists(saving) => {
+                self.saves -= 1;
+                (self.is_leaving, self.mode) = (false, Mode::Replacing(saving));
+            }
+            News::Trouble(message) => (self.is_playing, self.message) = (false, Some(message)),
+        }
+    }
+
+    fn answer(&mut self, event: Event) -> io::Result<Option<Ending>> {
+        match event {
+            Event::Key(KeyEvent { code, modifiers: KeyModifiers::CONTROL, .. }) => {
+                match (code, &mut self.mode) {
+                    (KeyCode::Char('c'), _) => return Ok(Some(Ending::Interrupted)),
+                    (KeyCode::Char('z'), _) => self.terminal.suspend().map(|()| self.resize())?,
+                    (KeyCode::Char('l'), _) => self.resize(),
+                    (KeyCode::Char('u'), Mode::Asking(_, text)) => text.clear(),
+                    _ => {}
+                }
+            }
+            Event::Key(key) => {
+                self.message = None;
+                match std::mem::replace(&mut self.mode, Mode::Watching) {
+                    Mode::Watching => self.command(key),
+                    mode => self.reply(mode, key.code),
+                }
+            }
+            Event::Mouse(mouse) => self.point(mouse),
+            Event::Resize(..) => self.resize(),
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn resize(&mut self) {
+        self.camera.screen = screen(self.painter.dots);
+        self.terminal.forget();
+    }
+
+    fn command(&mut self, key: KeyEvent) {
+        let middle = self.camera.screen.map(|side| i64::from(side / 2));
+        let part = if key.modifiers.contains(KeyModifiers::SHIFT) { 2 } else { 8 };
+        let [across, down] = self.camera.screen.map(|side| i64::from(side.div_ceil(part)));
+        match key.code {
+            KeyCode::Left | KeyCode::Char('h' | 'H') => self.camera.pan([-across, 0]),
+            KeyCode::Right | KeyCode::Char('l' | 'L') => self.camera.pan([across, 0]),
+            KeyCode::Up | KeyCode::Char('k' | 'K') => self.camera.pan([0, -down]),
+            KeyCode::Down | KeyCode::Char('j' | 'J') => self.camera.pan([0, down]),
+            KeyCode::Char(key @ ('+' | '=' | '-' | '_')) => {
+                self.camera.zoom(matches!(key, '+' | '='), middle)
+            }
+            KeyCode::Char(key @ ('f' | 'a')) => self.order(Order::Fit { is_action: key == 'a' }),
+            KeyCode::Home | KeyCode::Char('0') => {
+                self.home.into_iter().for_each(|home| self.fit(home))
+            }
+            KeyCode::Char(' ') => {
+                let is_stepping = self.is_playing || self.stage.shared().target.is_some();
+                self.set_playing(!is_stepping);
+            }
+            KeyCode::Esc => self.set_playing(false),
+            KeyCode::Char('n' | '.') => {
+                if self.is_playing {
+                    self.set_playing(false);
+                }
+                self.order(Order::StepOnce);
+            }
+            KeyCode::Char(key @ (']' | '[')) => {
+                self.step = if key == ']' {
+                    self.step.checked_mul(2).unwrap_or(self.step)
+                } else {
+                    self.step.div_ceil(2)
+                };
+                self.rate = Rate::default();
+                self.order(Order::SetStep(self.step));
+            }
+            KeyCode::Char('g') => self.ask(Question::Generation),
+            KeyCode::Char('s') => self.ask(Question::State),
+            KeyCode::Char('v') => self.ask(Question::View),
+            KeyCode::Char('b') => {
+                let is_braille = self.painter.dots == Dots::Braille;
+                self.painter.dots = if is_braille { Dots::HalfBlocks } else { Dots::Braille };
+                // There are then half or twice as many dots each way, so the same cells stay in view.
+                self.camera.zoom(!is_braille, middle);
+                self.resize();
+            }
+            KeyCode::Char('?') => self.mode = Mode::Help,
+            KeyCode::Char('q')
+                if self.saves == 0 && self.stage.shared().unsaved >= WORTH_SAVING =>
+            {
+                self.mode = Mode::Quitting;
+            }
+            KeyCode::Char('q') => self.is_leaving = true,
+            _ => {}
+        }
+    }
+
+    /// Pauses, so that the answer is about what is on the screen.
+    fn ask(&mut self, question: Question) {
+        self.set_playing(false);
+        self.mode = Mode::Asking(question, String::new());
+    }
+
+    fn reply(&mut self, mode: Mode, key: KeyCode) {
+        match (mode, key) {
+            (Mode::Asking(question, text), KeyCode::Enter) => {
+                self.conclude(
+                    question,
+                    if text.trim().is_empty() { question.default() } else { text.trim() },
+                );
+            }
+            (Mode::Asking(..), KeyCode::Esc) => {}
+            (Mode::Asking(question, mut text), key) => {
+                match key {
+                    KeyCode::Char(character) => text.push(character),
+                    KeyCode::Backspace => drop(text.pop()),
+                    _ => {}
+                }
+                self.mode = Mode::Asking(question, text);
+            }
+            (Mode::Replacing(saving), KeyCode::Char('y' | 'Y')) => {
+                self.save(Saving { may_replace: true, ..saving })
+            }
+            (Mode::Quitting, KeyCode::Char('q' | 'y')) => self.is_leaving = true,
+            (Mode::Quitting, KeyCode::Char('s')) => self.ask(Question::State),
+            _ => {}
+        }
+    }
+
+    fn generation(&self) -> u64 {
+        self.frame.as_ref().map_or(0, |frame| frame.generation)
+    }
+
+    fn conclude(&mut self, question: Question, answer: &str) {
+        let region = match question {
+            Question::Generation => {
+                let (base, count) =
+                    answer.strip_prefix('+').map_or((0, answer), |it| (self.generation(), it));
+                match parse_count(&count.replace(',', "")) {
+                    Ok(count) => self.order(Order::GoTo(base.saturating_add(count))),
+                    Err(error) => self.message = Some(describe(&error)),
+                }
+                return;
+            }
+            Question::State => None,
+            Question::View => Some(self.camera.region(0.0)),
+        };
+        let name = match answer.strip_prefix("~/").zip(std::env::var("HOME").ok()) {
+            Some((rest, home)) => format!("{home}/{rest}"),
+            None => answer.into(),
+        };
+        self.save(Saving { name, region, may_replace: false });
+    }
+
+    fn save(&mut self, saving: Saving) {
+        self.saves += 1;
+        self.order(Order::Save(saving));
+    }
+
+    fn point(&mut self, mouse: MouseEvent) {
+        let [across, down] = self.painter.dots.per_character().map(i64::from);
+        let dot = [i64::from(mouse.column) * across, i64::from(mouse.row) * down];
+        match mouse.kind {
+            MouseEventKind::Down(_) => self.grip = Some(dot),
+            MouseEventKind::Drag(_) => {
+                let from = self.grip.replace(dot).unwrap_or(dot);
+                self.camera.pan([from[0] - dot[0], from[1] - dot[1]]);
+            }
+            MouseEventKind::Up(_) => self.grip = None,
+            MouseEventKind::ScrollUp => self.camera.zoom(true, dot),
+            MouseEventKind::ScrollDown => self.camera.zoom(false, dot),
+            _ => {}
+        }
+    }
+
+    fn draw(&mut self) -> io::Result<()> {
+        let (columns, rows) = Terminal::size();
+        let width = usize::from(columns);
+        let mut lines = self.painter.paint(self.frame.as_deref(), &self.camera);
+        lines.truncate(usize::from(rows) - 1);
+        lines.push(self.status_line(width));
+        // A question takes the place of the status, and all other words stand above it.
+        let (words, is_question) = self.words(width);
+        let end = (lines.len() - usize::from(!is_question)).max(1);
+        let count = words.len().min(end);
+        let shown = if is_question { &words[words.len() - count..] } else { &words[..count] };
+        lines[end - count..end].clone_from_slice(shown);
+        self.terminal.show(lines)
+    }
+
+    fn words(&self, width: usize) -> (Vec<String>, bool) {
+        let question = match &self.mode {
+            Mode::Watching => {
+                return (
+                    self.message.iter().flat_map(|message| bars(message, width)).collect(),
+                    false,
+                );
+            }
+            Mode::Help => return (KEYS.map(|line| bar(&format!(" {line}"), width)).into(), false),
+            Mode::Asking(Question::Generation, text) => {
+                format!("Go to generation (such as 1e6, or +100): {text}_")
+            }
+            Mode::Asking(question, text) => {
+                let what = if matches!(question, Question::State) { "state" } else { "view" };
+                format!(
+                    "Save the {what} as [{}]: {text}_",
+                    question.default().replace("{}", &self.generation().to_string())
+                )
+            }
+            Mode::Replacing(saving) => format!("Replace {}? y or n", saving.name),
+            Mode::Quitting => {
+                let time = HumanDuration(self.stage.shared().unsaved);
+                format!(
+                    "This took {time} to step, and is not saved. q quits, s saves, and Esc stays."
+                )
+            }
+        };
+        (bars(&question, width), true)
+    }
+
+    fn status_line(&mut self, width: usize) -> String {
+        let shared = self.stage.shared();
+        let (target, reached) = (shared.target, shared.control.as_ref().map(|it| it.generation()));
+        drop(shared);
+        let generation = self.generation();
+        let is_stepping = self.is_playing || target.is_some();
+        if is_stepping {
+            self.rate.add(reached.unwrap_or(0.0).max(generation as f64));
+        } else {
+            self.rate = Rate::default();
+        }
+        let is_drawn =
+            self.frame.as_ref().is_some_and(|frame| frame.region == self.camera.region(MARGIN));
+        let rate = format!("{} gen/s", short(self.rate.per_second()));
+        let activity = match target {
+            _ if self.saves > 0 => "saving".into(),
+            Some(target) if !self.is_playing => {
+                let reached = reached.unwrap_or(0.0).max(generation as f64).floor();
+                format!("{rate}, at {} of {}", short(reached), short(target as f64))
+            }
+            _ if self.is_playing => rate,
+            _ if !is_drawn => "drawing".into(),
+            _ => "paused".into(),
+        };
+        let population = self.frame.as_ref().map(|frame| frame.population);
+        Status {
+            generation,
+            population,
+            rule: &self.rule,
+            camera: &self.camera,
+            step: self.step,
+            activity,
+        }
+        .line(width)
+    }
+}
+
+/// The dots of the terminal, without its last line.
+fn screen(dots: Dots) -> [u32; 2] {
+    let (columns, rows) = Terminal::size();
+    let [across, down] = dots.per_character();
+    [u32::from(columns).min(2000) * across, u32::from(rows - 1).clamp(1, 1000) * down]
+}
