@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use lifegrid::{Format, Loader, Result, TableStyle};
 
-use super::messages::{format_names, warn, wording};
+use super::messages::{warn, wording, writable_format_names};
 use super::progress::phases::{self, Phase, Subject};
 use super::resources::Resources;
 
@@ -13,7 +13,7 @@ use super::resources::Resources;
 pub(super) struct FormatFlags {
     /// The format of a lone output, or of those whose extension names none
     #[arg(long, value_name = "FORMAT")]
-    #[arg(long_help = format!("The format of a lone output, or of those whose extension names none: {}", format_names()))]
+    #[arg(long_help = format!("The format of a lone output, or of those whose extension names none: {}", writable_format_names()))]
     pub to: Option<Format>,
 
     /// Write tables with the signs, separators and size line of this one

@@ -117,6 +117,7 @@ pub(super) fn wording(remedy: Remedy) -> String {
         Remedy::LowerCellSize { pixels } => format!("use a --cell-size of at most {pixels}"),
         Remedy::RaiseCellSize { pixels } => format!("use a --cell-size of at least {pixels}"),
         Remedy::OmitCellSize => "leave out --cell-size".into(),
+        Remedy::KeepStates => format!("{remedy}, or draw it with `lifegrid show`"),
         Remedy::ReadAsStates => "give the --rule if they are its states".into(),
         Remedy::ChooseRule => "give a --rule with that many states".into(),
         Remedy::ShrinkRegion => "draw a smaller --region".into(),
@@ -143,4 +144,9 @@ pub(super) fn wording(remedy: Remedy) -> String {
 
 pub(super) fn format_names() -> String {
     Format::ALL.iter().map(Format::to_string).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn writable_format_names() -> String {
+    let writable = Format::ALL.iter().filter(|format| format.is_writable());
+    writable.map(Format::to_string).collect::<Vec<_>>().join(", ")
 }

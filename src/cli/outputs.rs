@@ -7,7 +7,7 @@ use lifegrid::{Format, Output, Ranks, ReadBack, Result, TableStyle, Universe};
 
 use super::failure::{self, Failure, Outcome};
 use super::format::FormatFlags;
-use super::messages::{format_names, say, warn};
+use super::messages::{say, warn, writable_format_names};
 use super::omissions::{self, Detail};
 use super::progress::phases::{self, Phase, Subject};
 use super::resources::Resources;
@@ -110,7 +110,7 @@ impl Outputs {
                 return Err(Failure::Usage(format!(
                     "{}: its extension names no format; use one of {}, or give --to",
                     path.display(),
-                    format_names()
+                    writable_format_names()
                 )));
             }
             // A cluster's output must be named as .lgrid. A single process can write any format.

@@ -196,7 +196,17 @@ impl Loader {
         let learn = || {
             let text = format::read_whole(open(path, &workspace.ranks)?, workspace.budget() / 2)?;
             let loader = Self { alive: self.alive.clone(), workspace, ..Self::default() };
-            let mut table = loader.read(&text[..])?;
+            let mut table = loader.read(&text[..]);
+            let names_states = |remedies: &[Remedy]| remedies.contains(&Remedy::ReadAsStates);
+            let has_states = match &table {
+                Ok(table) => table.warnings().iter().any(|it| names_states(it.remedies())),
+                Err(error) => names_states(error.remedies()),
+            };
+            if has_states {
+                // This rule has the states of any other.
+                table = loader.clone().rule("//256".parse()?).read(&text[..]);
+            }
+            let mut table = table?;
             match table.format() {
                 // As a pattern it has lost its dead margins.
                 Some(Format::Cells) => table = loader.format(Format::Text).read(&text[..])?,

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use super::comments::{self, RuleComment};
 use super::scanner::{Origin, Scanner, WINDOW};
-use super::{Compression, Contents, Format, Source, detect, markup, text};
+use super::{Contents, Format, Source, compression, detect, markup, text};
 use crate::error::{Error, Result, bytes};
 
 /// Reads a stream to its end. `label` is the format that the caller has named, if `source` says
@@ -18,10 +18,9 @@ pub(crate) fn read(
     let origin = source.file.zip(source.length);
     let origin =
         origin.map(|(it, length)| Origin { file: it.file, length, reporter, has_returns: None });
-    let mut input = Scanner::with_origin(reporter.watch(reader, source.length), origin);
-    let compression = Compression::from_start(input.ahead(4)?);
+    let input = Scanner::with_origin(reporter.watch(reader, source.length), origin);
+    let (mut input, compression) = compression::unpack(input)?;
     if let Some(compression) = compression {
-        input = Scanner::new(compression.decoder(input)?);
         source.file = None;
         source.length =
             source.length.map(|length| length.saturating_mul(compression.greatest_expansion()));
@@ -47,10 +46,7 @@ pub(crate) fn read(
 
 /// All the bytes of a stream, unpacked, if there are no more than the `limit`.
 pub(crate) fn read_whole(reader: impl Read, limit: u64) -> Result<Vec<u8>> {
-    let mut input = Scanner::new(reader);
-    if let Some(compression) = Compression::from_start(input.ahead(4)?) {
-        input = Scanner::new(compression.decoder(input)?);
-    }
+    let (input, _) = compression::unpack(Scanner::new(reader))?;
     let mut whole = Vec::new();
     let read = input.take(limit.saturating_add(1)).read_to_end(&mut whole);
     if read.map_err(|error| Error::io("cannot read it", error))? as u64 > limit {

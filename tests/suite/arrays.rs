@@ -49,7 +49,18 @@ fn nan_is_no_cell() {
     }
 }
 
-/// Rows after the first 0 are read by a quicker path.
+#[test]
+fn values_that_may_be_states_get_a_warning_wherever_they_are() {
+    let warnings = |last: u8| {
+        let cells = [0, 1].into_iter().cycle().take(999 * 1000 - 1).chain([last]);
+        let board = Loader::new().read(&npy("|u1", "999, 1000", cells)[..]).unwrap();
+        board.warnings().iter().map(|it| it.remedies().to_vec()).collect::<Vec<_>>()
+    };
+    assert_eq!(warnings(2), [[Remedy::NameAlive, Remedy::ReadAsStates]]);
+    assert!(warnings(1).is_empty());
+}
+
+/// Rows after a 0 and two other values are read by a quicker path.
 #[test]
 fn later_rows_are_checked_like_the_first() {
     let file = |dtype: &str, last: f64| {
@@ -60,17 +71,17 @@ fn later_rows_are_checked_like_the_first() {
             ">i2" => (number as i16).to_be_bytes().to_vec(),
             _ => (number as i64).to_le_bytes()[..dtype[2..].parse().unwrap()].to_vec(),
         };
-        npy(dtype, "2, 3", [-0.0, 1.0, 0.0, 7.0, 0.0, last].into_iter().flat_map(bytes))
+        npy(dtype, "2, 3", [-0.0, 1.0, 2.0, 7.0, 0.0, last].into_iter().flat_map(bytes))
     };
     for dtype in ["|i1", "<i2", ">i2", "<i4", "<i8", "<f4", "<f8", ">f8"] {
-        assert_eq!(read(Loader::new(), &file(dtype, 127.0)).0, ".#./#.#", "{dtype}");
+        assert_eq!(read(Loader::new(), &file(dtype, 127.0)).0, ".##/#.#", "{dtype}");
         assert_refused(Loader::new(), &file(dtype, -1.0), "row 2 has -1", &[Remedy::NameAlive]);
     }
     for dtype in ["|u1", ">i2", "<u8"] {
-        assert_eq!(read(Loader::new(), &file(dtype, 128.0)).0, ".#./#.#", "{dtype}");
+        assert_eq!(read(Loader::new(), &file(dtype, 128.0)).0, ".##/#.#", "{dtype}");
     }
     for dtype in ["<f4", "<f8"] {
-        assert_eq!(read(Loader::new(), &file(dtype, 1e30)).0, ".#./#.#", "{dtype}");
+        assert_eq!(read(Loader::new(), &file(dtype, 1e30)).0, ".##/#.#", "{dtype}");
         for (number, cause) in [(0.25, "fraction"), (4194304.5, "fraction"), (f64::NAN, "NaN")] {
             assert_refused(Loader::new(), &file(dtype, number), cause, &[Remedy::NameAlive]);
         }
@@ -93,7 +104,10 @@ fn values_that_are_no_cells_are_refused_with_the_cause() {
         assert_refused(Loader::new(), &file, cause, &name);
     }
     let ages = npy("|u1", "1, 4", [0, 1, 2, 3]);
-    assert_eq!(read(Loader::new(), &ages), (".###".into(), vec![]));
+    assert_eq!(
+        read(Loader::new(), &ages),
+        (".###".into(), vec![Remedy::NameAlive, Remedy::ReadAsStates])
+    );
     assert_eq!(read(Loader::new().alive("1").alive("X").alive("3"), &ages).0, ".#.#");
     assert_refused(Loader::new(), &npy("|u1", "1, 3, 1", [0, 1, 0]), "a row or a column", &[]);
 

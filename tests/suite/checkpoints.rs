@@ -137,6 +137,20 @@ fn it_can_be_turned_off_or_named() {
 }
 
 #[test]
+fn a_compressed_checkpoint_is_continued() {
+    let sandbox = Sandbox::new();
+    sandbox.run("random --size 1024 -o soup.lgrid");
+    sandbox.run("run soup.lgrid -g 9 -o expected.lgrid");
+    // The second budget has room for one board and not for two, and the third for none.
+    for (name, memory) in [("a.lgrid.gz", "1G"), ("b.lgrid.zst", "200K"), ("c.lgrid.zst", "64K")] {
+        let run = format!("run soup.lgrid --checkpoint {name} --memory {memory} -o final.lgrid");
+        sandbox.run(&format!("{run} -g 4"));
+        assert_failure(&sandbox.output(&format!("{run} -g 9"), ""), 0, &["Continuing"]);
+        sandbox.assert_same("final.lgrid", "expected.lgrid");
+    }
+}
+
+#[test]
 fn recordings_are_continued_only_if_they_are_this_runs() {
     let recordings = "--every 50 --stats s.csv --snapshots {}.pbm";
     for (meanwhile, continues) in [

@@ -32,6 +32,16 @@ fn the_same_cells_get_the_same_bytes() {
 }
 
 #[test]
+fn a_model_may_have_more_states() {
+    let sandbox = Sandbox::new();
+    sandbox.write("states.rle", "x = 4, y = 2, rule = 345/2/4:P4,2\n.AB$C.AB!");
+    for model in ["0 1 2 0 \r\n3 0 1 2 \r\n", "2 4\n0120\n3012\n", "[[0, 1, 2, 0], [3, 0, 1, 2]]"] {
+        sandbox.write("model", model);
+        assert_eq!(sandbox.run("convert states.rle - --like model"), model);
+    }
+}
+
+#[test]
 fn the_numbers_above_the_rows_are_those_of_the_new_board() {
     let sandbox = Sandbox::new();
     let like = |model: &str, board: &str| {

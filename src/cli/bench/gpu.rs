@@ -72,7 +72,7 @@ impl Bench {
             width: size.width(),
             height: size.height(),
             backend: Engine::Gpu.to_string(),
-            kernel: KernelKind::Generated.to_string(),
+            kernel: Some(KernelKind::Generated.to_string()),
             threads: 1,
             generations,
             cell_updates_per_second: best,

@@ -203,7 +203,7 @@ impl Bench {
                 width: size.width(),
                 height: size.height(),
                 backend: backend.to_string(),
-                kernel: kernel.map(|kind| kind.to_string()).unwrap_or_default(),
+                kernel: kernel.map(|kind| kind.to_string()),
                 threads,
                 generations,
                 cell_updates_per_second: best,

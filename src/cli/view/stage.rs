@@ -11,7 +11,7 @@ use lifegrid::{
 
 use crate::cli::figures::grouped;
 use crate::cli::input::Reload;
-use crate::cli::messages::{describe, format_names};
+use crate::cli::messages::{describe, writable_format_names};
 use crate::cli::omissions::left_out;
 use crate::cli::player::{Frame, Player};
 use crate::cli::progress::phases::MONITOR;
@@ -268,7 +268,7 @@ impl Worker {
     /// Returns what to say of it.
     fn save(&mut self, path: &Path, region: Option<Rect>) -> Result<String> {
         let format = Format::from_path(path).ok_or_else(|| {
-            let cause = format!("its extension is none of {}", format_names());
+            let cause = format!("its extension is none of {}", writable_format_names());
             Error::new(ErrorKind::Invalid, cause).in_file(path.display())
         })?;
         let output = Output::create(path)?;

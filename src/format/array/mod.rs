@@ -75,6 +75,15 @@ impl Array {
             [first, second] if dead.is_empty() => {
                 format!("it has both {first} and {second}, and no 0 that would mean dead")
             }
+            [first, second] => {
+                let cause =
+                    format!("it has both {first} and {second}, and all but 0 are read as alive");
+                let warning = Warning::new(WarningKind::Ambiguous, cause);
+                facts
+                    .warnings
+                    .push(warning.with_remedy(Remedy::NameAlive).with_remedy(Remedy::ReadAsStates));
+                return Ok(facts);
+            }
             // Only numbers of more than a byte are likely to be anything but cells.
             [_] if dead.is_empty() && self.dtype.bytes > 1 && self.size.cells() > 4 => {
                 let cause = "no value is 0, so every cell is alive";
@@ -95,10 +104,11 @@ struct NumberPacker {
 }
 
 impl NumberPacker {
-    /// Once there is a 0, no further whole number can make the review refuse the array.
+    /// Once there are a 0 and two live values, no further whole number can change the review.
     fn pack_counts(&self, numbers: &[u8], words: &mut [u64]) -> bool {
-        let Values { named, seen: [dead, _], .. } = &self.values;
-        let is_settled = named.is_none() && !dead.is_empty() && self.array.columns() != 2;
+        let Values { named, seen: [dead, live], .. } = &self.values;
+        let is_settled =
+            named.is_none() && !dead.is_empty() && live.len() == 2 && self.array.columns() != 2;
         is_settled && self.array.dtype.pack_counts(numbers, words)
     }
 }

@@ -10,6 +10,7 @@ use zstd::stream::raw::CParameter;
 
 pub(super) use self::gzip::LAST_BLOCK;
 use super::png;
+use super::scanner::Scanner;
 use crate::error::Result;
 
 /// Each of zstd's threads works on this many bytes at a time, and takes about that much memory.
@@ -17,6 +18,14 @@ const ZSTD_JOB_BYTES: u32 = 2 << 20;
 const ZSTD_THREAD_MEMORY: u64 = 12 << 20;
 /// On soups, higher levels are slower and no smaller.
 const ZSTD_LEVEL: i32 = 1;
+
+/// The bytes within the compression of `input`, and which that is, if it has one.
+pub(super) fn unpack(mut input: Scanner<'_>) -> Result<(Scanner<'_>, Option<Compression>)> {
+    Ok(match Compression::from_start(input.ahead(4)?) {
+        Some(compression) => (Scanner::new(compression.decoder(input)?), Some(compression)),
+        None => (input, None),
+    })
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Compression {
@@ -35,7 +44,7 @@ impl Compression {
     }
 
     /// That of a file whose first four bytes are in `start`.
-    pub(super) fn from_start(start: &[u8]) -> Option<Self> {
+    fn from_start(start: &[u8]) -> Option<Self> {
         match start {
             [0x1F, 0x8B, ..] => Some(Self::Gzip),
             // The second is a frame to pass over, with which `pzstd` starts its files.
@@ -53,7 +62,7 @@ impl Compression {
         }
     }
 
-    pub(super) fn decoder<'a>(self, input: impl BufRead + 'a) -> Result<Box<dyn Read + 'a>> {
+    fn decoder<'a>(self, input: impl BufRead + 'a) -> Result<Box<dyn Read + 'a>> {
         Ok(match self {
             Self::Gzip => Box::new(gunzip::Decoder::new(input)),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),

@@ -15,6 +15,7 @@ use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 use self::digest::Digest;
 use self::header::{DataLayout, Header, MAGIC, record_bytes};
 use super::codec::{Codec, Contents, Facts, Kind, RegularFile, Source};
+use super::compression;
 use super::scanner::{Records, Scanner};
 use crate::cells::{Board, Canvas, Cells, HEADER_ROOM, Workspace, plane_count};
 use crate::error::{Error, Result};
@@ -135,7 +136,8 @@ pub(crate) fn rows_checksum(universe: &Universe) -> u32 {
 
 /// What the header of `file` says.
 pub(crate) fn read_facts(file: &File) -> Result<Facts> {
-    Header::read(&mut Scanner::new(file)).map(|(header, _)| header.facts())
+    let (mut input, _) = compression::unpack(Scanner::new(file))?;
+    Header::read(&mut input).map(|(header, _)| header.facts())
 }
 
 /// Checks a whole file without keeping any cells. This is collective.
@@ -143,9 +145,11 @@ pub(crate) fn check(file: &File, ranks: &Ranks) -> Result<()> {
     if ranks.is_cluster() {
         return band::check(file, ranks);
     }
-    let mut input = Scanner::new(file);
+    let (mut input, compression) = compression::unpack(Scanner::new(file))?;
     let (header, offset) = Header::read(&mut input)?;
-    header.check_length(offset, file.metadata()?.len())?;
+    if compression.is_none() {
+        header.check_length(offset, file.metadata()?.len())?;
+    }
     let length = header.data_length as usize / 8;
     let mut buffer = vec![0; BUFFER_WORDS];
     let mut digest = Digest::default();
@@ -153,6 +157,10 @@ pub(crate) fn check(file: &File, ranks: &Ranks) -> Result<()> {
         let words = &mut buffer[..BUFFER_WORDS.min(length - start)];
         fill(&mut input, words)?;
         digest.update(words);
+    }
+    // A compressed file's own checksum is at its very end.
+    if input.peek()?.is_some() {
+        return Err(Error::invalid("there is more data than its header says"));
     }
     digest.check(header.data_checksum)
 }

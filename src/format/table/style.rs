@@ -287,17 +287,21 @@ impl Guess {
         }
         let mut rows = Rows::default();
         let mut words = vec![0; size.stride()];
+        let has_states = cells.states() > 2;
         for y in 0..size.height() as i64 {
             if y > 0 {
                 pass(&mut text, &mut rows.between_rows, |text| self.row_end(text))?;
             }
-            cells.copy_row(0, y, &mut words);
+            cells.occupied().copy_row(0, y, &mut words);
             for x in 0..size.width() as usize {
                 if x > 0 {
                     pass(&mut text, &mut rows.between_cells, |text| self.gap(text))?;
                 }
                 let state = (words[x / 64] >> (x % 64) & 1) as usize;
-                pass(&mut text, &mut rows.signs[state], |text| self.sign(text))?;
+                // Further states are numbers, which are spelt as 0 and 1 are.
+                let is_further = has_states && cells.state(x as i64, y) > 1;
+                let known = if is_further { &mut None } else { &mut rows.signs[state] };
+                pass(&mut text, known, |text| self.sign(text))?;
             }
         }
         let mut rest_of_line = text.iter().take_while(|&&byte| byte != b'\n');
