@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use lifegrid::{Control, Picture, Rect, Result, Run, Simulation, Universe};
+use lifegrid::{Control, Picture, Rect, Result, Run, Simulation};
 
 const DELAY: Duration = Duration::from_millis(60);
 /// A board goes to its target in slices of about this long, since a pass over it cannot be cancelled.
@@ -37,13 +37,9 @@ impl Player {
         Self { simulation, step, delay, last_frame: None, slice: 1, counted: None }
     }
 
-    /// Goes on from another `universe`, with the same options.
-    pub fn replace(&mut self, universe: Universe) -> Result<()> {
-        self.counted = None;
-        self.simulation.edit(|own| {
-            *own = universe;
-            Ok(())
-        })
+    /// Goes on with another `simulation`, at the same step and pace.
+    pub fn replace(&mut self, simulation: Simulation) {
+        *self = Self::new(simulation, Some(self.step), Some(self.delay));
     }
 
     pub fn generation(&self) -> u64 {

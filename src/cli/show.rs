@@ -189,20 +189,16 @@ impl Show {
 
     fn play(&self, universe: Universe) -> Result<()> {
         let last = self.generations.map_or(Ok(u64::MAX), |it| universe.generation_after(it))?;
+        let mut followed = self.region.map_or_else(|| Picture::opening_region(&universe), Ok)?;
         let mut player = Player::new(Simulation::new(universe), self.every, self.delay);
-        let mut followed: Option<Rect> = None;
         let mut clear = "\x1b[2J";
         loop {
-            let region = match self.region {
-                Some(region) => region,
-                None => {
-                    // A view that only grows does not jitter.
-                    let action = Picture::action_region(player.simulation.universe()?)?;
-                    *followed.insert(followed.map_or(action, |it| it.union(action)))
-                }
-            };
+            if self.region.is_none() {
+                // A view that only grows does not jitter.
+                followed = followed.union(Picture::action_region(player.simulation.universe()?)?);
+            }
             // Overwriting each line, and erasing what is left of it, does not flicker.
-            let lines = lines(&mut player, region)?.join("\x1b[K\n");
+            let lines = lines(&mut player, followed)?.join("\x1b[K\n");
             std::thread::sleep(player.rest_of_delay());
             player.start_delay();
             print(format_args!("{}\x1b[H{lines}\x1b[J", std::mem::take(&mut clear)))?;

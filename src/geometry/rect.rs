@@ -90,7 +90,7 @@ impl Rect {
     }
 
     /// The cells that are in both, if there are any.
-    pub(crate) fn intersection(self, other: Self) -> Option<Self> {
+    pub fn intersection(self, other: Self) -> Option<Self> {
         let x = self.x.max(other.x);
         let y = self.y.max(other.y);
         let right = self.right().min(other.right());

@@ -1,7 +1,8 @@
 //! Where the action is: the bulk of the live cells, without the few that have flown far from it.
 //!
 //! Along each axis, the middle half of the cells is a core. That takes in whatever lies within a gap of
-//! it, and the gap grows with the core. A map of density gives the cells' places, so any layout will do.
+//! it, and the gap grows with the core. It stops after taking in a mere sprinkling, since one glider would
+//! otherwise lead to the next. A map of density gives the cells' places, so any layout will do.
 //! If its squares are coarse, the search is repeated on what it has found.
 
 use std::ops::Range;
@@ -16,6 +17,10 @@ const MAP_SIDE: u32 = 256;
 /// A core reaches across this many dead cells, or across this share of its own length.
 const LEAST_GAP: u64 = 32;
 const GAP_SHARE: u64 = 4;
+/// A sprinkling has less than this share of the core's cells.
+const SPRINKLING: f64 = 1.0 / 32.0;
+/// The start of a run is shown whole unless it is this many times as wide as its action.
+const SPECK: u64 = 8;
 /// Enough maps to get from the widest pattern to single cells.
 const MOST_MAPS: usize = 12;
 
@@ -35,6 +40,14 @@ impl Picture {
     pub fn action_region(universe: &Universe) -> Result<Rect> {
         let action = universe.bounding_box().map(|live| action(universe, live)).transpose()?;
         Ok(Self::region_around(action, universe.size().map(|size| size.rect())))
+    }
+
+    /// The region with which a film of `universe` opens. A pattern may have been built of parts that are
+    /// far apart, so this has all the cells, unless that would make a speck of the action.
+    pub fn opening_region(universe: &Universe) -> Result<Rect> {
+        let (all, action) = (Self::default_region(universe), Self::action_region(universe)?);
+        let side = |region: Rect| region.width.max(region.height);
+        Ok(if side(all) / SPECK > side(action) { action } else { all })
     }
 }
 
@@ -58,7 +71,11 @@ fn action(universe: &Universe, mut region: Rect) -> Result<Rect> {
         let (x, width) = cells(columns, region.x, region.width);
         let (y, height) = cells(rows, region.y, region.height);
         let found = Rect { x, y, width, height };
-        if std::mem::replace(&mut region, found) == found {
+        // The next map would be no finer, and could only gnaw at the edges.
+        let is_fine =
+            geometry.scale == 1 || 2 * width.max(height) > region.width.max(region.height);
+        region = found;
+        if is_fine {
             break;
         }
     }
@@ -84,9 +101,10 @@ fn core(sums: &[f64], scale: u64) -> Range<usize> {
         let end = (core.end..sums.len().min(core.end + gap))
             .rfind(has_life)
             .map_or(core.end, |it| it + 1);
-        if core == (start..end) {
+        let [before, after] = [core, start..end].map(|lines| sums[lines].iter().sum::<f64>());
+        core = start..end;
+        if after - before < SPRINKLING * before {
             return core;
         }
-        core = start..end;
     }
 }

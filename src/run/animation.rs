@@ -142,7 +142,7 @@ impl Observer for Animation {
             frames.map_err(|error| output.failure(error))
         };
         let universe = start.universe()?;
-        let first = self.region.map_or_else(|| Picture::action_region(universe), Ok)?;
+        let first = self.region.map_or_else(|| Picture::opening_region(universe), Ok)?;
         // The trial run only adds to the region, so what is too large already need not wait for it.
         let mut frames = frames_of(first)?;
         if self.region.is_none() {

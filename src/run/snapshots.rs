@@ -63,7 +63,7 @@ impl Pictures {
         let universe = start.universe()?;
         let known =
             self.asked_region.or_else(|| start.resumed().and_then(|_| Picture::region_in(first)));
-        self.region = known.map_or_else(|| Picture::action_region(universe), Ok)?;
+        self.region = known.map_or_else(|| Picture::opening_region(universe), Ok)?;
         // The trial run only adds to the region, so what is too large already need not wait for it.
         self.warnings = self.draw(universe)?.warnings();
         if known.is_none() {

@@ -73,6 +73,26 @@ fn the_default_frame_leaves_out_escaping_gliders() {
 }
 
 #[test]
+fn the_many_gliders_of_a_soup_are_not_its_action() {
+    let sandbox = Sandbox::new();
+    sandbox.run("random --size 512 --topology unbounded -o soup.lgrid");
+    let mut soup = sandbox.load("soup.lgrid");
+    soup.step(3000).unwrap();
+    assert!(Picture::default_region(&soup).width > 1900);
+    assert!((600..1300).contains(&Picture::action_region(&soup).unwrap().width));
+}
+
+#[test]
+fn a_film_opens_with_all_the_parts_of_a_pattern() {
+    let sandbox = Sandbox::new();
+    sandbox.write("parts.rle", "2o8b2o8b2o8b2o60b2o$2o8b2o8b2o8b2o60b2o!");
+    sandbox.run("run parts.rle -g 1 --cell-size 1 -o film.gif");
+    let first = &gif_frames(&sandbox, "film.gif")[0];
+    assert_eq!(first.buffer.iter().filter(|&&shade| shade > 0).count(), 20);
+    assert!(Picture::action_region(&sandbox.load("parts.rle")).unwrap().width < 60);
+}
+
+#[test]
 fn the_action_is_all_of_a_pattern_that_has_no_stragglers() {
     let load = |name: &str| Universe::load(in_repository("data").join(name)).unwrap();
     let mut stream = load("gosper-gun.rle");

@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use rustix::process::Signal;
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
@@ -101,7 +102,10 @@ impl Session {
         wait_until("the screen is given back", || {
             let screen = self.screen();
             let has_mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
-            !screen.alternate_screen() && !screen.hide_cursor() && !has_mouse
+            !screen.alternate_screen()
+                && !screen.hide_cursor()
+                && !screen.bracketed_paste()
+                && !has_mouse
         });
         let modes = tcgetattr(&self.device).unwrap().local_modes;
         assert!(modes.contains(LocalModes::ECHO | LocalModes::ICANON | LocalModes::ISIG));
@@ -144,7 +148,9 @@ fn it_steps_pans_and_goes_to_any_generation() {
     view.see_dots(gun_at(&sandbox, 10u64.pow(15), (11, 7)));
     view.press("f");
     view.see(" 1:6.4e12 ");
-    view.press("0g7\r");
+    view.press("0g5e14\r");
+    view.see_dots(gun_at(&sandbox, 5 * 10u64.pow(14), (0, 0)));
+    view.press("g7\r");
     view.see_dots(gun_at(&sandbox, 7, (0, 0)));
     view.press("gsoon\r");
     view.see("expected a whole number");
@@ -207,13 +213,15 @@ fn it_saves_the_state_and_the_view_and_replaces_nothing_unasked() {
         ("snotes.doc\r", "its extension"),
         ("snowhere/a.rle\r", "nowhere/a.rle"),
         ("staken.rle\r", "Replace taken.rle?"),
-        ("nstaken.rle\r", "Replace taken.rle?"),
+        ("\r?", "these keys"),
+        // A paste is no keys, and in an answer it has no Enter.
+        ("x\x1b[200~sa.rle\r\x1b[201~s\x1b[200~taken\rb\x1b[201~.rle\r", "Replace taken.rle?"),
     ] {
         view.press(keys);
         view.see(said);
     }
     assert_eq!(sandbox.text("taken.rle"), "precious");
-    view.press("y");
+    view.press("yes\r");
     view.see("as taken.rle");
     view.press("q");
     assert!(view.end().success());
@@ -222,7 +230,40 @@ fn it_saves_the_state_and_the_view_and_replaces_nothing_unasked() {
     assert_eq!(sandbox.load("taken.rle"), sandbox.load("expected.lgrid"));
     sandbox.run("show expected.lgrid --region 5,6,60x40 -o expected.png");
     sandbox.assert_same("view-9.png", "expected.png");
-    assert_eq!(sandbox.temporaries(), [""; 0]);
+    let files = sandbox.files();
+    assert_eq!(files.len(), 8, "{files:?}");
+}
+
+#[test]
+fn the_view_of_a_board_ends_at_its_edges() {
+    let sandbox = Sandbox::new();
+    sandbox.run("random --size 20x30 -o soup.csv");
+    let mut view = Session::start(&sandbox, "soup.csv --region=-9,-5,60x40");
+    view.press("vall.csv\r");
+    view.see("as all.csv");
+    view.press("HHvnone.csv\r");
+    view.see("none of the board");
+    view.press("0q");
+    assert!(view.end().success());
+    view.see("--region=0,0,20x30");
+    sandbox.assert_same("all.csv", "soup.csv");
+}
+
+#[test]
+fn long_work_is_not_lost_unasked() {
+    let sandbox = Sandbox::with_soup();
+    let mut view = Session::start(&sandbox, "soup.lgrid --engine stripes --every 1e15 --play");
+    view.see("gen/s");
+    std::thread::sleep(Duration::from_secs(14));
+    // Saving the view saves no state.
+    view.press("vpart.rle\rq");
+    view.see("Quit, and lose");
+    view.press("\rg0\r");
+    view.see("Go back, and lose");
+    view.press("y\r");
+    view.see("Gen 0 ");
+    view.press("q");
+    assert!(view.end().success());
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 mod camera;
 mod paint;
+mod question;
 mod stage;
 mod status;
 mod terminal;
@@ -95,7 +96,9 @@ impl View {
         let player =
             Player::new(Simulation::new(universe).engine(self.engine), self.every, self.delay);
         let step = player.step;
-        let stage = Stage::start(player, reload, self.style.style())?;
+        let engine = self.engine;
+        let restart = Box::new(move || Ok(Simulation::new(reload()?).engine(engine)));
+        let stage = Stage::start(player, restart, self.style.style())?;
         let terminal = Terminal::take().map_err(|_| needs_terminal())?;
         let mut viewer = Viewer::new(terminal, stage, painter, rule, step);
         match self.region {
@@ -106,6 +109,9 @@ impl View {
 
         let ending = viewer.run();
         let last_seen = viewer.last_seen().filter(|_| !self.input.quiet);
+        if viewer.is_saving() {
+            signals::exit_with("The save was not finished.");
+        }
         drop(viewer);
         if let Ok(Ending::Interrupted) = ending {
             signals::respond(SIGINT);

@@ -33,7 +33,7 @@ impl Dots {
 
 pub(super) struct Painter {
     pub dots: Dots,
-    board: Option<Size>,
+    pub board: Option<Size>,
     /// For each shade.
     colors: Vec<Color>,
     outside: Color,

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use lifegrid::{
-    Activity, Control, Error, ErrorKind, Format, Output, Picture, ReadBack, Rect, Result, Style,
+    Activity, Control, Error, ErrorKind, Format, Output, Picture, ReadBack, Rect, Result,
+    Simulation, Style,
 };
 
 use crate::cli::figures::grouped;
-use crate::cli::input::Reload;
 use crate::cli::messages::{describe, writable_format_names};
 use crate::cli::omissions::left_out;
 use crate::cli::player::{Frame, Player};
@@ -19,6 +19,9 @@ use crate::cli::progress::phases::MONITOR;
 /// On the way to a target, frames are at least this far apart, and take at most this share of the time.
 const INTERIM: Duration = Duration::from_millis(250);
 const INTERIM_FACTOR: u32 = 4;
+
+/// Starts again from the input.
+pub(super) type Restart = Box<dyn Fn() -> Result<Simulation> + Send>;
 
 pub(super) enum Order {
     /// Draw this region from now on, in squares of so many cells.
@@ -76,14 +79,14 @@ fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
 }
 
 impl Stage {
-    pub fn start(player: Player, reload: Reload, style: Style) -> Result<Self> {
+    pub fn start(player: Player, restart: Restart, style: Style) -> Result<Self> {
         let (orders, taken) = channel();
         let (sent, news) = channel();
         let shared = Arc::<Mutex<Shared>>::default();
         let worker = Worker {
             first: player.generation(),
             player,
-            reload,
+            restart,
             style,
             news: sent,
             shared: shared.clone(),
@@ -121,7 +124,7 @@ impl Stage {
 
 struct Worker {
     player: Player,
-    reload: Reload,
+    restart: Restart,
     /// The generation of the input.
     first: u64,
     style: Style,
@@ -214,10 +217,11 @@ impl Worker {
 
     fn go_to(&mut self, generation: u64) -> Result<()> {
         if (self.first..self.player.generation()).contains(&generation) {
-            let start = (self.reload)()?;
+            let start = (self.restart)()?;
             self.first = start.generation();
             if self.first <= generation {
-                self.player.replace(start)?;
+                self.player.replace(start);
+                lock(&self.shared).unsaved = Duration::ZERO;
                 self.is_stale = true;
             }
         }

@@ -4,13 +4,18 @@ use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use crossterm::cursor::{Hide, MoveTo, Show};
-use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+use crossterm::event::{
+    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
 use crossterm::style::{Attribute, Print, SetAttribute};
 use crossterm::terminal::{
     self, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen,
 };
 use crossterm::{execute, queue};
-use signal_hook::consts::SIGTSTP;
+use rustix::event::{PollFd, PollFlags, poll};
+use signal_hook::consts::{SIGHUP, SIGTSTP};
+
+use crate::cli::signals;
 
 /// Whether the viewer has the terminal. It is locked for each write, so nothing is drawn after [`restore`].
 fn is_taken() -> MutexGuard<'static, bool> {
@@ -26,12 +31,25 @@ pub(in crate::cli) fn restore() {
         let _it_may_be_gone = execute!(
             io::stdout(),
             reset,
+            DisableBracketedPaste,
             DisableMouseCapture,
             EnableLineWrap,
             Show,
             LeaveAlternateScreen
         );
         let _likewise = terminal::disable_raw_mode();
+    }
+}
+
+/// SIGHUP may be ignored, and crossterm would then read a closed terminal for ever.
+fn end_on_hangup() {
+    let screen = io::stdout();
+    // A hangup is reported without being asked for.
+    let mut watched = [PollFd::new(&screen, PollFlags::empty())];
+    if rustix::io::retry_on_intr(|| poll(&mut watched, None)).is_ok()
+        && watched[0].revents().contains(PollFlags::HUP)
+    {
+        signals::respond(SIGHUP);
     }
 }
 
@@ -51,6 +69,7 @@ impl Terminal {
                 report(panic);
             }));
         });
+        std::thread::Builder::new().spawn(end_on_hangup)?;
         let terminal = Self { shown: Vec::new() };
         Self::enter()?;
         Ok(terminal)
@@ -60,7 +79,14 @@ impl Terminal {
         let mut is_taken = is_taken();
         terminal::enable_raw_mode()?;
         *is_taken = true;
-        execute!(io::stdout(), EnterAlternateScreen, Hide, DisableLineWrap, EnableMouseCapture)
+        execute!(
+            io::stdout(),
+            EnterAlternateScreen,
+            Hide,
+            DisableLineWrap,
+            EnableMouseCapture,
+            EnableBracketedPaste
+        )
     }
 
     /// Its columns and rows. A serial line may give none.

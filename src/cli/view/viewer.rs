@@ -5,11 +5,11 @@ use std::sync::mpsc::TryRecvError;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
-use indicatif::HumanDuration;
 use lifegrid::{Rect, parse_count};
 
 use super::camera::Camera;
 use super::paint::{Dots, Painter};
+use super::question::{Prompt, Question, Typing};
 use super::stage::{News, Order, Saving, Stage};
 use super::status::{KEYS, Rate, Status, bar, bars, short};
 use super::terminal::Terminal;
@@ -21,7 +21,7 @@ const POLL: Duration = Duration::from_millis(10);
 const RENEWAL: Duration = Duration::from_millis(100);
 /// A frame has this many screens more on each side, so that panning shows cells at once.
 const MARGIN: f64 = 0.5;
-/// Quitting asks first if it would lose this much stepping.
+/// Quitting or going back asks first if it would lose this much stepping.
 const WORTH_SAVING: Duration = Duration::from_secs(10);
 
 pub(super) enum Ending {
@@ -35,27 +35,7 @@ pub(super) enum Ending {
 enum Mode {
     Watching,
     Help,
-    Asking(Question, String),
-    Replacing(Saving),
-    Quitting,
-}
-
-#[derive(Clone, Copy)]
-enum Question {
-    Generation,
-    State,
-    View,
-}
-
-impl Question {
-    /// The answer if nothing is typed.
-    fn default(self) -> &'static str {
-        match self {
-            Self::Generation => "+0",
-            Self::State => "gen-{}.lgrid",
-            Self::View => "view-{}.png",
-        }
-    }
+    Asking(Prompt),
 }
 
 pub(super) struct Viewer {
@@ -78,6 +58,8 @@ pub(super) struct Viewer {
     /// The saves that are not yet done, and whether to quit after them.
     saves: usize,
     is_leaving: bool,
+    /// Whether the user has agreed to quit without saving.
+    may_lose: bool,
     /// The dot at which the mouse holds the cells.
     grip: Option<[i64; 2]>,
 }
@@ -106,6 +88,7 @@ impl Viewer {
             message: None,
             saves: 0,
             is_leaving: false,
+            may_lose: false,
             grip: None,
         }
     }
@@ -127,7 +110,28 @@ impl Viewer {
 
     /// The generation and the cells that were last on the screen.
     pub fn last_seen(&self) -> Option<(u64, Rect)> {
-        self.frame.as_ref().map(|frame| (frame.generation, self.camera.region(0.0)))
+        Some((self.frame.as_ref()?.generation, self.seen()?))
+    }
+
+    /// The cells on the screen, without what is beyond a board's edges.
+    fn seen(&self) -> Option<Rect> {
+        let region = self.camera.region(0.0);
+        let board = self.painter.board.map(|size| Rect {
+            x: 0,
+            y: 0,
+            width: size.width(),
+            height: size.height(),
+        });
+        board.map_or(Some(region), |board| board.intersection(region))
+    }
+
+    pub fn is_saving(&self) -> bool {
+        self.saves > 0
+    }
+
+    /// The stepping that is not saved, if it is worth asking about.
+    fn unsaved(&self) -> Option<Duration> {
+        Some(self.stage.shared().unsaved).filter(|&time| time >= WORTH_SAVING)
     }
 
     pub fn run(&mut self) -> io::Result<Ending> {
@@ -152,8 +156,11 @@ impl Viewer {
                 }
                 has_changed = true;
             }
-            if self.is_leaving && self.saves == 0 {
-                return Ok(Ending::Quit);
+            if self.saves == 0 && std::mem::take(&mut self.is_leaving) {
+                match self.unsaved().filter(|_| !self.may_lose) {
+                    Some(time) => self.ask(Question::Lose(time, None)),
+                    None => return Ok(Ending::Quit),
+                }
             }
             if self.home.is_some() && self.ordered.replace(self.camera) != Some(self.camera) {
                 self.order(Order::Look(self.camera.region(MARGIN), self.camera.cells));
@@ -177,7 +184,8 @@ impl Viewer {
             }
             News::Exists(saving) => {
                 self.saves -= 1;
-                (self.is_leaving, self.mode) = (false, Mode::Replacing(saving));
+                self.is_leaving = false;
+                self.ask(Question::Replace(saving));
             }
             News::Trouble(message) => (self.is_playing, self.message) = (false, Some(message)),
         }
@@ -185,20 +193,26 @@ impl Viewer {
 
     fn answer(&mut self, event: Event) -> io::Result<Option<Ending>> {
         match event {
-            Event::Key(KeyEvent { code, modifiers: KeyModifiers::CONTROL, .. }) => {
-                match (code, &mut self.mode) {
-                    (KeyCode::Char('c'), _) => return Ok(Some(Ending::Interrupted)),
-                    (KeyCode::Char('z'), _) => self.terminal.suspend().map(|()| self.resize())?,
-                    (KeyCode::Char('l'), _) => self.resize(),
-                    (KeyCode::Char('u'), Mode::Asking(_, text)) => text.clear(),
-                    _ => {}
+            Event::Key(key) => match (key.modifiers == KeyModifiers::CONTROL, key.code) {
+                (true, KeyCode::Char('c')) => return Ok(Some(Ending::Interrupted)),
+                (true, KeyCode::Char('z')) => self.terminal.suspend().map(|()| self.resize())?,
+                (true, KeyCode::Char('l')) => self.resize(),
+                (has_control, _) => {
+                    self.message = None;
+                    match std::mem::replace(&mut self.mode, Mode::Watching) {
+                        Mode::Watching if !has_control => self.command(key),
+                        Mode::Asking(mut prompt) => match prompt.press(key) {
+                            Typing::GoesOn => self.mode = Mode::Asking(prompt),
+                            Typing::Entered => self.conclude(prompt),
+                            Typing::Cancelled => {}
+                        },
+                        _ => {}
+                    }
                 }
-            }
-            Event::Key(key) => {
-                self.message = None;
-                match std::mem::replace(&mut self.mode, Mode::Watching) {
-                    Mode::Watching => self.command(key),
-                    mode => self.reply(mode, key.code),
+            },
+            Event::Paste(text) => {
+                if let Mode::Asking(prompt) = &mut self.mode {
+                    prompt.paste(&text);
                 }
             }
             Event::Mouse(mouse) => self.point(mouse),
@@ -260,11 +274,6 @@ impl Viewer {
                 self.resize();
             }
             KeyCode::Char('?') => self.mode = Mode::Help,
-            KeyCode::Char('q')
-                if self.saves == 0 && self.stage.shared().unsaved >= WORTH_SAVING =>
-            {
-                self.mode = Mode::Quitting;
-            }
             KeyCode::Char('q') => self.is_leaving = true,
             _ => {}
         }
@@ -273,57 +282,44 @@ impl Viewer {
     /// Pauses, so that the answer is about what is on the screen.
     fn ask(&mut self, question: Question) {
         self.set_playing(false);
-        self.mode = Mode::Asking(question, String::new());
-    }
-
-    fn reply(&mut self, mode: Mode, key: KeyCode) {
-        match (mode, key) {
-            (Mode::Asking(question, text), KeyCode::Enter) => {
-                self.conclude(
-                    question,
-                    if text.trim().is_empty() { question.default() } else { text.trim() },
-                );
-            }
-            (Mode::Asking(..), KeyCode::Esc) => {}
-            (Mode::Asking(question, mut text), key) => {
-                match key {
-                    KeyCode::Char(character) => text.push(character),
-                    KeyCode::Backspace => drop(text.pop()),
-                    _ => {}
-                }
-                self.mode = Mode::Asking(question, text);
-            }
-            (Mode::Replacing(saving), KeyCode::Char('y' | 'Y')) => {
-                self.save(Saving { may_replace: true, ..saving })
-            }
-            (Mode::Quitting, KeyCode::Char('q' | 'y')) => self.is_leaving = true,
-            (Mode::Quitting, KeyCode::Char('s')) => self.ask(Question::State),
-            _ => {}
-        }
+        self.mode = Mode::Asking(Prompt::new(question));
     }
 
     fn generation(&self) -> u64 {
         self.frame.as_ref().map_or(0, |frame| frame.generation)
     }
 
-    fn conclude(&mut self, question: Question, answer: &str) {
-        let region = match question {
-            Question::Generation => {
-                let (base, count) =
-                    answer.strip_prefix('+').map_or((0, answer), |it| (self.generation(), it));
-                match parse_count(&count.replace(',', "")) {
-                    Ok(count) => self.order(Order::GoTo(base.saturating_add(count))),
-                    Err(error) => self.message = Some(describe(&error)),
-                }
-                return;
-            }
-            Question::State => None,
-            Question::View => Some(self.camera.region(0.0)),
-        };
-        let name = match answer.strip_prefix("~/").zip(std::env::var("HOME").ok()) {
-            Some((rest, home)) => format!("{home}/{rest}"),
-            None => answer.into(),
-        };
+    fn conclude(&mut self, prompt: Prompt) {
+        let (answer, is_yes) = (prompt.answer().to_owned(), prompt.is_yes());
+        match prompt.question {
+            Question::Generation => self.go_to(&answer),
+            Question::State => self.save_as(answer, None),
+            Question::View => match self.seen() {
+                Some(region) => self.save_as(answer, Some(region)),
+                None => self.message = Some("none of the board is on the screen".into()),
+            },
+            _ if !is_yes => {}
+            Question::Replace(saving) => self.save(Saving { may_replace: true, ..saving }),
+            Question::Lose(_, Some(target)) => self.order(Order::GoTo(target)),
+            Question::Lose(_, None) => (self.is_leaving, self.may_lose) = (true, true),
+        }
+    }
+
+    fn go_to(&mut self, answer: &str) {
+        let (base, count) =
+            answer.strip_prefix('+').map_or((0, answer), |it| (self.generation(), it));
+        match parse_count(&count.replace(',', "")).map(|count| base.saturating_add(count)) {
+            Ok(target) => match self.unsaved().filter(|_| target < self.generation()) {
+                Some(time) => self.ask(Question::Lose(time, Some(target))),
+                None => self.order(Order::GoTo(target)),
+            },
+            Err(error) => self.message = Some(describe(&error)),
+        }
+    }
+
+    fn save_as(&mut self, name: String, region: Option<Rect>) {
+        let at_home = name.strip_prefix("~/").zip(std::env::var("HOME").ok());
+        let name = at_home.map(|(rest, home)| format!("{home}/{rest}")).unwrap_or(name);
         self.save(Saving { name, region, may_replace: false });
     }
 
@@ -364,33 +360,11 @@ impl Viewer {
     }
 
     fn words(&self, width: usize) -> (Vec<String>, bool) {
-        let question = match &self.mode {
-            Mode::Watching => {
-                return (
-                    self.message.iter().flat_map(|message| bars(message, width)).collect(),
-                    false,
-                );
-            }
-            Mode::Help => return (KEYS.map(|line| bar(&format!(" {line}"), width)).into(), false),
-            Mode::Asking(Question::Generation, text) => {
-                format!("Go to generation (such as 1e6, or +100): {text}_")
-            }
-            Mode::Asking(question, text) => {
-                let what = if matches!(question, Question::State) { "state" } else { "view" };
-                format!(
-                    "Save the {what} as [{}]: {text}_",
-                    question.default().replace("{}", &self.generation().to_string())
-                )
-            }
-            Mode::Replacing(saving) => format!("Replace {}? y or n", saving.name),
-            Mode::Quitting => {
-                let time = HumanDuration(self.stage.shared().unsaved);
-                format!(
-                    "This took {time} to step, and is not saved. q quits, s saves, and Esc stays."
-                )
-            }
-        };
-        (bars(&question, width), true)
+        match &self.mode {
+            Mode::Watching => (self.message.iter().flat_map(|it| bars(it, width)).collect(), false),
+            Mode::Help => (KEYS.map(|line| bar(&format!(" {line}"), width)).into(), false),
+            Mode::Asking(prompt) => (bars(&prompt.line(self.generation()), width), true),
+        }
     }
 
     fn status_line(&mut self, width: usize) -> String {

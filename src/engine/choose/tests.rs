@@ -38,6 +38,19 @@ fn chaos_is_left_to_the_others_and_its_ash_to_hashlife() {
 }
 
 #[test]
+fn an_edit_after_a_far_jump_does_not_bar_hashlife() {
+    const JUMP: u64 = 1 << 40;
+    let mut acorn = Simulation::new(Universe::load("data/acorn.rle").unwrap());
+    acorn.step(JUMP).unwrap();
+    acorn.edit(|universe| universe.set(5000, 0, true)).unwrap();
+    // Each call is one advance, and the other engines would need billions.
+    for _ in 0..20_000 {
+        acorn.step_until(2 * JUMP, Some(Instant::now()), None).unwrap();
+    }
+    assert_eq!(acorn.generation(), 2 * JUMP);
+}
+
+#[test]
 fn a_large_regular_tree_is_not_cut_into_tiles_for_a_short_run() {
     let mut gun = Universe::load("data/gosper-gun.rle").unwrap();
     gun.step(1 << 24).unwrap();

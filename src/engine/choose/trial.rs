@@ -47,6 +47,9 @@ pub(super) struct Trial {
     running: Option<Account>,
     /// The generations stepped in the run before which no trial starts.
     retry_at: u64,
+    /// The generations that trials have gained on their rivals. They took no time, so they do not
+    /// make the run older.
+    gained: u64,
     /// The rival's time for one generation when the last trial failed.
     last_rival: Option<f64>,
 }
@@ -158,7 +161,11 @@ impl Trial {
     pub fn stop(&mut self, behind: u64) {
         if let Some(account) = self.running.take() {
             let factor = RETRY_FACTOR * if account.is_steady { STEADY_FACTOR as u64 } else { 1 };
-            self.retry_at = behind.saturating_mul(factor).max(COOLING_GENERATIONS);
+            let gained =
+                account.generations + account.lap_generations - account.time / account.rival;
+            self.gained = self.gained.saturating_add(gained as u64).min(behind);
+            let age = (behind - self.gained).saturating_mul(factor).max(COOLING_GENERATIONS);
+            self.retry_at = self.gained.saturating_add(age);
             self.last_rival = Some(account.rival);
         }
     }
