@@ -193,9 +193,15 @@ impl Show {
         let mut player = Player::new(Simulation::new(universe), self.every, self.delay);
         let mut clear = "\x1b[2J";
         loop {
-            if self.region.is_none() {
-                // A view that only grows does not jitter.
-                followed = followed.union(Picture::action_region(player.simulation.universe()?)?);
+            // A view that only grows does not jitter.
+            let board = player.simulation.shape().map(|shape| shape.size());
+            let is_whole = board
+                .is_some_and(|it| (it.width(), it.height()) == (followed.width, followed.height));
+            if self.region.is_none() && !is_whole {
+                let universe = player.simulation.universe()?;
+                if followed.union(Picture::default_region(universe)) != followed {
+                    followed = followed.union(Picture::action_region(universe)?);
+                }
             }
             // Overwriting each line, and erasing what is left of it, does not flicker.
             let lines = lines(&mut player, followed)?.join("\x1b[K\n");

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::geometry::Rect;
 use crate::universe::Universe;
 
-const MAP_SIDE: u32 = 256;
+const MAP_SIDE: u32 = 96;
 /// A core reaches across this many dead cells, or across this share of its own length.
 const LEAST_GAP: u64 = 32;
 const GAP_SHARE: u64 = 4;
@@ -22,7 +22,7 @@ const SPRINKLING: f64 = 1.0 / 32.0;
 /// The start of a run is shown whole unless it is this many times as wide as its action.
 const SPECK: u64 = 8;
 /// Enough maps to get from the widest pattern to single cells.
-const MOST_MAPS: usize = 12;
+const MOST_MAPS: usize = 24;
 
 impl Picture {
     /// Like [`default_region`](Self::default_region), but it leaves out small groups of cells that are

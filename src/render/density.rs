@@ -22,7 +22,8 @@ pub(super) fn shades(universe: &Universe, geometry: Geometry) -> Result<Vec<u8>>
         return shades_of_cells(universe, geometry);
     }
     let counts = count(universe, geometry)?;
-    let fullest = counts.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    // No count is negative, so their bits are in the same order, and those compare as vectors.
+    let fullest = f64::from_bits(counts.iter().map(|count| count.to_bits()).fold(1, u64::max));
     let range = f64::from(FULL - FAINTEST);
     let shade = |count: f64| {
         if count == 0.0 { EMPTY } else { (f64::from(FAINTEST) + range * count / fullest) as u8 }

@@ -3,12 +3,16 @@
 use std::io::Write;
 use std::time::Duration;
 
+use rayon::prelude::*;
+
 use super::geometry::{Geometry, Limits};
 use super::{Picture, Style, palette, style_warnings};
 use crate::error::{Error, Result, Warning, WarningKind};
 use crate::geometry::Rect;
 use crate::universe::Universe;
 
+/// Frames wait until they have this many pixels, and are then compressed on all threads.
+const BATCH_PIXELS: usize = 4 << 20;
 /// The side that a frame is fitted to.
 const FRAME_SIDE: u32 = 640;
 /// A GIF counts time in these ticks.
@@ -64,6 +68,7 @@ impl Frames {
 pub(crate) struct Gif<W: Write> {
     encoder: gif::Encoder<W>,
     frames: Frames,
+    waiting: Vec<gif::Frame<'static>>,
     first: Option<Picture>,
     /// Whether the latest frame is like the first, and waits to see if another follows.
     is_back: bool,
@@ -75,7 +80,7 @@ impl<W: Write> Gif<W> {
         let palette = palette::of(&frames.style);
         let mut encoder = gif::Encoder::new(out, width, height, &palette).map_err(failure)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failure)?;
-        Ok(Self { encoder, frames, first: None, is_back: false })
+        Ok(Self { encoder, frames, waiting: Vec::new(), first: None, is_back: false })
     }
 
     pub fn add_frame(&mut self, universe: &Universe) -> Result<()> {
@@ -100,10 +105,21 @@ impl<W: Write> Gif<W> {
             buffer: pixels.into(),
             ..gif::Frame::default()
         };
-        self.encoder.write_frame(&frame).map_err(failure)
+        let is_full = (self.waiting.len() + 1) * frame.buffer.len() >= BATCH_PIXELS;
+        self.waiting.push(frame);
+        if is_full { self.write_waiting() } else { Ok(()) }
     }
 
-    pub fn finish(self) -> Result<()> {
+    fn write_waiting(&mut self) -> Result<()> {
+        self.waiting.par_iter_mut().for_each(gif::Frame::make_lzw_pre_encoded);
+        let mut frames = self.waiting.drain(..);
+        frames
+            .try_for_each(|frame| self.encoder.write_lzw_pre_encoded_frame(&frame))
+            .map_err(failure)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.write_waiting()?;
         Ok(self.encoder.into_inner().map_err(failure)?.flush()?)
     }
 }

@@ -20,6 +20,10 @@ impl Picture {
         let line = line_shade(&self.style, zoom);
         let has_border = line == Some(LINE) && zoom >= LEAST_ZOOM_FOR_BORDER;
         let mut pixels = zeros(width * self.geometry.height())?;
+        if zoom == 1 {
+            pixels.copy_from_slice(&self.shades);
+            return Ok(pixels);
+        }
         let rows = self.shades.chunks_exact(self.geometry.columns());
         for (band, shades) in pixels.chunks_exact_mut(width * zoom).zip(rows) {
             for (square, &shade) in band.chunks_exact_mut(zoom).zip(shades) {

@@ -104,11 +104,19 @@ struct NumberPacker {
 }
 
 impl NumberPacker {
-    /// Once there are a 0 and two live values, no further whole number can change the review.
+    /// Once there are a 0 and two live values, no further whole number can change the review. Nor can
+    /// more bytes of 0 and 1.
     fn pack_counts(&self, numbers: &[u8], words: &mut [u64]) -> bool {
         let Values { named, seen: [dead, live], .. } = &self.values;
-        let is_settled =
-            named.is_none() && !dead.is_empty() && live.len() == 2 && self.array.columns() != 2;
+        let are_known_bits = || {
+            self.array.dtype.bytes == 1
+                && live[..] == [1.0]
+                && numbers.iter().fold(0, |all, it| all | it) <= 1
+        };
+        let is_settled = named.is_none()
+            && !dead.is_empty()
+            && self.array.columns() != 2
+            && (live.len() == 2 || are_known_bits());
         is_settled && self.array.dtype.pack_counts(numbers, words)
     }
 }

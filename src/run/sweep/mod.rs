@@ -4,6 +4,7 @@
 
 mod board;
 mod jobs;
+mod row_start;
 mod writer;
 
 use std::fmt::Write;
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 
 use self::board::Row;
 use self::jobs::{Job, Soup};
+use self::row_start::RowStart;
 use self::writer::{Part, Writer};
 use super::Run;
 use super::growing_csv::GrowingCsv;
@@ -221,11 +223,11 @@ impl Sweep {
         let send = |rows, boards| outbox.send(number, Part { rows, boards }, boards > 0);
         let mut rows = String::new();
         if let [soup @ Soup { rule, density, seed }] = &job.soups[..] {
-            let mut start = String::new();
-            self.format_start(job.size, soup, &mut start);
+            let mut start = RowStart::default();
+            let start = start.of(soup, self.listed(job.size));
             let stepped = board::step(self, job, at_once, |row| {
                 let is_pause = row.is_none();
-                row.into_iter().for_each(|row| self.format(&start, row, &mut rows));
+                row.into_iter().for_each(|row| self.format(start, row, &mut rows));
                 if self.rows() > jobs::MOST_ROWS / 2 && (is_pause || rows.len() > PART_BYTES) {
                     send(std::mem::take(&mut rows), 0)?;
                 }
@@ -259,36 +261,24 @@ impl Sweep {
             batch.step_measuring(self.generations, every, counts.as_chunks_mut().0)?;
         }
         let unwanted = generations.len() - self.rows() as usize;
-        let mut start = String::new();
+        let mut start = RowStart::default();
         for (soup, own) in soups.iter().zip(counts.chunks(generations.len() * numbers)) {
-            self.format_start(*size, soup, &mut start);
+            let start = start.of(soup, self.listed(*size));
             for (&generation, record) in generations.iter().zip(own.chunks(numbers)).skip(unwanted)
             {
                 let changes = record
                     .get(2)
                     .map(|&deaths| Changes { births: record[1].into(), deaths: deaths.into() });
                 let row = Row { generation, population: record[0].into(), changes, period: None };
-                self.format(&start, row, rows);
+                self.format(start, row, rows);
             }
         }
         Ok(())
     }
 
-    /// Replaces `start` by the fields that all the rows of a `soup` start with.
-    fn format_start(
-        &self,
-        size: Size,
-        Soup { rule, density, seed }: &Soup<'_>,
-        start: &mut String,
-    ) {
-        start.clear();
-        if self.sizes.len() > 1 {
-            let _cannot_fail = write!(start, "{},{},", size.width(), size.height());
-        }
-        let _cannot_fail = match rule.has_commas() {
-            true => write!(start, "\"{rule}\",{density},{seed},"),
-            false => write!(start, "{rule},{density},{seed},"),
-        };
+    /// The `size`, if the rows have columns for it.
+    fn listed(&self, size: Size) -> Option<Size> {
+        (self.sizes.len() > 1).then_some(size)
     }
 
     fn format(&self, start: &str, row: Row, rows: &mut String) {
