@@ -9,6 +9,8 @@ mod edges;
 mod grid;
 mod lines;
 mod square;
+#[cfg(test)]
+mod tests;
 
 use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
