@@ -190,6 +190,8 @@ impl Show {
     fn play(&self, universe: Universe) -> Result<()> {
         let last = self.generations.map_or(Ok(u64::MAX), |it| universe.generation_after(it))?;
         let mut followed = self.region.map_or_else(|| Picture::opening_region(&universe), Ok)?;
+        let range = u64::from(universe.rule().range());
+        let mut looked = universe.generation();
         let mut player = Player::new(Simulation::new(universe), self.every, self.delay);
         let mut clear = "\x1b[2J";
         loop {
@@ -197,7 +199,13 @@ impl Show {
             let board = player.simulation.shape().map(|shape| shape.size());
             let is_whole = board
                 .is_some_and(|it| (it.width(), it.height()) == (followed.width, followed.height));
-            if self.region.is_none() && !is_whole {
+            // Finding the action takes as long as drawing. So that waits until the action may have
+            // crossed its margin of two cells, and a 64th of the picture.
+            let slack = (followed.width.max(followed.height) / 64).max(2);
+            let is_due =
+                player.generation() - looked > slack / range || player.generation() == last;
+            if self.region.is_none() && !is_whole && is_due {
+                looked = player.generation();
                 let universe = player.simulation.universe()?;
                 if followed.union(Picture::default_region(universe)) != followed {
                     followed = followed.union(Picture::action_region(universe)?);

@@ -239,6 +239,11 @@ impl Simulation {
         self.universe.generation_after(more)
     }
 
+    /// The generations that it has stepped in all its calls and runs.
+    pub(crate) fn generations_stepped(&self) -> u64 {
+        self.executor.chooser.stepped()
+    }
+
     /// Says that the calls to come will go on to `goal`, which helps to choose the engine.
     pub(crate) fn expect_goal(&mut self, goal: u64) {
         self.executor.goal = goal;

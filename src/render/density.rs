@@ -22,13 +22,24 @@ pub(super) fn shades(universe: &Universe, geometry: Geometry) -> Result<Vec<u8>>
         return shades_of_cells(universe, geometry);
     }
     let counts = count(universe, geometry)?;
-    // No count is negative, so their bits are in the same order, and those compare as vectors.
-    let fullest = f64::from_bits(counts.iter().map(|count| count.to_bits()).fold(1, u64::max));
+    // Most of a map is often empty, which a few counts at a time show quickly.
+    let has_life = |counts: &[f64]| counts.iter().fold(0, |bits, it| bits | it.to_bits()) != 0;
+    let lively = counts.chunks(16).filter(|counts| has_life(counts)).flatten();
+    // No count is negative, so their bits are in the same order.
+    let fullest = f64::from_bits(lively.map(|count| count.to_bits()).fold(1, u64::max));
     let range = f64::from(FULL - FAINTEST);
-    let shade = |count: f64| {
-        if count == 0.0 { EMPTY } else { (f64::from(FAINTEST) + range * count / fullest) as u8 }
-    };
-    Ok(counts.into_iter().map(shade).collect())
+    let mut shades = vec![EMPTY; counts.len()];
+    for (shades, counts) in shades.chunks_mut(16).zip(counts.chunks(16)).filter(|it| has_life(it.1))
+    {
+        for (shade, &count) in shades.iter_mut().zip(counts) {
+            *shade = if count == 0.0 {
+                EMPTY
+            } else {
+                (f64::from(FAINTEST) + range * count / fullest) as u8
+            };
+        }
+    }
+    Ok(shades)
 }
 
 /// Squares of one cell need no counts, which would take eight times the memory.

@@ -70,8 +70,11 @@ impl<'a, 's> RunLoop<'a, 's> {
         for error in &passed_over {
             observers.notify(&Event::CheckpointPassedOver(error));
         }
-        // A run that may stop early has no goal to count on.
-        let is_bound_for_goal = !stop_when_stable && conditions.is_empty();
+        // A run that may stop early has no goal to count on. Nor has a short one that follows others,
+        // since more are likely to come.
+        let is_bound_for_goal = !stop_when_stable
+            && conditions.is_empty()
+            && generations > simulation.generations_stepped();
         simulation.expect_goal(if is_bound_for_goal { goal } else { 0 });
         let cycle_search = stop_when_stable
             .then(|| CycleSearch::new(simulation, first, goal, resumed))

@@ -327,3 +327,19 @@ fn a_gif_shows_the_cells_of_every_frame() {
         assert_eq!(shown, alive);
     }
 }
+
+#[test]
+fn playing_keeps_up_with_a_pattern_that_grows_at_the_speed_of_light() {
+    let sandbox = Sandbox::new();
+    for every in [1, 2, 5] {
+        let line = format!("show - --rule B1/S012345678 --play -g 20 --every {every} --delay 0");
+        let film = sandbox.pipe(&line, "3o!");
+        let frames: Vec<_> = film.split("\x1b[H").skip(1).collect();
+        assert_eq!(frames.len(), 20 / every + 1);
+        for frame in frames {
+            let drawn = frame.matches(['▀', '▄']).count() + 2 * frame.matches('█').count();
+            let caption = frame.replace(',', "");
+            assert!(caption.contains(&format!(": {drawn} alive")), "{drawn}: {frame}");
+        }
+    }
+}
