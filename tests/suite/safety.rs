@@ -168,6 +168,18 @@ fn devices_pipes_and_links_are_written_through() {
     assert_eq!(sandbox.text("log"), "first\n[[1]]\n");
 }
 
+/// The limit is 750 KiB or twice that, as shells count it. The soup takes 516 KiB a plane.
+#[test]
+fn the_room_for_all_of_a_rules_planes_is_checked_before_the_run() {
+    let sandbox = Sandbox::with_soup();
+    for flag in ["--checkpoint", "-o"] {
+        let line = format!("run soup.lgrid -g 1000 --rule 23/3/256 --stats s.csv {flag} new.lgrid");
+        let output = sandbox.shell(&format!("ulimit -f 1500; exec \"$0\" {line}"));
+        assert_failure(&output, 1, &["new.lgrid", "ulimit -f"]);
+        assert_eq!(sandbox.files(), ["soup.lgrid"]);
+    }
+}
+
 #[test]
 fn a_file_size_limit_is_an_error_that_loses_nothing() {
     let sandbox = Sandbox::with_soup();

@@ -280,6 +280,12 @@ pub(crate) fn data_length(universe: &Universe, checkpoint: bool) -> u128 {
     }
 }
 
+/// The data of a checkpoint of a run from `start`, which may not have all its rule's planes yet.
+pub(crate) fn checkpoint_length(start: &Universe) -> u128 {
+    let planes = plane_count(start.states()) as u128;
+    data_length(start, true) * planes / start.cells.planes().len() as u128
+}
+
 fn visit_data(
     cells: &Cells,
     layout: DataLayout,

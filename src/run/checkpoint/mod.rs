@@ -187,7 +187,7 @@ impl Checkpoint {
             let resumed = self.resume_named(simulation, goal);
             resumed.map_err(|error| error.in_file(self.path.display()))?;
         }
-        self.length = lgrid::data_length(simulation.read()?, true).try_into().unwrap_or(u64::MAX);
+        self.length = lgrid::checkpoint_length(simulation.read()?).try_into().unwrap_or(u64::MAX);
         if !self.is_own {
             let wait = self.interval.map_or(WORTH_SAVING, |interval| interval.min(WORTH_SAVING));
             self.worth_saving_from = Instant::now() + wait;
@@ -215,7 +215,7 @@ impl Checkpoint {
             let exists = self.path.try_exists()?;
             // A new checkpoint is whole before the old one goes, so there must be room for two.
             let files = if exists { 1 } else { 2 };
-            check_disk(directory_of(&self.path), lgrid::data_length(start, true), files)?;
+            check_disk(directory_of(&self.path), lgrid::checkpoint_length(start), files)?;
             Ok(exists)
         };
         let ranks = start.ranks();
