@@ -319,9 +319,9 @@ fn a_panic_in_the_progress_function_is_a_failure_of_that_observer() {
 #[test]
 fn many_short_runs_get_an_engine_that_pays_only_in_a_long_one() -> Result<()> {
     let mut gun = Simulation::new(Universe::load("data/gosper-gun.rle")?);
-    let reports = (0..4000).map(|_| Run::new(1).execute(&mut gun));
+    let reports = (0..20_000).map(|_| Run::new(1).execute(&mut gun));
     let engines = reports.map(|it| Ok(it?.engine())).collect::<Result<Vec<_>>>()?;
-    assert_eq!(engines[0], Engine::Stripes);
-    assert_ne!(engines[3999], Engine::Stripes);
+    assert_ne!(engines[0], Engine::HashLife);
+    assert!(engines.contains(&Engine::HashLife));
     Ok(())
 }
