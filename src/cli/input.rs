@@ -84,13 +84,10 @@ impl Input {
     /// Like [`load`](Self::load), with a way to get that universe again which says nothing.
     pub fn load_repeatably(&self) -> Result<(Loaded, Reload)> {
         let workspace = self.resources.start(None, None)?;
-        let is_file = self.path.is_file() && !is_stdin(&self.path);
+        let is_file = is_regular_file(&self.path);
         // A stream cannot be read again, so a copy of it stays.
-        let loader = self.loader()?.mapped(true).workspace(workspace.shared_among(if is_file {
-            1
-        } else {
-            2
-        }));
+        let copies = if is_file { 1 } else { 2 };
+        let loader = self.loader()?.mapped(true).workspace(workspace.shared_among(copies));
         let loaded = read(&self.path, &loader)?;
         let path = self.path.clone();
         let reload: Reload = match (!is_file).then(|| loaded.0.try_clone()).transpose()? {
@@ -118,6 +115,10 @@ impl Input {
     }
 }
 
+fn is_regular_file(path: &Path) -> bool {
+    path.is_file() && !is_stdin(path)
+}
+
 /// A universe, and the format that it was read from.
 type Loaded = (Universe, Format);
 
@@ -125,7 +126,7 @@ pub(super) type Reload = Box<dyn Fn() -> Result<Universe> + Send>;
 
 /// Reads a file and prints its warnings.
 fn read(path: &Path, loader: &Loader) -> Result<Loaded> {
-    let subject = match path.is_file() && !is_stdin(path) {
+    let subject = match is_regular_file(path) {
         true => Subject::Named(name(path)),
         false if is_stdin(path) && io::stdin().is_terminal() => Subject::Unseen,
         false => Subject::Stream(name(path)),

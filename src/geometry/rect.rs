@@ -1,5 +1,6 @@
 //! Rectangles of cells, and how far coordinates reach.
 
+use std::fmt;
 use std::str::FromStr;
 
 use super::size::TIMES;
@@ -153,6 +154,13 @@ impl Rect {
     /// Grows `bounds` to include this rectangle.
     pub(crate) fn include_in(self, bounds: &mut Option<Self>) {
         *bounds = Some(bounds.map_or(self, |so_far| so_far.union(self)));
+    }
+}
+
+impl fmt::Display for Rect {
+    /// Writes `X,Y,WxH`, which parses back.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{},{},{}x{}", self.x, self.y, self.width, self.height)
     }
 }
 

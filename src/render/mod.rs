@@ -67,9 +67,17 @@ impl Picture {
         height: u32,
         style: &Style,
     ) -> Result<Self> {
-        universe.ranks().refuse("pictures")?;
-        let limits = Limits { fit: [width, height], budget: universe.workspace.budget() };
-        Self::draw(universe, Geometry::new(region, style, limits)?, style)
+        Self::draw(universe, geometry_of(universe, region, [width, height], style)?, style)
+    }
+
+    /// The refusal or the [warnings](Self::warnings) that such a picture would get, without reading any cell.
+    pub(crate) fn check(
+        universe: &Universe,
+        region: Rect,
+        fit: [u32; 2],
+        style: &Style,
+    ) -> Result<Vec<Warning>> {
+        Ok(style_warnings(style, geometry_of(universe, region, fit, style)?))
     }
 
     fn draw(universe: &Universe, geometry: Geometry, style: &Style) -> Result<Self> {
@@ -116,11 +124,6 @@ impl Picture {
         style_warnings(&self.style, self.geometry)
     }
 
-    /// The cells that it shows.
-    pub fn region(&self) -> Rect {
-        self.geometry.region
-    }
-
     /// The shade of a square, for those who draw it themselves in a [palette](Style::palette). Only
     /// squares that are empty, or outside the picture, have 0.
     ///
@@ -138,6 +141,16 @@ impl Picture {
         let is_inside = column < columns && row < self.geometry.rows();
         if is_inside { self.shades[row * columns + column] } else { 0 }
     }
+}
+
+fn geometry_of(
+    universe: &Universe,
+    region: Rect,
+    fit: [u32; 2],
+    style: &Style,
+) -> Result<Geometry> {
+    universe.ranks().refuse("pictures")?;
+    Geometry::new(region, style, Limits { fit, budget: universe.workspace.budget() })
 }
 
 fn style_warnings(style: &Style, geometry: Geometry) -> Vec<Warning> {

@@ -22,9 +22,8 @@ impl Picture {
         encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(palette::of(&self.style));
         encoder.add_text_chunk(SOFTWARE.into(), PICTURE.into()).map_err(unwritable)?;
-        let Rect { x, y, width, height } = self.region();
         encoder
-            .add_text_chunk(REGION.into(), format!("{x},{y},{width}x{height}"))
+            .add_text_chunk(REGION.into(), self.geometry.region.to_string())
             .map_err(unwritable)?;
         let mut writer = encoder.write_header().map_err(unwritable)?;
         writer.write_image_data(&pixels).map_err(unwritable)?;

@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::time::Duration;
 
-use super::framing::region_of_run;
+use super::framing::prepare_frames;
 use super::observer::already_used;
 use super::{Observer, Run, Sample, Sampling, Start};
 use crate::engine::Every;
 use crate::error::{Error, Remedy, Result, Warning};
 use crate::file::Output;
 use crate::geometry::Rect;
-use crate::render::{Frames, Gif, Picture, Style};
+use crate::render::{Frames, Gif, Style};
 use crate::system::Ranks;
 
 const MOST_FRAMES: u64 = 10_000;
@@ -65,7 +65,7 @@ impl Animation {
     }
 
     /// Shows only these cells. By default it shows the board, or else a region that a trial run
-    /// finds to hold the [action](Picture::action_region) of every frame.
+    /// finds to hold the [action](crate::Picture::action_region) of every frame.
     /// The trial heeds no stop condition, so give a
     /// region to a run that is expected to stop long before its goal.
     #[must_use]
@@ -137,17 +137,10 @@ impl Observer for Animation {
 
     fn start(&mut self, start: &Start<'_>) -> Result<()> {
         let output = self.output.as_ref().ok_or_else(already_used)?;
-        let frames_of = |region| {
+        let frames = prepare_frames(start, self.every, self.region, |region| {
             let frames = Frames::new(start.universe()?, region, &self.style, self.delay);
             frames.map_err(|error| output.failure(error))
-        };
-        let universe = start.universe()?;
-        let first = self.region.map_or_else(|| Picture::opening_region(universe), Ok)?;
-        // The trial run only adds to the region, so what is too large already need not wait for it.
-        let mut frames = frames_of(first)?;
-        if self.region.is_none() {
-            frames = frames_of(region_of_run(start, self.every, first)?)?;
-        }
+        })?;
         self.warnings = frames.warnings();
         let gif = Gif::new(BufWriter::new(output.stream()?), frames);
         self.gif = Some(gif.map_err(|error| output.failure(error))?);

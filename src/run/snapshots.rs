@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::framing::region_of_run;
+use super::framing::prepare_frames;
 use super::{Observer, Run, Sample, Sampling, Start};
 use crate::cells::mix;
 use crate::engine::Every;
@@ -63,13 +63,9 @@ impl Pictures {
         let universe = start.universe()?;
         let known =
             self.asked_region.or_else(|| start.resumed().and_then(|_| Picture::region_in(first)));
-        self.region = known.map_or_else(|| Picture::opening_region(universe), Ok)?;
-        // The trial run only adds to the region, so what is too large already need not wait for it.
-        self.warnings = self.draw(universe)?.warnings();
-        if known.is_none() {
-            self.region = region_of_run(start, every, self.region)?;
-            self.warnings = self.draw(universe)?.warnings();
-        }
+        (self.region, self.warnings) = prepare_frames(start, every, known, |region| {
+            Ok((region, Picture::check(universe, region, [Picture::SIDE; 2], &self.style)?))
+        })?;
         Ok(())
     }
 }

@@ -125,9 +125,9 @@ impl View {
             )
             .into()),
             _ => {
-                if let Some((generation, Rect { x, y, width, height })) = last_seen {
+                if let Some((generation, region)) = last_seen {
                     say(format_args!(
-                        "Left at generation {}, with --region={x},{y},{width}x{height}",
+                        "Left at generation {}, with --region={region}",
                         grouped(generation)
                     ));
                 }

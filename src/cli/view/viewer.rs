@@ -372,9 +372,10 @@ impl Viewer {
         let (target, reached) = (shared.target, shared.control.as_ref().map(|it| it.generation()));
         drop(shared);
         let generation = self.generation();
+        let reached = reached.unwrap_or(0.0).max(generation as f64);
         let is_stepping = self.is_playing || target.is_some();
         if is_stepping {
-            self.rate.add(reached.unwrap_or(0.0).max(generation as f64));
+            self.rate.add(reached);
         } else {
             self.rate = Rate::default();
         }
@@ -384,8 +385,7 @@ impl Viewer {
         let activity = match target {
             _ if self.saves > 0 => "saving".into(),
             Some(target) if !self.is_playing => {
-                let reached = reached.unwrap_or(0.0).max(generation as f64).floor();
-                format!("{rate}, at {} of {}", short(reached), short(target as f64))
+                format!("{rate}, at {} of {}", short(reached.floor()), short(target as f64))
             }
             _ if self.is_playing => rate,
             _ if !is_drawn => "drawing".into(),
